@@ -1,0 +1,170 @@
+//! The system clipboard behind one small trait. Nothing here knows of a history.
+
+mod memory;
+#[cfg(target_os = "linux")]
+mod notification;
+mod session;
+#[cfg(target_os = "linux")]
+mod wayland;
+#[cfg(target_os = "linux")]
+mod x11;
+
+use std::str::FromStr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use bytes::Bytes;
+use cliplog_formats::{Offer, Platform};
+pub use notification::notify;
+pub use session::Session;
+
+/// A clipboard. Every method may be called from any thread.
+pub trait Desktop: Send + Sync {
+    fn backend(&self) -> Backend;
+
+    /// The present state's name. It asks the system, and not the owner, which may be frozen.
+    fn serial(&self) -> Result<Serial>;
+
+    /// What is on offer now, and never what was on offer before the call.
+    fn list(&self, deadline: Instant) -> Result<Listing>;
+
+    /// The bytes of one listed type. They belong to `serial`, or the result is [`Error::Changed`].
+    /// The deadline is for the first byte.
+    fn read(&self, serial: Serial, name: &str, deadline: Instant) -> Result<Bytes>;
+
+    /// Takes the clipboard, or gives it up where there are no offers.
+    /// With `replacing`, a later copy is left alone and the result is [`Error::Changed`].
+    fn write(&self, offers: Vec<Offer>, replacing: Option<Serial>) -> Result<Serial>;
+}
+
+/// Names one state of the clipboard. It grows with every change, across reconnections too.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Serial(u64);
+
+impl Serial {
+    fn next() -> Self {
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        Self(LAST.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Listing {
+    pub serial: Serial,
+    /// In the platform's order; none where the clipboard is empty.
+    pub types: Vec<String>,
+    /// Whether the application asks not to be recorded.
+    pub marked: bool,
+    pub app: Option<String>,
+    /// Tells one owner from another, where the platform can.
+    pub owner: Option<u64>,
+}
+
+impl Listing {
+    fn new(platform: Platform, serial: Serial, types: Vec<String>) -> Self {
+        let marked = types.iter().any(|name| platform.is_marker(name));
+        Self { serial, types, marked, app: None, owner: None }
+    }
+}
+
+pub enum Event {
+    Changed,
+    /// The clipboard went from `was` to the empty `now` because its owner left.
+    /// Where `certain` is false, it may as well have been cleared.
+    OwnerLeft {
+        was: Serial,
+        now: Serial,
+        certain: bool,
+    },
+    /// The owner is about to exit, and waits for this call so that it can be read first.
+    Leaving(Box<dyn FnOnce() + Send>),
+    /// The connection is gone for good.
+    Lost(String),
+}
+
+/// Receives events on the backend's own thread, and must not block.
+pub type Listener = Arc<dyn Fn(Event) + Send + Sync>;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("the clipboard changed")]
+    Changed,
+    #[error("the application that owns the clipboard does not answer")]
+    Silent,
+    #[error("the application that owns the clipboard refused")]
+    Refused,
+    /// Holds the size, or as much of it as was seen.
+    #[error("the value is over the size limit")]
+    TooLarge(usize),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Backend {
+    X11,
+    Wayland,
+    Windows,
+    MacOs,
+    Memory,
+}
+
+impl Backend {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::X11 => "x11",
+            Self::Wayland => "wayland",
+            Self::Windows => "windows",
+            Self::MacOs => "macos",
+            Self::Memory => "memory",
+        }
+    }
+
+    pub fn platform(self) -> Platform {
+        match self {
+            Self::X11 | Self::Wayland | Self::Memory => Platform::Linux,
+            Self::Windows => Platform::Windows,
+            Self::MacOs => Platform::MacOs,
+        }
+    }
+}
+
+impl FromStr for Backend {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> std::result::Result<Self, Self::Err> {
+        let forcible = [Self::X11, Self::Wayland, Self::Memory];
+        forcible.into_iter().find(|backend| backend.name() == name).ok_or("expected x11, wayland or memory")
+    }
+}
+
+/// Opens the session's clipboard. `memory` is used only where it is forced.
+pub fn connect(forced: Option<Backend>, session: &Session, listener: Listener) -> Result<Arc<dyn Desktop>> {
+    match forced {
+        Some(Backend::Memory) => Ok(memory::open(listener)),
+        #[cfg(target_os = "linux")]
+        Some(Backend::X11) => x11::open(session, listener),
+        #[cfg(target_os = "linux")]
+        Some(Backend::Wayland) => wayland::open(session, listener),
+        #[cfg(target_os = "linux")]
+        None => match (&session.wayland_display, &session.display) {
+            (None, None) => Err(Error::Unavailable("neither WAYLAND_DISPLAY nor DISPLAY is set".into())),
+            (None, Some(_)) => x11::open(session, listener),
+            (Some(_), None) => wayland::open(session, listener),
+            // GNOME has no data-control protocol, and mirrors its clipboard to XWayland.
+            (Some(_), Some(_)) => wayland::open(session, listener.clone()).or_else(|first| {
+                x11::open(session, listener)
+                    .map_err(|second| Error::Unavailable(format!("{first}; {second}")))
+            }),
+        },
+        Some(other) => Err(Error::Unavailable(format!("this system has no {} clipboard", other.name()))),
+    }
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+    let spawned = std::thread::Builder::new().name(name.into()).spawn(work);
+    spawned.map(drop).map_err(|error| Error::Unavailable(format!("cannot start a thread: {error}")))
+}

@@ -1,0 +1,209 @@
+//! The X11 `CLIPBOARD` selection, watched through XFixes.
+//!
+//! One connection carries everything, so the server's order of events tells which copy a reply
+//! belongs to. One thread reads the events; callers wait for it on a condition variable.
+
+mod connect;
+mod events;
+mod fetch;
+mod owner;
+mod serve;
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use cliplog_formats::{Offer, Platform};
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use x11rb::connection::Connection;
+use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
+use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, PropMode, Timestamp, Window};
+use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::{ConnectionExt as _, GrabServer};
+
+use crate::{Backend, Desktop, Error, Listing, Result, Serial};
+pub(crate) use connect::open;
+
+const SERVER_PATIENCE: Duration = Duration::from_secs(2);
+const TYPE_LIMIT: usize = 4096;
+
+x11rb::atom_manager! {
+    Atoms: AtomsCookie {
+        CLIPBOARD, CLIPBOARD_MANAGER, SAVE_TARGETS, TARGETS, TIMESTAMP, MULTIPLE, INCR, ATOM_PAIR, NULL,
+        UTF8_STRING, TEXT, CLIPLOG_VALUE, CLIPLOG_TICK,
+    }
+}
+
+struct X11 {
+    connection: RustConnection,
+    root: Window,
+    /// Owns the selection when we do.
+    window: Window,
+    atoms: Atoms,
+    names: Mutex<HashMap<Atom, String>>,
+    state: Mutex<State>,
+    progress: Condvar,
+    writing: Mutex<()>,
+    ticks_sent: Mutex<u64>,
+}
+
+#[derive(Default)]
+struct State {
+    serial: Serial,
+    owner: Window,
+    owned_at: Timestamp,
+    /// The owner's application, once it has been looked up.
+    app: Option<Option<String>>,
+    /// The offers of a write that the server has not confirmed, and then its serial.
+    staged: Option<Vec<(Atom, Bytes)>>,
+    written: Option<Serial>,
+    ticks: u64,
+    server_time: Timestamp,
+    transfers: fetch::Transfers,
+    lost: Option<Error>,
+}
+
+impl Desktop for X11 {
+    fn backend(&self) -> Backend {
+        Backend::X11
+    }
+
+    fn serial(&self) -> Result<Serial> {
+        Ok(self.catch_up()?.serial)
+    }
+
+    fn list(&self, deadline: Instant) -> Result<Listing> {
+        loop {
+            match self.list_once(deadline) {
+                Err(Error::Changed) if Instant::now() < deadline => {}
+                result => return result,
+            }
+        }
+    }
+
+    fn read(&self, serial: Serial, name: &str, deadline: Instant) -> Result<Bytes> {
+        let target = self.atom(name)?;
+        let (actual, bytes) = self.fetch(serial, target, deadline)?;
+        // `TEXT` lets the owner pick the encoding.
+        if target == self.atoms.TEXT && actual == u32::from(AtomEnum::STRING) {
+            return Ok(bytes.into_iter().map(char::from).collect::<String>().into());
+        }
+        Ok(bytes.into())
+    }
+
+    fn write(&self, offers: Vec<Offer>, replacing: Option<Serial>) -> Result<Serial> {
+        let owner = if offers.is_empty() { x11rb::NONE } else { self.window };
+        let offers = offers.into_iter().map(|offer| Ok((self.atom(offer.name)?, offer.bytes)));
+        let offers = offers.collect::<Result<_>>()?;
+        let _one_at_a_time = self.writing.lock();
+        // The grab makes the check and the change one step.
+        let grab = GrabServer::grab(&self.connection)?;
+        let claimed = self.claim(owner, offers, replacing);
+        drop(grab);
+        self.connection.flush()?;
+        claimed
+    }
+}
+
+impl X11 {
+    fn claim(&self, owner: Window, offers: Vec<(Atom, Bytes)>, replacing: Option<Serial>) -> Result<Serial> {
+        let mut state = self.catch_up()?;
+        let time = match replacing {
+            Some(serial) if serial != state.serial => return Err(Error::Changed),
+            // As early as the server accepts, so that a copy already on its way still wins.
+            Some(_) if state.owned_at != 0 && state.owned_at != state.server_time => {
+                state.owned_at.wrapping_add(1)
+            }
+            _ => state.server_time,
+        };
+        (state.staged, state.written) = (Some(offers), None);
+        drop(state);
+        self.connection.set_selection_owner(owner, self.atoms.CLIPBOARD, time)?;
+        let mut state = self.catch_up()?;
+        state.staged = None;
+        state.written.ok_or(Error::Changed)
+    }
+
+    /// Waits until every earlier event has been handled, which also tells the server's time.
+    fn catch_up(&self) -> Result<MutexGuard<'_, State>> {
+        // Each caller waits for its own tick, since an earlier one may predate a copy.
+        let mut sent = self.ticks_sent.lock();
+        *sent += 1;
+        let ours = *sent;
+        let tick = self.atoms.CLIPLOG_TICK;
+        self.connection.change_property8(PropMode::APPEND, self.window, tick, AtomEnum::STRING, &[])?;
+        drop(sent);
+        self.connection.flush()?;
+        let mut state = self.state.lock();
+        let is_waiting = |state: &mut State| state.ticks < ours && state.lost.is_none();
+        if self.progress.wait_while_for(&mut state, is_waiting, SERVER_PATIENCE).timed_out() {
+            return Err(Error::Unavailable("the X server does not answer".into()));
+        }
+        state.lost.clone().map_or(Ok(state), Err)
+    }
+
+    fn list_once(&self, deadline: Instant) -> Result<Listing> {
+        let (serial, owner, app) = {
+            let state = self.state.lock();
+            (state.serial, state.owner, state.app.clone())
+        };
+        let targets = match self.fetch(serial, self.atoms.TARGETS, deadline) {
+            // With no owner, the server itself refuses.
+            Err(Error::Refused) if owner == x11rb::NONE => {
+                return Ok(Listing { serial, ..Listing::default() });
+            }
+            Err(Error::TooLarge(_)) => return Err(Error::Refused),
+            result => result?.1,
+        };
+        let (targets, rest) = targets.as_chunks();
+        if targets.len() > TYPE_LIMIT || !rest.is_empty() {
+            return Err(Error::Refused);
+        }
+        let types = self.names_of(targets.iter().map(|&atom| Atom::from_ne_bytes(atom)).collect())?;
+        let app = app.unwrap_or_else(|| {
+            let app = self.application_of(owner);
+            let mut state = self.state.lock();
+            if state.serial == serial {
+                state.app = Some(app.clone());
+            }
+            app
+        });
+        Ok(Listing { app, owner: Some(owner.into()), ..Listing::new(Platform::Linux, serial, types) })
+    }
+
+    fn atom(&self, name: &str) -> Result<Atom> {
+        if let Some((&atom, _)) = self.names.lock().iter().find(|(_, known)| *known == name) {
+            return Ok(atom);
+        }
+        let atom = self.connection.intern_atom(false, name.as_bytes())?.reply()?.atom;
+        self.names.lock().insert(atom, name.to_owned());
+        Ok(atom)
+    }
+
+    fn names_of(&self, atoms: Vec<Atom>) -> Result<Vec<String>> {
+        let mut names = self.names.lock();
+        if names.len() > TYPE_LIMIT {
+            names.clear();
+        }
+        let unknown = atoms.iter().filter(|atom| !names.contains_key(atom));
+        let asked = unknown.map(|&atom| Ok((atom, self.connection.get_atom_name(atom)?)));
+        for (atom, cookie) in asked.collect::<Result<Vec<_>>>()? {
+            // Some owners list atoms that do not exist.
+            if let Ok(reply) = cookie.reply() {
+                names.insert(atom, String::from_utf8_lossy(&reply.name).chars().take(256).collect());
+            }
+        }
+        Ok(atoms.iter().filter_map(|atom| names.get(atom).cloned()).collect())
+    }
+}
+
+macro_rules! unavailable_from {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Error {
+            fn from(error: $error) -> Self {
+                Self::Unavailable(format!("the X connection failed: {error}"))
+            }
+        }
+    )*};
+}
+unavailable_from!(ConnectionError, ReplyError, ReplyOrIdError);

@@ -1,0 +1,32 @@
+//! Naming the application behind a selection's window.
+
+use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, Window};
+
+use super::X11;
+
+/// These own the selection on behalf of native Wayland applications, which they do not name.
+const COMPOSITORS: [&str; 3] = ["gnome-shell", "mutter", "kwin_wayland"];
+
+impl X11 {
+    /// Most toolkits copy from a bare window with no class, so the process has to be asked.
+    pub(super) fn application_of(&self, window: Window) -> Option<String> {
+        if window == self.window {
+            return None;
+        }
+        let class =
+            self.connection.get_property(false, window, AtomEnum::WM_CLASS, AtomEnum::STRING, 0, 64).ok()?;
+        let spec = ClientIdSpec { client: window, mask: ClientIdMask::LOCAL_CLIENT_PID };
+        let process = self.connection.res_query_client_ids(&[spec]);
+        let first_name = |names: &[u8]| {
+            let name = String::from_utf8_lossy(names.split(|&byte| byte == 0).next()?);
+            Some(name.trim().to_owned()).filter(|name| !name.is_empty())
+        };
+        let by_process = || {
+            let pid = *process.ok()?.reply().ok()?.ids.first()?.value.first()?;
+            first_name(&std::fs::read(format!("/proc/{pid}/comm")).ok()?)
+        };
+        let name = class.reply().ok().and_then(|class| first_name(&class.value)).or_else(by_process)?;
+        (!COMPOSITORS.contains(&name.as_str())).then_some(name)
+    }
+}

@@ -1,0 +1,93 @@
+//! A table's cells, lined up under their columns.
+
+use super::Flavour;
+
+/// Merged cells are padded within this many columns, which bounds what a hostile span can add.
+const PADDED_COLUMNS: usize = 64;
+
+pub(super) struct Table {
+    flavour: Flavour,
+    rows: Vec<Row>,
+    /// For each column, how many more rows a cell from above covers.
+    covered: [usize; PADDED_COLUMNS],
+    cell: Option<Cell>,
+}
+
+#[derive(Default)]
+struct Row {
+    text: String,
+    cells: usize,
+}
+
+struct Cell {
+    text: String,
+    columns: usize,
+    rows: usize,
+}
+
+impl Table {
+    pub fn new(flavour: Flavour) -> Self {
+        Self { flavour, rows: Vec::new(), covered: [0; PADDED_COLUMNS], cell: None }
+    }
+
+    pub fn start_row(&mut self) {
+        self.end_cell();
+        self.covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
+        self.rows.push(Row::default());
+    }
+
+    pub fn start_cell(&mut self, columns: usize, rows: usize) {
+        self.end_cell();
+        self.cell = Some(Cell { text: String::new(), columns, rows });
+    }
+
+    pub fn is_in_cell(&self) -> bool {
+        self.cell.is_some()
+    }
+
+    pub fn in_first_row(&self) -> bool {
+        self.rows.len() <= 1
+    }
+
+    pub fn push(&mut self, block: &str) {
+        if let Some(cell) = &mut self.cell {
+            cell.text.extend((!cell.text.is_empty()).then_some("\n").into_iter().chain([block]));
+        }
+    }
+
+    fn end_cell(&mut self) {
+        let Some(cell) = self.cell.take() else { return };
+        let mut row = self.rows.pop().unwrap_or_default();
+        let (text, separator) = match self.flavour {
+            Flavour::Plain => (cell.text, "\t"),
+            Flavour::Markdown => (cell.text.replace('|', "\\|").replace('\n', "<br>"), " | "),
+        };
+        let push = |row: &mut Row, text: &str| {
+            row.text.extend([if row.cells > 0 { separator } else { "" }, text]);
+            row.cells += 1;
+        };
+        while self.covered.get(row.cells).is_some_and(|&rows| rows > 0) {
+            push(&mut row, "");
+        }
+        let first = row.cells;
+        push(&mut row, &text);
+        while row.cells < first.saturating_add(cell.columns).min(PADDED_COLUMNS) {
+            push(&mut row, "");
+        }
+        self.covered.iter_mut().take(row.cells).skip(first).for_each(|rows| *rows = cell.rows);
+        self.rows.push(row);
+    }
+
+    pub fn finish(mut self) -> String {
+        self.end_cell();
+        self.rows.retain(|row| row.cells > 0);
+        let width = self.rows.iter().map(|row| row.cells).max().unwrap_or(0);
+        if self.flavour == Flavour::Plain || (self.rows.len() <= 1 && width <= 1) {
+            return self.rows.into_iter().map(|row| row.text).collect::<Vec<_>>().join("\n");
+        }
+        let mut lines: Vec<_> = self.rows.iter().map(|row| format!("| {} |", row.text)).collect();
+        lines[0].push_str(&"  |".repeat(width - self.rows[0].cells));
+        lines.insert(1, format!("|{}", " --- |".repeat(width)));
+        lines.join("\n")
+    }
+}

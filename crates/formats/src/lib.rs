@@ -1,0 +1,38 @@
+//! What clipboard bytes mean: raw types, formats, decoding, slicing and conversions.
+//!
+//! Nothing here does I/O, and every input is untrusted.
+
+mod content;
+mod files;
+mod format;
+pub mod html;
+mod offer;
+pub mod picture;
+mod raw_types;
+mod representation;
+mod rtf;
+mod slice;
+mod windows;
+
+pub use content::Content;
+pub use format::{Format, Kind};
+pub use offer::{Offer, offers};
+pub use raw_types::{Platform, Source};
+pub use representation::{Encoding, Representation};
+pub use slice::{Excerpt, byte_slice, excerpt, text_slice};
+
+/// The most bytes of one representation.
+pub const REPRESENTATION_LIMIT: usize = 64 << 20;
+/// The most bytes of all the representations of one copy.
+pub const COPY_LIMIT: usize = 128 << 20;
+
+/// Why bytes have no value in a format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("the bytes are not valid in their format")]
+    Undecodable,
+    #[error("the image has {0} pixels, over the limit of 100 megapixels")]
+    TooManyPixels(u64),
+    #[error("the HTML is nested more than {} elements deep", html::DEPTH_LIMIT)]
+    TooDeep,
+}

@@ -1,0 +1,57 @@
+//! The raw types under which a copy is put on a clipboard.
+
+use bytes::Bytes;
+
+use crate::{Content, Encoding, Format, Platform, Representation, files, picture, windows};
+
+/// One raw type and its bytes.
+#[derive(Clone)]
+pub struct Offer {
+    pub name: &'static str,
+    pub bytes: Bytes,
+}
+
+/// Every type that `content` can be pasted as. A concealed offer asks others not to record it.
+pub fn offers(platform: Platform, content: &Content, concealed: bool) -> Vec<Offer> {
+    let mut offers: Vec<Offer> = Vec::new();
+    for representation in content.iter().rev() {
+        let types = platform.types().iter().filter(|(_, wanted)| wanted.format() == representation.format());
+        for &(name, wanted) in types {
+            // Each of these means the same as another type, which is offered.
+            let is_alias = ["text/html;charset=utf-8", "CF_DIBV5"].contains(&name);
+            if !is_alias && let Some(bytes) = convert(representation, wanted) {
+                offers.push(Offer { name, bytes });
+            }
+        }
+    }
+    if concealed {
+        offers.push(Offer { name: platform.markers()[0], bytes: Bytes::from_static(b"secret") });
+    }
+    offers
+}
+
+fn convert(from: &Representation, to: Encoding) -> Option<Bytes> {
+    let uris = || match from.encoding {
+        Encoding::WindowsFiles => files::uri_list(&from.decode().ok()?).ok(),
+        _ => Some(String::from_utf8_lossy(&from.bytes).into_owned()),
+    };
+    Some(match to {
+        // Never `cut`: pasting an old entry must not move files.
+        Encoding::GnomeFiles => {
+            from.decode().ok()?;
+            ["copy"].into_iter().chain(files::uris(&uris()?)).collect::<Vec<_>>().join("\n").into()
+        }
+        // Bitmaps go out with a plain header, since the two DIB types share one encoding.
+        Encoding::Dib => picture::to_dib(from).ok()?.into(),
+        _ if to == from.encoding => from.bytes.clone(),
+        Encoding::Utf8 | Encoding::Html => from.value(from.format()).ok()?,
+        Encoding::Latin1 if from.encoding == Encoding::Utf8 && from.bytes.is_ascii() => from.bytes.clone(),
+        Encoding::Latin1 => from.decode().ok()?.chars().map(|c| u8::try_from(c).unwrap_or(b'?')).collect(),
+        Encoding::WindowsText => windows::encode_text(&from.decode().ok()?).into(),
+        Encoding::WindowsHtml => windows::encode_html(&from.decode().ok()?).into(),
+        Encoding::WindowsFiles => windows::encode_files(&from.decode().ok()?).into(),
+        Encoding::UriList => files::uris(&uris()?).flat_map(|uri| [uri, "\r\n"]).collect::<String>().into(),
+        Encoding::Png => from.value(Format::Image).ok()?,
+        Encoding::Rtf | Encoding::Jpeg | Encoding::Webp | Encoding::Bmp | Encoding::Tiff => return None,
+    })
+}

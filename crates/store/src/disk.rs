@@ -1,0 +1,97 @@
+//! Where the store's files live: a folder, memory, or a test's unreliable disk.
+
+use std::collections::HashMap;
+use std::fs::{self, OpenOptions};
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use redb::backends::{FileBackend, InMemoryBackend};
+pub use redb::{BackendError, StorageBackend};
+
+pub type File = Arc<dyn StorageBackend>;
+
+/// A flat set of files. The caller sees to it that only one store uses it at a time.
+pub trait Disk: Send + Sync {
+    fn open(&self, name: &str) -> io::Result<File>;
+    /// Makes an empty file whose name survives a power loss.
+    fn create(&self, name: &str) -> io::Result<File>;
+    fn remove(&self, name: &str) -> io::Result<()>;
+    fn list(&self) -> io::Result<Vec<String>>;
+}
+
+pub struct Folder(pub PathBuf);
+
+impl Disk for Folder {
+    fn open(&self, name: &str) -> io::Result<File> {
+        Ok(Arc::new(FileBackend::new(OpenOptions::new().read(true).write(true).open(self.0.join(name))?)))
+    }
+
+    fn create(&self, name: &str) -> io::Result<File> {
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let file = options.read(true).write(true).create(true).truncate(true).open(self.0.join(name))?;
+        #[cfg(unix)]
+        fs::File::open(&self.0)?.sync_all()?;
+        Ok(Arc::new(FileBackend::new(file)))
+    }
+
+    fn remove(&self, name: &str) -> io::Result<()> {
+        fs::remove_file(self.0.join(name))
+    }
+
+    fn list(&self) -> io::Result<Vec<String>> {
+        fs::read_dir(&self.0)?.map(|file| Ok(file?.file_name().to_string_lossy().into_owned())).collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Memory(Mutex<HashMap<String, File>>);
+
+impl Disk for Memory {
+    fn open(&self, name: &str) -> io::Result<File> {
+        self.0.lock().get(name).cloned().ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn create(&self, name: &str) -> io::Result<File> {
+        let file: File = Arc::new(InMemoryBackend::new());
+        self.0.lock().insert(name.to_owned(), file.clone());
+        Ok(file)
+    }
+
+    fn remove(&self, name: &str) -> io::Result<()> {
+        self.0.lock().remove(name).map(drop).ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn list(&self) -> io::Result<Vec<String>> {
+        Ok(self.0.lock().keys().cloned().collect())
+    }
+}
+
+/// Lends a file to redb, which wants to own one.
+#[derive(Debug)]
+pub(crate) struct Lent(pub File);
+
+impl StorageBackend for Lent {
+    fn len(&self) -> Result<u64, BackendError> {
+        self.0.len()
+    }
+
+    fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
+        self.0.read(offset, out)
+    }
+
+    fn set_len(&self, len: u64) -> Result<(), BackendError> {
+        self.0.set_len(len)
+    }
+
+    fn sync_data(&self) -> Result<(), BackendError> {
+        self.0.sync_data()
+    }
+
+    fn write(&self, offset: u64, data: &[u8]) -> Result<(), BackendError> {
+        self.0.write(offset, data)
+    }
+}

@@ -1,0 +1,232 @@
+//! Finding candidates in one segment. Documents are numbered newest first.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use cliplog_formats::Kind;
+use tantivy::columnar::ColumnValues;
+use tantivy::postings::{Postings, SegmentPostings, TermInfo};
+use tantivy::schema::{Field, IndexRecordOption};
+use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINATED, Term};
+
+use super::file::SealedFile;
+use super::schema::{COLUMNS, KEYS, SHORT_GRAMS, TRIGRAMS, WORDS, audience_code, spell};
+use crate::search::{Audience, Word};
+use crate::{BlobId, Error, Position, Result};
+
+/// Trigrams of a long query that are looked up, and how many of the rarest are then read.
+const LOOKED_UP: usize = 48;
+const READ: usize = 6;
+
+pub(crate) struct Segment {
+    reader: SegmentReader,
+    columns: Vec<Arc<dyn ColumnValues<u64>>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Doc<'a> {
+    segment: &'a Segment,
+    id: DocId,
+}
+
+impl Doc<'_> {
+    fn column(self, column: usize) -> u64 {
+        self.segment.columns[column].get_val(self.id)
+    }
+
+    pub fn position(self) -> Position {
+        Position { at: self.column(0) as i64, id: self.column(1) }
+    }
+
+    pub fn app(self) -> Option<BlobId> {
+        self.column(2).checked_sub(1).map(|slot| BlobId(slot as u32))
+    }
+
+    pub fn is(self, kind: Kind) -> bool {
+        self.column(3) == kind as u64
+    }
+
+    pub fn is_for(self, audience: Audience) -> bool {
+        [audience_code(None), audience_code(Some(audience))].contains(&self.column(4))
+    }
+
+    pub fn length(self) -> usize {
+        self.column(5) as usize
+    }
+}
+
+type Visit<'v> = &'v mut dyn FnMut(Doc) -> ControlFlow<()>;
+
+impl Segment {
+    pub(super) fn open(file: SealedFile) -> Result<Self> {
+        let segments = Index::open(file)?.searchable_segments()?;
+        let reader = SegmentReader::open(segments.first().ok_or(Error::Damaged("an index file is empty"))?)?;
+        let column = |name: &str| Ok(reader.fast_fields().u64(name)?.first_or_default_col(0));
+        let columns = if reader.max_doc() == 0 {
+            Ok(Vec::new())
+        } else {
+            COLUMNS.into_iter().map(column).collect::<Result<_>>()
+        };
+        Ok(Self { columns: columns?, reader })
+    }
+
+    fn doc(&self, id: DocId) -> Doc<'_> {
+        Doc { segment: self, id }
+    }
+
+    /// The first document at or before `position`.
+    pub fn first_from(&self, position: Position) -> DocId {
+        let (mut low, mut high) = (0, self.reader.max_doc());
+        while low < high && self.doc(low).position() > position {
+            let middle = low.midpoint(high);
+            if self.doc(middle).position() > position { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
+    pub fn each_doc(&self, from: DocId, visit: Visit) {
+        _ = (from..self.reader.max_doc()).try_for_each(|id| visit(self.doc(id)));
+    }
+
+    pub fn each_with_key(&self, key: u32, from: DocId, visit: Visit) -> Result<()> {
+        self.each_with_term(KEYS, &Term::from_field_u64(KEYS, key.into()), from, visit)
+    }
+
+    fn each_with_term(&self, field: Field, term: &Term, from: DocId, visit: Visit) -> Result<()> {
+        let postings = self.reader.inverted_index(field)?.read_postings(term, IndexRecordOption::Basic)?;
+        if let Some(mut postings) = postings {
+            let mut id = skip_to(&mut postings, from);
+            while id != TERMINATED && visit(self.doc(id)).is_continue() {
+                id = postings.advance();
+            }
+        }
+        Ok(())
+    }
+
+    /// Visits every document whose folded text holds `needle`, and perhaps a few more.
+    pub fn each_containing(&self, needle: &[u8], from: DocId, visit: Visit) -> Result<()> {
+        if needle.len() <= 3 {
+            let (field, mut term) = (if needle.len() == 3 { TRIGRAMS } else { SHORT_GRAMS }, String::new());
+            spell(needle, &mut term);
+            return self.each_with_term(field, &Term::from_field_text(field, &term), from, visit);
+        }
+        let index = self.reader.inverted_index(TRIGRAMS)?;
+        let Some(mut grams) = rarest_cover(&index, needle)? else { return Ok(()) };
+        let (mut starts, mut others) = (Vec::new(), Vec::new());
+        let mut id = from;
+        'docs: while id != TERMINATED {
+            // The rarest two leapfrog. Each further list is opened only once those before it line up.
+            let rarest = skip_to(grams[0].postings(&index)?, id);
+            id = if rarest == TERMINATED { rarest } else { skip_to(grams[1].postings(&index)?, rarest) };
+            if id != rarest || id == TERMINATED {
+                continue;
+            }
+            for gram in grams.iter_mut().filter_map(|gram| gram.postings.as_mut()) {
+                let next = skip_to(gram, id);
+                if next != id {
+                    id = next;
+                    continue 'docs;
+                }
+            }
+            for (rank, gram) in grams.iter_mut().enumerate() {
+                let shift = (needle.len() - gram.offset) as u32;
+                let postings = gram.postings(&index)?;
+                if skip_to(postings, id) != id {
+                    starts.clear();
+                } else if rank == 0 {
+                    postings.positions_with_offset(shift, &mut starts);
+                } else {
+                    postings.positions_with_offset(shift, &mut others);
+                    let mut others = others.iter().peekable();
+                    starts.retain(|start| {
+                        while others.next_if(|other| *other < start).is_some() {}
+                        others.peek() == Some(&start)
+                    });
+                }
+                if starts.is_empty() {
+                    break;
+                }
+            }
+            if !starts.is_empty() && visit(self.doc(id)).is_break() {
+                break;
+            }
+            id += 1;
+        }
+        Ok(())
+    }
+
+    /// Each document that has all of `words`, with the sum of `score` over their weighted counts.
+    pub fn each_with_words(
+        &self,
+        words: &[Word],
+        score: impl Fn(u32, usize) -> u32,
+        mut visit: impl FnMut(Doc, u32),
+    ) -> Result<()> {
+        let index = self.reader.inverted_index(WORDS)?;
+        let mut scored: Vec<(DocId, u32)> = (0..self.reader.max_doc()).map(|id| (id, 0)).collect();
+        let mut counts = vec![0u32; scored.len()];
+        for word in words {
+            counts.fill(0);
+            let mut terms = index.terms().search(word).into_stream()?;
+            while terms.advance() {
+                let weight = word.weight(terms.key());
+                let mut postings =
+                    index.read_postings_from_terminfo(terms.value(), IndexRecordOption::WithFreqs)?;
+                while let Some(count) = counts.get_mut(postings.doc() as usize) {
+                    *count += weight * postings.term_freq();
+                    postings.advance();
+                }
+            }
+            scored.retain(|&(id, _)| counts[id as usize] > 0);
+            scored
+                .iter_mut()
+                .for_each(|(id, sum)| *sum += score(counts[*id as usize], self.doc(*id).length()));
+            if scored.is_empty() {
+                break;
+            }
+        }
+        scored.into_iter().for_each(|(id, sum)| visit(self.doc(id), sum));
+        Ok(())
+    }
+}
+
+fn skip_to(postings: &mut SegmentPostings, id: DocId) -> DocId {
+    if postings.doc() < id { postings.seek(id) } else { postings.doc() }
+}
+
+struct Gram {
+    offset: usize,
+    info: TermInfo,
+    postings: Option<SegmentPostings>,
+}
+
+impl Gram {
+    fn postings(&mut self, index: &InvertedIndexReader) -> Result<&mut SegmentPostings> {
+        Ok(match &mut self.postings {
+            Some(postings) => postings,
+            none => none.insert(
+                index.read_postings_from_terminfo(&self.info, IndexRecordOption::WithFreqsAndPositions)?,
+            ),
+        })
+    }
+}
+
+/// Two or more of the needle's trigrams, rarest first, or `None` where the segment lacks one.
+fn rarest_cover(index: &InvertedIndexReader, needle: &[u8]) -> Result<Option<Vec<Gram>>> {
+    let (mut grams, mut term) = (Vec::new(), String::new());
+    for (offset, gram) in needle.windows(3).enumerate().step_by(needle.len().div_ceil(LOOKED_UP)) {
+        spell(gram, &mut term);
+        let Some(info) = index.terms().get(&term)? else { return Ok(None) };
+        grams.push(Gram { offset, info, postings: None });
+    }
+    grams.sort_by_key(|gram| gram.info.positions_range.len());
+    // Neighbours mostly occur together, so those that overlap the chosen ones least come first.
+    let mut chosen: Vec<Gram> = Vec::new();
+    for distance in [3, 2, 1] {
+        for gram in std::mem::take(&mut grams) {
+            let is_apart = chosen.iter().all(|other| other.offset.abs_diff(gram.offset) >= distance);
+            if is_apart && chosen.len() < READ { chosen.push(gram) } else { grams.push(gram) }
+        }
+    }
+    Ok(Some(chosen))
+}
