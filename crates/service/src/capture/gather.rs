@@ -1,0 +1,81 @@
+//! Fetching one type for each format of a copy.
+
+use std::time::{Duration, Instant};
+
+use cliplog_desktop::{Desktop, Error, Listing};
+use cliplog_formats::{COPY_LIMIT, Content, Format, Representation};
+
+/// An owner that has answered once, and then takes longer, is rendering something big.
+const LATER_PATIENCE: Duration = Duration::from_secs(2);
+const FIRST_PATIENCE: Duration = Duration::from_secs(10);
+const IMAGE_PATIENCE: Duration = Duration::from_secs(30);
+
+pub(crate) struct Fetcher<'a> {
+    pub desktop: &'a dyn Desktop,
+    pub listing: &'a Listing,
+    /// Without one, it waits as long as is worth it for recording.
+    pub deadline: Option<Instant>,
+}
+
+#[derive(Default)]
+pub(crate) struct Gathered {
+    pub content: Content,
+    pub failures: Vec<(Format, Error)>,
+}
+
+impl Gathered {
+    pub fn was_interrupted(&self) -> bool {
+        self.failures.iter().any(|(_, error)| *error == Error::Changed)
+    }
+
+    pub fn failure(&self, format: Format) -> Option<&Error> {
+        self.failures.iter().find(|(failed, _)| *failed == format.source()).map(|(_, error)| error)
+    }
+}
+
+impl Fetcher<'_> {
+    pub fn offers(&self, format: Format) -> bool {
+        self.desktop.backend().platform().sources(&self.listing.types, format).next().is_some()
+    }
+
+    /// Every format but an image that only pictures the text.
+    pub fn gather(&self) -> Gathered {
+        let mut gathered = Gathered::default();
+        for format in [Format::Text, Format::Files, Format::Html, Format::Rtf, Format::Image] {
+            if format != Format::Image || self.offers(format) && gathered.content.wants_image() {
+                self.fetch(format, &mut gathered);
+            }
+        }
+        gathered
+    }
+
+    /// Does nothing where the format is not offered, or has been tried.
+    pub fn fetch(&self, format: Format, into: &mut Gathered) {
+        if !self.offers(format) || into.content.get(format).is_some() || into.failure(format).is_some() {
+            return;
+        }
+        let patience = match format {
+            Format::Image => IMAGE_PATIENCE,
+            _ if into.content.iter().next().is_none() => FIRST_PATIENCE,
+            _ => LATER_PATIENCE,
+        };
+        // An owner that is busy with one request would only queue the next.
+        let is_final = |error: &&Error| !matches!(error, Error::Refused | Error::TooLarge(_));
+        let mut failure =
+            into.failures.iter().map(|(_, error)| error).find(is_final).cloned().unwrap_or(Error::Refused);
+        for source in self.desktop.backend().platform().sources(&self.listing.types, format) {
+            if failure != Error::Refused {
+                break;
+            }
+            let deadline = self.deadline.unwrap_or(Instant::now() + patience);
+            failure = match self.desktop.read(self.listing.serial, source.name, deadline) {
+                Ok(bytes) if into.content.size() + bytes.len() > COPY_LIMIT => {
+                    Error::TooLarge(into.content.size() + bytes.len())
+                }
+                Ok(bytes) => return into.content.insert(Representation::new(source.encoding, bytes)),
+                Err(error) => error,
+            };
+        }
+        into.failures.push((format.source(), failure));
+    }
+}

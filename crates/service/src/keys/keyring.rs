@@ -1,0 +1,97 @@
+//! One secret in the system's keyring. A locked keyring is an error: a daemon must not hang on a prompt.
+
+pub(super) use platform::{get, remove, set};
+
+#[cfg(target_os = "linux")]
+mod platform {
+    use std::collections::HashMap;
+
+    use secret_service::EncryptionType;
+    use secret_service::blocking::{Item, SecretService};
+
+    type Result<T> = std::result::Result<T, String>;
+
+    const LOCKED: &str = "it is locked";
+
+    fn attributes(item: &str) -> HashMap<&str, &str> {
+        HashMap::from([("service", "cliplog"), ("account", item)])
+    }
+
+    fn describe(error: secret_service::Error) -> String {
+        error.to_string()
+    }
+
+    fn with_item<T>(item: &str, work: impl FnOnce(&Item) -> Result<T>) -> Result<T> {
+        let service = SecretService::connect(EncryptionType::Dh).map_err(describe)?;
+        let found = service.search_items(attributes(item)).map_err(describe)?;
+        match found.unlocked.first() {
+            Some(item) => work(item),
+            None if found.locked.is_empty() => Err("it does not hold the key, or is locked".into()),
+            None => Err(LOCKED.into()),
+        }
+    }
+
+    pub fn get(item: &str) -> Result<String> {
+        with_item(
+            item,
+            |item| Ok(String::from_utf8_lossy(&item.get_secret().map_err(describe)?).into_owned()),
+        )
+    }
+
+    pub fn remove(item: &str) -> Result<()> {
+        with_item(item, |item| item.delete().map_err(describe))
+    }
+
+    pub fn set(item: &str, secret: &str) -> Result<()> {
+        let service = SecretService::connect(EncryptionType::Dh).map_err(describe)?;
+        let collection = service.get_default_collection().map_err(describe)?;
+        if collection.is_locked().map_err(describe)? {
+            return Err(LOCKED.into());
+        }
+        let label = "cliplog master key";
+        let created = collection.create_item(label, attributes(item), secret.as_bytes(), true, "text/plain");
+        created.map(drop).map_err(describe)
+    }
+}
+
+#[cfg(target_os = "macos")]
+mod platform {
+    use security_framework::passwords::{
+        delete_generic_password, get_generic_password, set_generic_password,
+    };
+
+    pub fn get(item: &str) -> Result<String, String> {
+        let secret = get_generic_password("cliplog", item).map_err(|error| error.to_string())?;
+        Ok(String::from_utf8_lossy(&secret).into_owned())
+    }
+
+    pub fn remove(item: &str) -> Result<(), String> {
+        delete_generic_password("cliplog", item).map_err(|error| error.to_string())
+    }
+
+    pub fn set(item: &str, secret: &str) -> Result<(), String> {
+        set_generic_password("cliplog", item, secret.as_bytes()).map_err(|error| error.to_string())
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    fn with_entry<T>(
+        item: &str,
+        work: impl FnOnce(keyring::Entry) -> keyring::Result<T>,
+    ) -> Result<T, String> {
+        keyring::Entry::new("cliplog", item).and_then(work).map_err(|error| error.to_string())
+    }
+
+    pub fn get(item: &str) -> Result<String, String> {
+        with_entry(item, |entry| entry.get_password())
+    }
+
+    pub fn remove(item: &str) -> Result<(), String> {
+        with_entry(item, |entry| entry.delete_credential())
+    }
+
+    pub fn set(item: &str, secret: &str) -> Result<(), String> {
+        with_entry(item, |entry| entry.set_password(secret))
+    }
+}
