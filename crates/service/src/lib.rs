@@ -31,6 +31,7 @@ mod variables;
 mod write;
 
 pub use callers::{Caller, Guest, Guests, Owner};
+pub use cliplog_desktop::{Backend, Session};
 pub use cliplog_store::search::Pattern;
 pub use config::Config;
 pub use error::{Error, Reason, Result};

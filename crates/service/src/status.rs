@@ -74,6 +74,7 @@ impl Owner {
             data_folder: self.engine.data_folder.clone(),
             recognition: recognition.into(),
             config_problem: self.engine.config.problem(),
+            api: None,
         })
     }
 

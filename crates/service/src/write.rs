@@ -102,21 +102,27 @@ impl Caller {
                 );
                 (copy(content, None, effects), format, size)
             }
-            Writing::Entry(id) | Writing::PlainEntry(id) => {
+            Writing::Entry(id) => {
                 let (view, snapshot) = (self.view(), self.engine.store.snapshot()?);
                 let entry = view.entry(&snapshot, id)?;
                 let seen = view.present(&snapshot, &entry)?;
-                if let Writing::PlainEntry(_) = writing {
-                    let text = seen.text().into_owned();
-                    self.check_value(Format::Text, text.len())?;
-                    let (size, effects) = (text.len(), Effects { hide: entry.hidden, ..Effects::default() });
-                    (copy(Content::from_text(text), None, effects), Format::Text, size)
-                } else {
-                    let richest =
-                        seen.content.iter().next_back().map(|value| (value.format(), value.bytes.len()));
-                    let (format, size) = richest.unwrap_or((Format::Text, 0));
-                    (copy(snapshot.content(&entry.parts)?, Some(id), Effects::default()), format, size)
+                let richest =
+                    seen.content.iter().next_back().map(|value| (value.format(), value.bytes.len()));
+                let (format, size) = richest.unwrap_or((Format::Text, 0));
+                (copy(snapshot.content(&entry.parts)?, Some(id), Effects::default()), format, size)
+            }
+            Writing::Texts(ids) => {
+                let (view, snapshot) = (self.view(), self.engine.store.snapshot()?);
+                let (mut texts, mut effects) = (Vec::new(), Effects::default());
+                for id in ids {
+                    let entry = view.entry(&snapshot, id)?;
+                    texts.push(view.present_text(&snapshot, &entry)?.text().into_owned());
+                    effects.hide |= entry.hidden;
                 }
+                let content = Content::from_text(texts.join("\n"));
+                let size = content.size();
+                self.check_value(Format::Text, size)?;
+                (copy(content, None, effects), Format::Text, size)
             }
         };
         Ok((Some(copy), Written { format: Some(format), byte_size, ..Written::default() }))

@@ -21,8 +21,8 @@ pub enum Writing {
     Value(Format, Bytes),
     /// Every representation of an entry.
     Entry(EntryId),
-    /// An entry's plain text alone.
-    PlainEntry(EntryId),
+    /// The entries' plain texts, one a line.
+    Texts(Vec<EntryId>),
     Clear,
 }
 

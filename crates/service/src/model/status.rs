@@ -57,6 +57,16 @@ pub struct OwnerStatus {
     pub recognition: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub config_problem: Option<String>,
+    /// The keyed listener, where it is enabled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api: Option<Listening>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Listening {
+    pub port: u16,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
 }
 
 /// The keyed listener's settings.

@@ -27,7 +27,9 @@ pub(super) fn parse(mut template: &str) -> Result<Vec<Piece<'_>>, String> {
             Some(("var", name)) if !name.is_empty() => Piece::Variable(name),
             Some(("secret", name)) if !name.is_empty() => Piece::Secret(name),
             _ => {
-                return Err("a placeholder is {{clipboard}}, {{date}}, {{var.NAME}} or {{secret.NAME}}".into());
+                return Err(
+                    "a placeholder is {{clipboard}}, {{date}}, {{var.NAME}} or {{secret.NAME}}".into()
+                );
             }
         };
         pieces.extend([Piece::Literal(&template[..open]), placeholder]);

@@ -1,0 +1,38 @@
+//! Accepting connections, within bounds that no caller can pass.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+const CONNECTION_LIMIT: usize = 256;
+/// It also ends connections that stay idle.
+const HEADER_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Cancelling `stop` also cuts the connections that are open.
+pub(super) async fn serve(listener: TcpListener, router: Router, stop: CancellationToken) {
+    let room = Arc::new(Semaphore::new(CONNECTION_LIMIT));
+    let accept = async {
+        while let Ok(permit) = room.clone().acquire_owned().await {
+            let Ok((stream, _)) = listener.accept().await else {
+                tokio::time::sleep(Duration::from_millis(100)).await;
+                continue;
+            };
+            drop(stream.set_nodelay(true));
+            let mut builder = hyper::server::conn::http1::Builder::new();
+            builder.timer(TokioTimer::new()).header_read_timeout(HEADER_PATIENCE).max_buf_size(64 << 10);
+            let connection =
+                builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()));
+            tokio::spawn(
+                stop.clone()
+                    .run_until_cancelled_owned(async move { (connection.await.is_ok(), drop(permit)) }),
+            );
+        }
+    };
+    stop.run_until_cancelled(accept).await;
+}

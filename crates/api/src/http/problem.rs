@@ -1,0 +1,41 @@
+//! Errors as `application/problem+json`.
+
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use cliplog_service::{Error, Reason};
+use serde_json::{Value, json};
+
+pub(super) struct Problem(StatusCode, Value);
+
+impl Problem {
+    pub fn new(status: StatusCode, reason: &str, detail: &str) -> Self {
+        let title = status.canonical_reason();
+        Self(status, json!({"title": title, "status": status.as_u16(), "detail": detail, "reason": reason}))
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        let status = match error.reason {
+            Reason::FormatUnavailable | Reason::NotFound => StatusCode::NOT_FOUND,
+            Reason::ContentTooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Reason::RepresentationChanged => StatusCode::CONFLICT,
+            Reason::ClipboardUnavailable | Reason::InspectUnreadable => StatusCode::SERVICE_UNAVAILABLE,
+            Reason::ContentWithheld | Reason::NotAllowed => StatusCode::FORBIDDEN,
+            Reason::InvalidArguments => StatusCode::BAD_REQUEST,
+            Reason::Busy => StatusCode::TOO_MANY_REQUESTS,
+            Reason::StorageFailed => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        let Self(_, mut body) = Self::new(status, "", &error.to_string());
+        body["reason"] = json!(error.reason);
+        error.details.into_iter().for_each(|(name, value)| body[name] = value);
+        Self(status, body)
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        (self.0, [(header::CONTENT_TYPE, "application/problem+json")], format!("{:#}\n", self.1))
+            .into_response()
+    }
+}

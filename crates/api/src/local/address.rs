@@ -1,0 +1,61 @@
+//! Opening the socket, which only the user can reach.
+
+pub(super) use platform::{connect, listen};
+
+#[cfg(unix)]
+mod platform {
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::path::Path;
+
+    use interprocess::local_socket::prelude::*;
+    use interprocess::local_socket::{GenericFilePath, Listener, ListenerOptions, Name, Stream};
+
+    /// A socket's address holds about this many bytes.
+    const PATH_LIMIT: usize = 100;
+
+    fn with_name<T>(state: &Path, work: impl FnOnce(Name) -> io::Result<T>) -> io::Result<T> {
+        let path = state.join("socket");
+        if path.as_os_str().len() <= PATH_LIMIT || !cfg!(target_os = "linux") {
+            return work(path.to_fs_name::<GenericFilePath>()?);
+        }
+        let folder = std::fs::File::open(state)?;
+        work(format!("/proc/self/fd/{}/socket", folder.as_raw_fd()).to_fs_name::<GenericFilePath>()?)
+    }
+
+    pub fn connect(state: &Path) -> io::Result<Stream> {
+        with_name(state, Stream::connect)
+    }
+
+    /// The caller holds the daemon's lock, so a socket that is there is a dead one.
+    pub fn listen(state: &Path) -> io::Result<Listener> {
+        with_name(state, |name| {
+            ListenerOptions::new().name(name).try_overwrite(true).reclaim_name(false).create_sync()
+        })
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use std::io;
+    use std::path::Path;
+
+    use interprocess::local_socket::prelude::*;
+    use interprocess::local_socket::{GenericNamespaced, Listener, ListenerOptions, Stream};
+    use interprocess::os::windows::local_socket::ListenerOptionsExt;
+    use interprocess::os::windows::security_descriptor::SecurityDescriptor;
+
+    pub fn connect(state: &Path) -> io::Result<Stream> {
+        Stream::connect(std::fs::read_to_string(state.join("pipe"))?.to_ns_name::<GenericNamespaced>()?)
+    }
+
+    /// The name is random and kept in the user's own folder, so that nobody else can take it first.
+    pub fn listen(state: &Path) -> io::Result<Listener> {
+        let name = cliplog_service::model::Access::generate().key.replace('_', "-");
+        let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
+        let options = ListenerOptions::new().name(name.clone().to_ns_name::<GenericNamespaced>()?);
+        let listener = options.security_descriptor(owner_only).create_sync()?;
+        std::fs::write(state.join("pipe"), name)?;
+        Ok(listener)
+    }
+}

@@ -1,0 +1,86 @@
+use std::collections::BTreeSet;
+
+use cliplog_formats::Format;
+use cliplog_service::Session;
+use cliplog_service::model::{Amendment, EntryId, Room, Rule, RuleKind, Search, Selection, Window};
+use cliplog_service::time::Span;
+use serde::{Deserialize, Serialize};
+
+use crate::mcp::ToolCall;
+
+/// Values travel as a frame's raw bytes.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Request {
+    /// The first on each connection. It and `Stop` keep their shape across versions.
+    Hello(Session),
+    Stop,
+    Status,
+    Pause(Option<Span>),
+    Resume,
+    Tool(ToolCall),
+    Read(Option<Format>),
+    Write(Format),
+    WriteEntry {
+        id: EntryId,
+        plain: bool,
+    },
+    /// Joins the entries' texts into a new copy.
+    Merge(Vec<EntryId>),
+    Search(Search, Room),
+    Entry(EntryId, Window),
+    EntryValue(EntryId, Format),
+    Amend(EntryId, Amendment),
+    Hide(EntryId, bool),
+    Mask(Vec<String>),
+    Select(Selection),
+    Forget(BTreeSet<EntryId>),
+    Variables,
+    Variable(String),
+    SetVariable {
+        name: String,
+        append: bool,
+    },
+    RemoveVariable(String),
+    Secrets,
+    SetSecret(String),
+    RemoveSecret(String),
+    CopySecret(String),
+    CopyConcealed,
+    Rules(RuleKind),
+    SetRule(String, Rule),
+    RemoveRule(RuleKind, String),
+    Run(String, Option<EntryId>),
+    Try {
+        app: Option<String>,
+    },
+    Api(ApiChange),
+    Import {
+        first_line: usize,
+    },
+    Export {
+        cursor: Option<String>,
+        secrets: bool,
+    },
+    Log {
+        reads: bool,
+        count: usize,
+    },
+    Verify,
+    Reindex,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ApiChange {
+    None,
+    Enable(Option<u16>),
+    Disable,
+    Rotate,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Greeting {
+    pub version: String,
+    /// Tells one run of the daemon from the next.
+    pub pid: u32,
+}

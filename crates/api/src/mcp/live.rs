@@ -1,0 +1,221 @@
+//! The tools that read and write the clipboard itself.
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use cliplog_formats::picture::{self, Fitted};
+use cliplog_formats::{Format, byte_slice, text_slice};
+use cliplog_service::model::{self, EntryId, Writing, Written};
+use cliplog_service::{Error, Guest, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::reply;
+
+const TEXT_LIMIT: usize = 512 << 10;
+const IMAGE_LIMIT: usize = 5 << 20;
+/// With these, a reply that holds an image twice as base64 stays under the 10 MiB that clients take.
+const IMAGE_SLICE_LIMIT: usize = 3 << 20;
+const DOUBLED_IMAGE_LIMIT: usize = (5 << 20) / 4 * 3 - 4096;
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum ReadFormat {
+    Auto,
+    Text,
+    Markdown,
+    Html,
+    Rtf,
+    Image,
+    Files,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Read {
+    /// auto (default) takes the richest on offer.
+    format: Option<ReadFormat>,
+    /// First byte of a slice: 0, then each nextOffset.
+    offset: Option<usize>,
+    /// Most bytes in the slice.
+    #[schemars(range(min = 4))]
+    limit: Option<usize>,
+    /// From an earlier result; the read fails if the value has changed.
+    representation_id: Option<String>,
+    /// Read representationId from the history instead.
+    from_history: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Slice {
+    format: Format,
+    /// Base64 for an image. Absent where an image block carries it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    content: Option<String>,
+    byte_size: usize,
+    total_byte_size: usize,
+    complete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_offset: Option<usize>,
+    representation_id: String,
+    available_formats: Vec<Format>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    width: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    height: Option<u32>,
+}
+
+impl Slice {
+    pub fn of(value: &model::Value, offset: usize, limit: usize) -> Self {
+        let (bytes, is_image) = (&value.bytes, value.format == Format::Image);
+        let range =
+            if is_image { byte_slice(bytes.len(), offset, limit) } else { text_slice(bytes, offset, limit) };
+        let part = &bytes[range.clone()];
+        Self {
+            format: value.format,
+            content: Some(if is_image {
+                BASE64_STANDARD.encode(part)
+            } else {
+                String::from_utf8_lossy(part).into()
+            }),
+            byte_size: part.len(),
+            total_byte_size: bytes.len(),
+            complete: range.end == bytes.len(),
+            next_offset: (range.end < bytes.len()).then_some(range.end),
+            representation_id: value.representation_id.clone(),
+            available_formats: value.available_formats.clone(),
+            width: value.dimensions.map(|(width, _)| width),
+            height: value.dimensions.map(|(_, height)| height),
+        }
+    }
+}
+
+pub(super) fn fit(image: &model::Value) -> Result<Fitted> {
+    picture::fit(image.bytes.clone())
+        .map_err(|error| Error::of_format(Format::Image, image.bytes.len(), error))
+}
+
+fn no_history(argument: &str) -> Error {
+    Error::invalid(argument, "this server has the live tools only, and reaches no history")
+}
+
+impl Read {
+    pub fn run(self, guest: &Guest, has_history: bool) -> Result<Value> {
+        if self.limit.is_some_and(|limit| limit < 4) {
+            return Err(Error::invalid("limit", "it must be 4 or more"));
+        }
+        let value = self.value(guest, has_history)?;
+        let (size, is_image) = (value.bytes.len(), value.format == Format::Image);
+        let too_large = |limit| {
+            Error::too_large(
+                value.format,
+                size,
+                limit,
+                "Read it in slices: pass offset 0, then each nextOffset.",
+            )
+        };
+        if self.offset.is_some() || self.limit.is_some() {
+            let most = if is_image { IMAGE_SLICE_LIMIT } else { TEXT_LIMIT };
+            let limit = self.limit.map_or(most, |limit| limit.min(most));
+            return Ok(reply::structured(Slice::of(&value, self.offset.unwrap_or(0), limit)));
+        }
+        if !is_image || size == 0 {
+            return if size > TEXT_LIMIT {
+                Err(too_large(TEXT_LIMIT))
+            } else {
+                Ok(reply::structured(Slice::of(&value, 0, size)))
+            };
+        }
+        let mut fields = Slice { content: None, byte_size: size, ..Slice::of(&value, size, 0) };
+        if has_history {
+            let fitted = fit(&value)?;
+            fields.byte_size = fitted.bytes.len();
+            return Ok(reply::picture(&fitted, json!(fields)));
+        } else if size > IMAGE_LIMIT {
+            return Err(too_large(IMAGE_LIMIT));
+        }
+        let exact = Fitted { bytes: value.bytes.clone(), mime_type: "image/png", scaled: false };
+        let mut result = reply::picture(&exact, json!(fields));
+        fields.content = (size <= DOUBLED_IMAGE_LIMIT).then(|| BASE64_STANDARD.encode(&value.bytes));
+        result["structuredContent"] = json!(fields);
+        Ok(result)
+    }
+
+    fn value(&self, guest: &Guest, has_history: bool) -> Result<model::Value> {
+        let format = match self.format.unwrap_or(ReadFormat::Auto) {
+            ReadFormat::Auto => None,
+            ReadFormat::Text => Some(Format::Text),
+            ReadFormat::Markdown => Some(Format::Markdown),
+            ReadFormat::Html => Some(Format::Html),
+            ReadFormat::Rtf => Some(Format::Rtf),
+            ReadFormat::Image => Some(Format::Image),
+            ReadFormat::Files => Some(Format::Files),
+        };
+        match (self.from_history, self.representation_id.as_deref()) {
+            (Some(true), _) if !has_history => Err(no_history("fromHistory")),
+            (Some(true), None) => Err(Error::invalid("representationId", "fromHistory needs it")),
+            (Some(true), Some(id)) => guest.representation(id, format == Some(Format::Markdown)),
+            (_, expected) => guest.read(format, expected).map_err(|mut error| {
+                if !has_history && error.hint.contains("fromHistory") {
+                    error.hint = "Read again from offset 0, without representationId.".into();
+                }
+                error
+            }),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum WriteFormat {
+    Text,
+    Markdown,
+    Html,
+    Image,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Write {
+    content: Option<String>,
+    /// Of content. Default text; image takes a base64 PNG.
+    format: Option<WriteFormat>,
+    /// A history entry to put back.
+    entry_id: Option<EntryId>,
+    /// Empty the clipboard.
+    clear: Option<bool>,
+}
+
+impl Write {
+    pub fn run(self, guest: &Guest, has_history: bool) -> Result<Written> {
+        let writing = match (
+            self.content.filter(|content| !content.is_empty()),
+            self.entry_id,
+            self.clear == Some(true),
+        ) {
+            (None, None, true) => Writing::Clear,
+            (None, Some(_), false) if !has_history => return Err(no_history("entryId")),
+            (None, Some(id), false) => Writing::Entry(id),
+            (Some(content), None, false) => match self.format.unwrap_or(WriteFormat::Text) {
+                WriteFormat::Text => Writing::Value(Format::Text, content.into()),
+                WriteFormat::Markdown => Writing::Value(Format::Markdown, content.into()),
+                WriteFormat::Html => Writing::Value(Format::Html, content.into()),
+                WriteFormat::Image => {
+                    let png = BASE64_STANDARD.decode(content.trim());
+                    Writing::Value(
+                        Format::Image,
+                        png.map_err(|_| Error::invalid("content", "it is not base64"))?.into(),
+                    )
+                }
+            },
+            _ => {
+                return Err(Error::invalid(
+                    "",
+                    "give exactly one of a content that is not empty, entryId and clear: true",
+                ));
+            }
+        };
+        let written = guest.replace(writing)?;
+        Ok(if has_history { written } else { Written { entry_id: None, previous_entry_id: None, ..written } })
+    }
+}

@@ -1,0 +1,151 @@
+//! The rmcp handler, and the one place where a tool call is carried out.
+
+use std::sync::Arc;
+
+use cliplog_service::model::Toolset;
+use cliplog_service::{Error, Guests, Result, VERSION};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncWrite};
+
+use super::catalogue::{INSTRUCTIONS, Nothing, Offering, Tool};
+use super::{history, live, reply};
+use crate::telemetry::ToolSpan;
+use crate::{blocking, parse};
+
+/// Marks an error as one in the arguments' shape, which the history tools answer in JSON-RPC's own way.
+const MALFORMED: &str = "malformed";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ToolCall {
+    tool: Tool,
+    arguments: Value,
+    client: String,
+    has_history: bool,
+}
+
+/// Gets a call to the daemon. It blocks, and is told how to ask whether the call was cancelled.
+pub type Runner = Arc<dyn Fn(ToolCall, &dyn Fn() -> bool) -> Result<Value> + Send + Sync>;
+
+fn arguments<T: serde::de::DeserializeOwned>(given: Value) -> Result<T> {
+    parse(given).map_err(|error| error.with(MALFORMED, true))
+}
+
+impl ToolCall {
+    /// Whether making it twice does no harm.
+    pub fn only_reads(&self) -> bool {
+        !matches!(self.tool, Tool::Write | Tool::Set)
+    }
+
+    pub(crate) fn run(self, guests: &Guests, is_cancelled: &dyn Fn() -> bool) -> Result<Value> {
+        let (guest, given) = (&guests.named(&self.client), self.arguments);
+        if matches!(self.tool, Tool::Inspect | Tool::Variables | Tool::Status) {
+            arguments::<Nothing>(given.clone())?;
+        }
+        match self.tool {
+            Tool::Read => arguments::<live::Read>(given)?.run(guest, self.has_history),
+            Tool::Write => {
+                arguments::<live::Write>(given)?.run(guest, self.has_history).map(reply::structured)
+            }
+            Tool::Inspect => guest.inspect().map(reply::structured),
+            Tool::Search => {
+                guest.search(&arguments(given)?, history::SEARCH_ROOM, is_cancelled).map(reply::structured)
+            }
+            Tool::Entry => arguments::<history::GetEntry>(given)?.run(guest),
+            Tool::Variables => Ok(reply::structured(history::Variables { variables: guest.variables()? })),
+            Tool::Variable => arguments::<history::GetVariable>(given)?.run(guest),
+            Tool::Set => arguments::<history::Set>(given)?.run(guest),
+            Tool::Status => guest.status().map(reply::structured),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Server {
+    pub offering: Offering,
+    pub runner: Runner,
+}
+
+impl Server {
+    /// Returns when the input closes.
+    pub async fn serve_stream(
+        self,
+        input: impl AsyncRead + Send + Unpin + 'static,
+        output: impl AsyncWrite + Send + Unpin + 'static,
+    ) -> std::result::Result<(), String> {
+        match self.serve((input, output)).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            // rmcp's own message quotes the request.
+            Err(_) => Err("the client did not begin with `initialize`".into()),
+        }
+    }
+}
+
+fn typed<T: serde::de::DeserializeOwned>(value: Value) -> std::result::Result<T, ErrorData> {
+    serde_json::from_value(value).map_err(|_| ErrorData::internal_error("the result has a wrong shape", None))
+}
+
+fn client_name(context: &RequestContext<RoleServer>) -> String {
+    // HTTP has no session, so the name from `initialize` is not known there.
+    let request = context.extensions.get::<axum::http::request::Parts>();
+    let named = context.meta.client_info().or_else(|| context.client_info().filter(|_| request.is_none()));
+    named
+        .map(|client| client.name)
+        .or(request.map(|request| crate::http::client_name(&request.headers)))
+        .unwrap_or_default()
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("cliplog", VERSION))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<ListToolsResult, ErrorData> {
+        typed(self.offering.list()).map(ListToolsResult::with_all_items)
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> std::result::Result<CallToolResponse, ErrorData> {
+        let tool = self
+            .offering
+            .find(&request.name)
+            .ok_or_else(|| ErrorData::invalid_params("Unknown tool.", None))?;
+        let mut span = ToolSpan::start(tool.name());
+        let call = ToolCall {
+            tool,
+            arguments: request.arguments.unwrap_or_default().into(),
+            client: client_name(&context),
+            has_history: self.offering.toolset != Toolset::Live,
+        };
+        let (runner, cancelled) = (self.runner.clone(), context.ct);
+        let outcome = blocking(move || runner(call, &|| cancelled.is_cancelled())).await;
+        tracing::debug!("{} {}", tool.name(), if outcome.is_ok() { "succeeded" } else { "failed" });
+        let result = outcome.or_else(|mut error: Error| {
+            span.fail(error.reason);
+            match error.details.remove(MALFORMED).is_some() && !tool.is_live() {
+                true => Err(ErrorData::invalid_params(error.message.to_string(), Some(reply::data(&error)))),
+                false => Ok(reply::failure(&error)),
+            }
+        })?;
+        let CallToolResult { content, structured_content, is_error, .. } = typed(result)?;
+        let mut result = CallToolResult::success(content);
+        (result.structured_content, result.is_error) = (structured_content, is_error);
+        Ok(result.into())
+    }
+}
