@@ -38,6 +38,7 @@ async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) 
     }
 }
 
+#[expect(deprecated, reason = "TLS carries only public keys and traces, and ring builds with no CMake")]
 fn install_tls() {
     drop(rustls::crypto::ring::default_provider().install_default());
 }

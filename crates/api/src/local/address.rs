@@ -1,6 +1,6 @@
 //! Opening the socket, which only the user can reach.
 
-pub(super) use platform::{connect, listen};
+pub(super) use platform::{connect, is_readable, listen};
 
 #[cfg(unix)]
 mod platform {
@@ -27,6 +27,13 @@ mod platform {
         with_name(state, Stream::connect)
     }
 
+    /// Waits for something to read, or for the other end to close.
+    pub fn is_readable(stream: &Stream, wait: std::time::Duration) -> Option<bool> {
+        use rustix::event::{PollFd, PollFlags, poll};
+        let Stream::UdSocket(socket) = stream;
+        Some(poll(&mut [PollFd::new(socket, PollFlags::IN)], Some(&wait.try_into().ok()?)).ok()? > 0)
+    }
+
     /// The caller holds the daemon's lock, so a socket that is there is a dead one.
     pub fn listen(state: &Path) -> io::Result<Listener> {
         with_name(state, |name| {
@@ -47,6 +54,11 @@ mod platform {
 
     pub fn connect(state: &Path) -> io::Result<Stream> {
         Stream::connect(std::fs::read_to_string(state.join("pipe"))?.to_ns_name::<GenericNamespaced>()?)
+    }
+
+    /// A named pipe cannot tell without blocking.
+    pub fn is_readable(_: &Stream, _: std::time::Duration) -> Option<bool> {
+        None
     }
 
     /// The name is random and kept in the user's own folder, so that nobody else can take it first.

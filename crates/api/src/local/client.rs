@@ -1,10 +1,13 @@
 use std::io::{self, BufReader};
+use std::time::Duration;
 
 use cliplog_service::{Error, Folders, Session};
 use interprocess::local_socket::Stream;
 use serde::de::DeserializeOwned;
 
 use super::{Greeting, Request, address, frame};
+
+const CANCEL_CHECK: Duration = Duration::from_millis(200);
 
 pub struct Client {
     stream: BufReader<Stream>,
@@ -29,6 +32,26 @@ impl Client {
         frame::write(self.stream.get_ref(), request, payload)?;
         let (header, payload) = frame::read(&mut self.stream)?;
         Ok((serde_json::from_slice(&header)?, payload))
+    }
+
+    /// As [`Self::exchange`], but gives up once `is_cancelled`. The connection is then spent.
+    pub fn exchange_unless<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> io::Result<Result<T, Error>> {
+        frame::write(self.stream.get_ref(), request, &[])?;
+        while address::is_readable(self.stream.get_ref(), CANCEL_CHECK) == Some(false) {
+            if is_cancelled() {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+        }
+        Ok(serde_json::from_slice(&frame::read(&mut self.stream)?.0)?)
+    }
+
+    /// Whether an idle connection is worth trying.
+    pub fn is_open(&self) -> bool {
+        address::is_readable(self.stream.get_ref(), Duration::ZERO) == Some(false)
     }
 
     /// Returns once the daemon has exited.

@@ -56,25 +56,11 @@ impl Socket {
     }
 }
 
-/// A client sends nothing while it waits, so anything to read means that it has left.
-fn has_left(stream: &Stream) -> bool {
-    #[cfg(unix)]
-    {
-        use rustix::event::{PollFd, PollFlags, Timespec, poll};
-        let Stream::UdSocket(socket) = stream;
-        poll(&mut [PollFd::new(socket, PollFlags::IN)], Some(&Timespec::default()))
-            .is_ok_and(|ready| ready > 0)
-    }
-    #[cfg(windows)]
-    {
-        let _ = stream;
-        false
-    }
-}
-
 impl Daemon {
     fn converse(&self, stream: &Stream) -> io::Result<()> {
         let mut reader = BufReader::new(stream);
+        // A client sends nothing while it waits, so anything to read means that it has left.
+        let has_left = || address::is_readable(stream, Duration::ZERO) == Some(true);
         loop {
             let (header, payload) = frame::read(&mut reader)?;
             let mut payload = Bytes::from(payload);
@@ -86,7 +72,7 @@ impl Daemon {
                     )
                 })
                 .and_then(|request| {
-                    self.answer(request, std::mem::take(&mut payload), &mut payload, &|| has_left(stream))
+                    self.answer(request, std::mem::take(&mut payload), &mut payload, &has_left)
                 });
             frame::write(stream, &answer, if answer.is_ok() { &payload } else { &[] })?;
         }

@@ -47,7 +47,7 @@ pub(super) struct Read {
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Slice {
+pub struct Slice {
     format: Format,
     /// Base64 for an image. Absent where an image block carries it.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -7,4 +7,5 @@ mod reply;
 mod server;
 
 pub use catalogue::{Offering, result_schemas};
+pub use live::Slice;
 pub use server::{Runner, Server, ToolCall};

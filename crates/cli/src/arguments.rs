@@ -1,0 +1,422 @@
+//! The command line. Its doc comments are the help and the man page.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use cliplog_formats::{Format, Kind};
+use cliplog_service::model::EntryId;
+use cliplog_service::time::Span;
+
+const EXAMPLES: &str = "Examples:
+  cliplog start                       record every copy from now on
+  cliplog                             pick from the history
+  cliplog search invoice --since 2d   find an earlier copy
+  cliplog copy --id 42                put it back on the clipboard
+  cliplog forget --last 10m           erase what you just copied
+  cliplog setup claude-code           connect an assistant
+
+Exit status: 0 done, 1 nothing found, 2 error.";
+
+const STEPS: &str = "Steps:
+  trim  upper  lower  title  plain  strip-tracking  format-json  minify-json
+  url-encode  url-decode  base64-encode  base64-decode  sort-lines  dedupe-lines
+  replace REGEX WITH  template TEMPLATE  set-variable NAME  append-variable NAME
+
+Example:
+  cliplog action set slug trim lower replace '\\W+' -";
+
+/// The clipboard's memory, for people and their AI assistants.
+#[derive(Parser)]
+#[command(name = "cliplog", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Print JSON, one object a line.
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start the daemon in the background.
+    Start,
+    /// Stop the daemon.
+    Stop,
+    /// Run the daemon in the foreground.
+    Daemon {
+        /// Keep the history in memory only.
+        #[arg(long)]
+        ephemeral: bool,
+        #[arg(long, hide = true)]
+        detach: bool,
+    },
+    /// Say whether copies are recorded, and how much is stored.
+    Status,
+    /// Stop recording, until `resume` or for a time such as 10m.
+    Pause { span: Option<Span> },
+    /// Record again.
+    Resume,
+    /// Serve an assistant over MCP, on standard input and output.
+    Mcp(Mcp),
+    /// Put text, standard input or an entry on the clipboard.
+    Copy(Copy),
+    /// Print the clipboard's exact bytes.
+    Paste {
+        /// text, markdown, html, rtf, image or files.
+        #[arg(long)]
+        format: Option<Format>,
+    },
+    /// Pick from the history in the terminal.
+    Pick,
+    /// Find entries, newest first.
+    Search(Search),
+    /// Print an entry.
+    Show {
+        id: EntryId,
+        /// Print only this format's exact bytes.
+        #[arg(long)]
+        format: Option<Format>,
+    },
+    /// Change an entry's text in $EDITOR. The old text stays as an earlier value.
+    Edit {
+        id: EntryId,
+        /// The new text, in place of an editor.
+        #[arg(long, allow_hyphen_values = true)]
+        text: Option<String>,
+    },
+    /// Keep entries whatever the limits on the history.
+    Pin(Ids),
+    /// Let entries age again.
+    Unpin(Ids),
+    /// Hide entries from assistants.
+    Hide(Ids),
+    /// Let assistants see entries again.
+    Unhide(Ids),
+    /// Erase entries for good.
+    Forget(Forget),
+    /// Print each new copy.
+    Watch,
+    /// Print the latest events.
+    Log {
+        /// Print what assistants were given instead.
+        #[arg(long)]
+        reads: bool,
+        /// How many.
+        #[arg(short = 'n', default_value_t = 100)]
+        count: usize,
+    },
+    /// Keep named texts and lists, which assistants can read.
+    #[command(subcommand)]
+    Var(Var),
+    /// Keep named secrets, which assistants cannot detect.
+    #[command(subcommand)]
+    Secret(Secret),
+    /// Define lists of steps that change a text.
+    #[command(subcommand)]
+    Action(Rules<Action>),
+    /// Define what happens to each later copy that matches.
+    #[command(subcommand)]
+    Trigger(Rules<Trigger>),
+    /// Define short texts that expand when they are copied.
+    #[command(subcommand)]
+    Abbreviation(Rules<Abbreviation>),
+    /// Run an action on the clipboard, or on an entry.
+    Run { action: String, id: Option<EntryId> },
+    /// Show what the rules would do to a text.
+    Try {
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// As if it were copied in this application.
+        #[arg(long)]
+        app: Option<String>,
+    },
+    /// Serve /mcp and /v1 on loopback, under a key.
+    #[command(subcommand)]
+    Api(Api),
+    /// Add entries from JSON Lines, or from another clipboard manager.
+    Import {
+        /// A file, or - for standard input. With --from gpaste, its history.xml.
+        #[arg(required_unless_present = "from")]
+        file: Option<PathBuf>,
+        /// The manager to read; its history is left as it is.
+        #[arg(long)]
+        from: Option<Manager>,
+    },
+    /// Print the history, variables and rules as JSON Lines, unsealed.
+    Export {
+        /// Include secrets.
+        #[arg(long)]
+        secrets: bool,
+    },
+    /// Show or move the master key.
+    #[command(subcommand)]
+    Key(Key),
+    /// Check every hash, and the log against what is made from it.
+    Verify,
+    /// Make the entries and the search index again from the log.
+    Reindex,
+    /// Check the set-up, and say how to mend it.
+    Doctor,
+    /// Add cliplog to an assistant's settings.
+    Setup {
+        client: Assistant,
+        /// Show the change, and make none.
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Start the daemon at login.
+    #[command(subcommand)]
+    Service(Service),
+    /// Print a shell's completions.
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page.
+    Man,
+}
+
+#[derive(Args)]
+pub struct Mcp {
+    /// Which tools to serve [default: all].
+    #[arg(long)]
+    pub tools: Option<Tools>,
+    /// Leave out the tools that write.
+    #[arg(long)]
+    pub read_only: bool,
+    /// Serve over HTTP, as the MCP_HTTP_* and MCP_AUTH_* variables say.
+    #[arg(long)]
+    pub http: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Tools {
+    All,
+    Live,
+    History,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("source").args(["text", "id", "menu"])))]
+pub struct Copy {
+    pub text: Option<OsString>,
+    /// Put this entry back, in all its formats; with --format text, as plain text.
+    #[arg(long)]
+    pub id: Option<EntryId>,
+    /// Read a line of `search --menu` from standard input.
+    #[arg(long)]
+    pub menu: bool,
+    /// text, markdown, html, rtf, image or files.
+    #[arg(long)]
+    pub format: Option<Format>,
+}
+
+#[derive(Args)]
+pub struct Search {
+    pub query: Option<String>,
+    /// Match words in any order, with typos; best first.
+    #[arg(long, conflicts_with = "regex")]
+    pub words: bool,
+    /// Match a regular expression.
+    #[arg(long)]
+    pub regex: bool,
+    /// text, url, rich, image or files.
+    #[arg(long)]
+    pub kind: Option<Kind>,
+    /// Part of the source application's name.
+    #[arg(long)]
+    pub app: Option<String>,
+    /// A date, a time, or a span such as 2h.
+    #[arg(long)]
+    pub since: Option<String>,
+    /// As --since; a date includes its whole day.
+    #[arg(long)]
+    pub until: Option<String>,
+    /// Only pinned entries.
+    #[arg(long)]
+    pub pinned: bool,
+    /// How many [default: 20, or 500 with --menu].
+    #[arg(short = 'n', long = "limit")]
+    pub count: Option<std::num::NonZeroUsize>,
+    /// Print lines for rofi, fuzzel, dmenu or fzf, with credentials masked.
+    #[arg(long)]
+    pub menu: bool,
+}
+
+#[derive(Args)]
+pub struct Ids {
+    #[arg(required = true, value_name = "ID")]
+    pub ids: Vec<EntryId>,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("which").required(true).args(["ids", "matching", "last", "all"])))]
+pub struct Forget {
+    #[arg(value_name = "ID")]
+    pub ids: Vec<EntryId>,
+    /// Every entry that holds this text.
+    #[arg(long = "match", value_name = "TEXT", allow_hyphen_values = true)]
+    pub matching: Option<String>,
+    /// Every entry copied within a span such as 10m.
+    #[arg(long)]
+    pub last: Option<Span>,
+    /// Every entry, pinned ones too.
+    #[arg(long)]
+    pub all: bool,
+    /// Do not ask.
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+#[derive(Args)]
+pub struct Assignment {
+    pub name: String,
+    /// Standard input, where none is given.
+    #[arg(allow_hyphen_values = true)]
+    pub value: Option<OsString>,
+}
+
+#[derive(Subcommand)]
+pub enum Var {
+    /// Set a text.
+    Set(Assignment),
+    /// Append to a list.
+    Add(Assignment),
+    /// Print one; a list's items stand one a line.
+    Get { name: String },
+    /// List them.
+    List,
+    /// Erase one.
+    Rm { name: String },
+    /// Put one on the clipboard.
+    Copy { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum Secret {
+    /// Set one from standard input or a prompt.
+    Set { name: String },
+    /// List their names.
+    List,
+    /// Erase one.
+    Rm { name: String },
+    /// Put one on the clipboard, marked as a password and unrecorded.
+    Copy { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum Rules<T: Args> {
+    /// Define or replace one.
+    Set(T),
+    /// List them.
+    List,
+    /// Remove one.
+    Rm { name: String },
+}
+
+#[derive(Args)]
+#[command(after_help = STEPS)]
+pub struct Action {
+    pub name: String,
+    #[arg(required = true, allow_hyphen_values = true, value_name = "STEP")]
+    pub steps: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("effect").required(true).args(["forget", "hide", "pin", "expire", "run"])))]
+pub struct Trigger {
+    pub name: String,
+    /// When the text matches.
+    #[arg(long, allow_hyphen_values = true)]
+    pub regex: Option<String>,
+    /// When the application's name holds this.
+    #[arg(long)]
+    pub app: Option<String>,
+    /// When it is text, url, rich, image or files.
+    #[arg(long)]
+    pub kind: Option<Kind>,
+    /// When it is at least this large.
+    #[arg(long)]
+    pub min_size: Option<ByteSize>,
+    /// When it is at most this large.
+    #[arg(long)]
+    pub max_size: Option<ByteSize>,
+    /// Never store it.
+    #[arg(long)]
+    pub forget: bool,
+    /// Hide it from assistants.
+    #[arg(long)]
+    pub hide: bool,
+    /// Pin it.
+    #[arg(long)]
+    pub pin: bool,
+    /// Erase it after a span such as 10m.
+    #[arg(long, value_name = "SPAN")]
+    pub expire: Option<Span>,
+    /// Replace it with an action's result.
+    #[arg(long, value_name = "ACTION")]
+    pub run: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Abbreviation {
+    /// The text to copy, such as ';addr'.
+    pub text: String,
+    /// May hold {{date}}, {{var.NAME}} and {{secret.NAME}}.
+    #[arg(allow_hyphen_values = true)]
+    pub template: String,
+}
+
+#[derive(Subcommand)]
+pub enum Api {
+    /// Start listening, now and after restarts.
+    Enable {
+        /// 0 picks a free one [default: 28787].
+        #[arg(long)]
+        port: Option<u16>,
+    },
+    /// Stop listening.
+    Disable,
+    /// Print the key.
+    Key,
+    /// Make a new key, and cut off everyone who uses the old one.
+    Rotate,
+    /// Copy the `claude mcp add` line, concealed.
+    Connect,
+}
+
+#[derive(Subcommand)]
+pub enum Key {
+    /// Print where it is kept.
+    Path,
+    /// Move it to the system keyring.
+    ToKeyring,
+    /// Move it back to a private file.
+    ToFile,
+}
+
+#[derive(Subcommand)]
+pub enum Service {
+    /// Start the daemon at each login.
+    Install,
+    /// Undo `install`.
+    Uninstall,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Manager {
+    Copyq,
+    Cliphist,
+    Gpaste,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Assistant {
+    ClaudeCode,
+    ClaudeDesktop,
+    Codex,
+    Cursor,
+    #[value(alias = "vs-code")]
+    Vscode,
+    #[value(alias = "gemini-cli")]
+    Gemini,
+}

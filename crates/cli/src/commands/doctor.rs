@@ -1,0 +1,96 @@
+//! `doctor`: each part of the set-up, and what to do where it is wrong.
+
+use anyhow::{Result, ensure};
+use cliplog_api::local::{Client, Request};
+use cliplog_service::model::OwnerStatus;
+use cliplog_service::{Config, Folders, Session, keys};
+
+use crate::link::{NO_DAEMON, version_problem};
+use crate::terminal::{plural, print, print_json};
+
+type Finding = Result<String, String>;
+
+pub fn run(json: bool) -> Result<()> {
+    let folders = Folders::find()?;
+    let mut client = Client::connect(&folders).ok();
+    let status =
+        client.as_mut().and_then(|client| client.exchange::<OwnerStatus>(&Request::Status, &[]).ok()?.0.ok());
+    let running =
+        |client: &Client| version_problem(client).map_or(Ok(format!("pid {}", client.daemon.pid)), Err);
+    let mut findings = vec![
+        ("session", session()),
+        ("config", Config::load(&folders.config_file()).map(|_| folders.config_file().display().to_string())),
+        ("daemon", client.as_ref().map_or(Err(NO_DAEMON.into()), running)),
+        ("key", key(&folders)),
+        ("permissions", permissions(&folders)),
+    ];
+    findings.extend(status.into_iter().flat_map(of_daemon));
+    for (check, finding) in &findings {
+        let (Ok(detail) | Err(detail)) = finding;
+        match json {
+            true => {
+                print_json(&serde_json::json!({"check": check, "ok": finding.is_ok(), "detail": detail}))?
+            }
+            false => print(format_args!(
+                "{:<5} {check:<11} {detail}",
+                if finding.is_ok() { "ok" } else { "WRONG" }
+            ))?,
+        }
+    }
+    let wrong = findings.iter().filter(|(_, finding)| finding.is_err()).count();
+    ensure!(wrong == 0, "{} mending", plural(wrong, "part needs", "parts need"));
+    Ok(())
+}
+
+fn session() -> Finding {
+    let Session { display, wayland_display, .. } = Session::from_env();
+    match (cliplog_api::environment::text("CLIPLOG_BACKEND"), wayland_display.or(display)) {
+        (Some(backend), _) => Ok(format!("CLIPLOG_BACKEND is {backend}")),
+        (_, Some(display)) => Ok(format!("display {display}")),
+        _ if !cfg!(target_os = "linux") => Ok(std::env::consts::OS.into()),
+        _ => Err(
+            "no display is set; run this in a desktop, or set CLIPLOG_BACKEND=memory for a private clipboard"
+                .into(),
+        ),
+    }
+}
+
+fn key(folders: &Folders) -> Finding {
+    match keys::check(folders) {
+        Err(_) if !folders.data.exists() => Ok("none yet; the first start makes one".into()),
+        checked => checked.map(|()| keys::place(folders).to_string()).map_err(|error| error.to_string()),
+    }
+}
+
+fn permissions(folders: &Folders) -> Finding {
+    let is_open = |path: &&std::path::PathBuf| {
+        #[cfg(unix)]
+        return path.metadata().is_ok_and(|found| std::os::unix::fs::MetadataExt::mode(&found) & 0o077 != 0);
+        #[cfg(windows)]
+        return !folders.is_isolated && std::env::home_dir().is_none_or(|home| !path.starts_with(home));
+    };
+    match [&folders.state, &folders.data, &folders.state.join("master.key")].into_iter().find(is_open) {
+        Some(path) => {
+            Err(format!("others may reach {}; take their access away (chmod go-rwx)", path.display()))
+        }
+        None => Ok("private to you".into()),
+    }
+}
+
+fn of_daemon(full: OwnerStatus) -> [(&'static str, Finding); 3] {
+    let backend = match full.status.reason {
+        Some(reason) if full.status.paused => Ok(reason),
+        Some(reason) if full.status.backend == "none" => {
+            Err(format!("{reason}; run `cliplog stop` and `cliplog start` in the desktop"))
+        }
+        Some(reason) => Err(format!("{reason}; recording resumes by itself once that is mended")),
+        None => Ok(format!("recording {}", full.status.backend)),
+    };
+    let recogniser = match full.recognition.as_str() {
+        "missing" => "not installed; install tesseract to search the text in images".into(),
+        _ => full.recognition,
+    };
+    let listener =
+        full.api.map_or(Ok("off".into()), |api| api.problem.map_or(Ok(format!("port {}", api.port)), Err));
+    [("backend", backend), ("recogniser", Ok(recogniser)), ("listener", listener)]
+}

@@ -1,0 +1,86 @@
+//! The commands, each a few requests to the daemon.
+
+mod access;
+mod clipboard;
+mod doctor;
+mod entries;
+mod lifecycle;
+mod login;
+mod names;
+mod rules;
+mod search;
+mod setup;
+mod transfer;
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+use clap::CommandFactory;
+use cliplog_api::local::Request;
+use cliplog_service::model::{Amendment, RuleKind};
+pub use entries::edit;
+pub use search::{MASKING_ROOM, mask};
+
+use crate::arguments::{Cli, Command, Ids};
+use crate::link::Link;
+use crate::{daemon, launch, mcp, picker};
+
+pub fn run(Cli { command, json }: Cli) -> Result<()> {
+    let each = |Ids { ids }, request: &dyn Fn(u64) -> Request| {
+        let mut link = Link::open()?;
+        ids.into_iter().try_for_each(|id| link.order(request(id)))
+    };
+    let pin = |pinned| move |id| Request::Amend(id, Amendment { pinned: Some(pinned), text: None });
+    let Some(command) =
+        command.or((io::stdin().is_terminal() && io::stdout().is_terminal()).then_some(Command::Pick))
+    else {
+        return Ok(Cli::command().print_help()?);
+    };
+    match command {
+        Command::Start => lifecycle::start(),
+        Command::Stop => lifecycle::stop(),
+        Command::Daemon { detach: true, .. } => launch::detach(),
+        Command::Daemon { ephemeral, .. } => daemon::run(ephemeral),
+        Command::Status => lifecycle::status(json),
+        Command::Pause { span } => Link::open()?.order(Request::Pause(span)),
+        Command::Resume => Link::open()?.order(Request::Resume),
+        Command::Mcp(arguments) => mcp::run(arguments),
+        Command::Copy(arguments) => clipboard::copy(arguments, json),
+        Command::Paste { format } => clipboard::paste(format, json),
+        Command::Pick => picker::run(),
+        Command::Search(arguments) => search::search(arguments, json),
+        Command::Show { id, format } => entries::show(id, format, json),
+        Command::Edit { id, text } => edit(&mut Link::open()?, id, text),
+        Command::Pin(ids) => each(ids, &pin(true)),
+        Command::Unpin(ids) => each(ids, &pin(false)),
+        Command::Hide(ids) => each(ids, &|id| Request::Hide(id, true)),
+        Command::Unhide(ids) => each(ids, &|id| Request::Hide(id, false)),
+        Command::Forget(arguments) => entries::forget(arguments, json),
+        Command::Watch => search::watch(json),
+        Command::Log { reads, count } => search::log(reads, count, json),
+        Command::Var(command) => names::variable(command, json),
+        Command::Secret(command) => names::secret(command, json),
+        Command::Action(command) => rules::manage(RuleKind::Action, command, rules::action, json),
+        Command::Trigger(command) => rules::manage(RuleKind::Trigger, command, rules::trigger, json),
+        Command::Abbreviation(command) => {
+            rules::manage(RuleKind::Abbreviation, command, rules::abbreviation, json)
+        }
+        Command::Run { action, id } => clipboard::finish(Link::open()?.ask(Request::Run(action, id))?, json),
+        Command::Try { text, app } => rules::rehearse(&text, app, json),
+        Command::Api(command) => access::api(command),
+        Command::Import { file, from } => transfer::import(file, from, json),
+        Command::Export { secrets } => transfer::export(secrets),
+        Command::Key(command) => access::key(command),
+        Command::Verify => lifecycle::verify(json),
+        Command::Reindex => lifecycle::reindex(),
+        Command::Doctor => doctor::run(json),
+        Command::Setup { client, dry_run } => setup::run(client, dry_run),
+        Command::Service(command) => login::run(command),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cliplog", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+        Command::Man => Ok(clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?),
+    }
+}

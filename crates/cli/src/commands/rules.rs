@@ -1,0 +1,114 @@
+//! `action`, `trigger`, `abbreviation` and `try`.
+
+use anyhow::{Context, Result};
+use cliplog_api::local::Request;
+use cliplog_service::model::{Abbreviation, Action, Effect, NamedRule, Rule, RuleKind, Step, Trial, Trigger};
+use serde_json::json;
+
+use crate::arguments::{self, Rules};
+use crate::link::Link;
+use crate::terminal::{block, one_line, print, print_json};
+
+pub fn manage<T: clap::Args>(
+    kind: RuleKind,
+    command: Rules<T>,
+    make: fn(T) -> Result<(String, Rule)>,
+    json: bool,
+) -> Result<()> {
+    match command {
+        Rules::Set(arguments) => {
+            make(arguments).and_then(|(name, rule)| Link::open()?.order(Request::SetRule(name, rule)))
+        }
+        Rules::Rm { name } => Link::open()?.order(Request::RemoveRule(kind, name)),
+        Rules::List => {
+            let show = |named: &NamedRule| {
+                if json { print_json(&named.to_object()) } else { print(one_line(&spell(named))) }
+            };
+            Ok(Link::open()?.ask::<Vec<NamedRule>>(Request::Rules(kind))?.iter().try_for_each(show)?)
+        }
+    }
+}
+
+/// A rule as the arguments of its `set` command.
+fn spell(named: &NamedRule) -> String {
+    let words = match &named.rule {
+        Rule::Action(action) => action.steps.iter().flat_map(Step::words).collect(),
+        Rule::Abbreviation(abbreviation) => vec![abbreviation.template.clone()],
+        Rule::Trigger(trigger) => {
+            let conditions = [
+                ("--regex", trigger.regex.clone()),
+                ("--app", trigger.app.clone()),
+                ("--kind", trigger.kind.map(|kind| kind.to_string())),
+                ("--min-size", trigger.min_size.map(|size| size.to_string())),
+                ("--max-size", trigger.max_size.map(|size| size.to_string())),
+            ];
+            let conditions =
+                conditions.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+            let argument = trigger.after.as_ref().map(ToString::to_string).or(trigger.action.clone());
+            conditions.chain([format!("--{}", trigger.effect)]).chain(argument).collect()
+        }
+    };
+    format!("{:<16} {}", shell_words::quote(&named.name), shell_words::join(words))
+}
+
+pub fn action(arguments::Action { name, steps: words }: arguments::Action) -> Result<(String, Rule)> {
+    let (mut words, mut steps) = (words.into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let fields: &[&str] = match word.as_str() {
+            "replace" => &["regex", "with"],
+            "template" => &["template"],
+            "set-variable" | "append-variable" => &["name"],
+            _ => &[],
+        };
+        let mut step = json!({"step": word});
+        for field in fields {
+            step[field] = words
+                .next()
+                .with_context(|| format!("`{word}` takes {}", fields.join(" ").to_uppercase()))?
+                .into();
+        }
+        let step = serde_json::from_value(step).ok();
+        steps.push(
+            step.with_context(|| format!("there is no step `{word}`; see `cliplog action set --help`"))?,
+        );
+    }
+    Ok((name, Rule::Action(Action { steps })))
+}
+
+pub fn trigger(given: arguments::Trigger) -> Result<(String, Rule)> {
+    let arguments::Trigger { name, regex, app, kind, min_size, max_size, forget, hide, pin, expire, run } =
+        given;
+    let effects = [
+        (forget, Effect::Forget),
+        (hide, Effect::Hide),
+        (pin, Effect::Pin),
+        (expire.is_some(), Effect::Expire),
+    ];
+    let effect =
+        effects.into_iter().find(|&(is_chosen, _)| is_chosen).map_or(Effect::Run, |(_, effect)| effect);
+    let [min_size, max_size] = [min_size, max_size].map(|size| size.map(|size| size.0));
+    Ok((
+        name,
+        Rule::Trigger(Trigger { regex, app, kind, min_size, max_size, effect, after: expire, action: run }),
+    ))
+}
+
+pub fn abbreviation(
+    arguments::Abbreviation { text, template }: arguments::Abbreviation,
+) -> Result<(String, Rule)> {
+    Ok((text, Rule::Abbreviation(Abbreviation { template })))
+}
+
+pub fn rehearse(text: &str, app: Option<String>, json: bool) -> Result<()> {
+    let trial: Trial = Link::open()?.exchange(Request::Try { app }, text.as_bytes())?.0;
+    if json {
+        return Ok(print_json(&trial)?);
+    }
+    let row = |label: &str, value: &str| print(format_args!("{label:<10} {}", block(value)));
+    row("fired", &if trial.fired.is_empty() { "nothing".into() } else { trial.fired.join(", ") })?;
+    trial.failures.iter().try_for_each(|failure| row("failed", failure))?;
+    trial.variables.iter().try_for_each(|name| row("variable", name))?;
+    row("stored", if trial.stored { "yes" } else { "no" })?;
+    row("clipboard", trial.result.as_deref().unwrap_or(text))?;
+    Ok(row("guests see", trial.guest_sees.as_deref().unwrap_or("nothing"))?)
+}

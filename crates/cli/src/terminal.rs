@@ -1,0 +1,104 @@
+//! Showing copied text on a terminal, where it must stay text.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use cliplog_service::Pattern;
+use cliplog_service::model::Summary;
+use jiff::Timestamp;
+
+/// Control characters become their pictures, and those that reorder text a replacement mark.
+pub fn visible(c: char) -> char {
+    match c {
+        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or('\u{fffd}'),
+        '\x7f' => '\u{2421}',
+        '\u{80}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
+        _ => c,
+    }
+}
+
+pub fn block(text: &str) -> String {
+    text.chars().map(|c| if "\n\t".contains(c) { c } else { visible(c) }).collect()
+}
+
+pub fn one_line(text: &str) -> String {
+    text.chars().map(|c| if c == '\n' { '↵' } else { visible(c) }).collect()
+}
+
+/// Writes to standard error, which may be closed.
+pub fn tell(message: impl Display) {
+    drop(writeln!(io::stderr(), "cliplog: {}", block(&message.to_string())));
+}
+
+pub fn print(line: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{line}")
+}
+
+/// JSON leaves some characters raw that a terminal acts on.
+pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    let escape = |c: char| if visible(c) == c { c.to_string() } else { format!("\\u{:04x}", c as u32) };
+    let json = serde_json::to_string(value)?;
+    print(if io::stdout().is_terminal() { json.chars().map(escape).collect() } else { json })
+}
+
+/// Exact bytes for a pipe, and harmless text for a terminal.
+pub fn print_value(bytes: &[u8]) -> io::Result<()> {
+    if io::stdout().is_terminal() {
+        return print(block(&String::from_utf8_lossy(bytes)).trim_end_matches('\n'));
+    }
+    io::stdout().write_all(bytes).and_then(|()| io::stdout().flush())
+}
+
+pub fn allows_colour() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+pub fn age(time: Timestamp) -> String {
+    let seconds = Timestamp::now().duration_since(time).as_secs().max(0);
+    let units = [(31_536_000, 'y'), (86_400, 'd'), (3600, 'h'), (60, 'm')];
+    let (size, unit) = units.into_iter().find(|&(size, _)| seconds >= size).unwrap_or((1, 's'));
+    format!("{}{unit}", seconds / size)
+}
+
+pub fn local_time(time: Timestamp) -> impl Display {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+pub fn marks(entry: &Summary) -> String {
+    let marks = [(entry.current, '>'), (entry.pinned, '*'), (entry.hidden, 'h')];
+    marks.into_iter().filter(|&(is_set, _)| is_set).map(|(_, mark)| mark).collect()
+}
+
+/// An entry's text as runs for one line, each with whether it is a match.
+pub fn runs(entry: &Summary, pattern: &Pattern) -> Vec<(String, bool)> {
+    let (text, mut runs, mut done) = (&entry.text, Vec::new(), 0);
+    let show =
+        |part: &str| if text.trim().is_empty() { one_line(part).replace(' ', "·") } else { one_line(part) };
+    runs.extend(entry.text_offset.map(|_| ("…".to_owned(), false)));
+    for found in pattern.find_all(text) {
+        runs.extend([(show(&text[done..found.start]), false), (show(&text[found.clone()]), true)]);
+        done = found.end;
+    }
+    runs.push((if text.is_empty() { format!("[{}]", entry.kind) } else { show(&text[done..]) }, false));
+    let goes_on = entry.text_offset.unwrap_or(0) + text.chars().count() < entry.length;
+    runs.extend(goes_on.then(|| ("…".to_owned(), false)));
+    runs
+}
+
+pub fn print_entry(entry: &Summary, pattern: &Pattern) -> io::Result<()> {
+    let colour = io::stdout().is_terminal() && allows_colour();
+    let paint = |(run, is_match)| if is_match && colour { format!("\x1b[1;31m{run}\x1b[0m") } else { run };
+    let text = String::from_iter(runs(entry, pattern).into_iter().map(paint));
+    print(format_args!(
+        "{:>5} {:<2} {:>4} {:<5} {text}",
+        entry.id,
+        marks(entry),
+        age(entry.copied_at),
+        entry.kind
+    ))
+}
+
+pub fn plural(count: impl Display, one: &str, many: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {}", if count == "1" { one } else { many })
+}
