@@ -1,11 +1,18 @@
 //! The system clipboard behind one small trait. Nothing here knows of a history.
 
+mod counted;
+#[cfg(any(test, target_os = "macos"))]
+mod items;
+#[cfg(target_os = "macos")]
+mod macos;
 mod memory;
 #[cfg(target_os = "linux")]
 mod notification;
 mod session;
 #[cfg(target_os = "linux")]
 mod wayland;
+#[cfg(windows)]
+mod windows;
 #[cfg(target_os = "linux")]
 mod x11;
 
@@ -16,8 +23,13 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use cliplog_formats::{Offer, Platform};
+#[cfg(target_os = "macos")]
+pub use macos::notify;
+#[cfg(target_os = "linux")]
 pub use notification::notify;
 pub use session::Session;
+#[cfg(windows)]
+pub use windows::notify;
 
 /// A clipboard. Every method may be called from any thread.
 pub trait Desktop: Send + Sync {
@@ -160,6 +172,10 @@ pub fn connect(forced: Option<Backend>, session: &Session, listener: Listener) -
                     .map_err(|second| Error::Unavailable(format!("{first}; {second}")))
             }),
         },
+        #[cfg(windows)]
+        None => windows::open(session, listener),
+        #[cfg(target_os = "macos")]
+        None => macos::open(session, listener),
         Some(other) => Err(Error::Unavailable(format!("this system has no {} clipboard", other.name()))),
     }
 }

@@ -7,46 +7,41 @@ use bytes::Bytes;
 use cliplog_formats::Offer;
 use parking_lot::Mutex;
 
+use crate::counted::{Count, Counted, System};
 use crate::{Backend, Desktop, Error, Event, Listener, Listing, Result, Serial};
 
 struct Memory {
-    held: Mutex<(Serial, Vec<Offer>)>,
+    held: Mutex<(Count, Vec<Offer>)>,
     listener: Listener,
 }
 
 pub(crate) fn open(listener: Listener) -> Arc<dyn Desktop> {
-    Arc::new(Memory { held: Mutex::new((Serial::next(), Vec::new())), listener })
+    Counted::over(Memory { held: Mutex::default(), listener })
 }
 
-impl Desktop for Memory {
-    fn backend(&self) -> Backend {
-        Backend::Memory
-    }
+impl System for Memory {
+    const BACKEND: Backend = Backend::Memory;
 
-    fn serial(&self) -> Result<Serial> {
+    fn count(&self) -> Result<Count> {
         Ok(self.held.lock().0)
     }
 
     fn list(&self, _: Instant) -> Result<Listing> {
-        let (serial, offers) = &*self.held.lock();
-        let types = offers.iter().map(|offer| offer.name.to_owned()).collect();
-        Ok(Listing::new(self.backend().platform(), *serial, types))
+        let types = self.held.lock().1.iter().map(|offer| offer.name.to_owned()).collect();
+        Ok(Listing::new(Self::BACKEND.platform(), Serial::default(), types))
     }
 
-    fn read(&self, serial: Serial, name: &str, _: Instant) -> Result<Bytes> {
-        let (current, offers) = &*self.held.lock();
-        if serial != *current {
-            return Err(Error::Changed);
-        }
-        offers.iter().find(|offer| offer.name == name).map(|offer| offer.bytes.clone()).ok_or(Error::Refused)
+    fn read(&self, name: &str, _: Instant) -> Result<Bytes> {
+        let held = self.held.lock();
+        held.1.iter().find(|offer| offer.name == name).map(|offer| offer.bytes.clone()).ok_or(Error::Refused)
     }
 
-    fn write(&self, offers: Vec<Offer>, replacing: Option<Serial>) -> Result<Serial> {
+    fn write(&self, offers: Vec<Offer>, replacing: Option<Count>) -> Result<Count> {
         let mut held = self.held.lock();
-        if replacing.is_some_and(|serial| serial != held.0) {
+        if replacing.is_some_and(|count| count != held.0) {
             return Err(Error::Changed);
         }
-        *held = (Serial::next(), offers);
+        *held = (held.0 + 1, offers);
         (self.listener)(Event::Changed);
         Ok(held.0)
     }

@@ -56,9 +56,24 @@ mod platform {
         Stream::connect(std::fs::read_to_string(state.join("pipe"))?.to_ns_name::<GenericNamespaced>()?)
     }
 
-    /// A named pipe cannot tell without blocking.
-    pub fn is_readable(_: &Stream, _: std::time::Duration) -> Option<bool> {
-        None
+    /// A named pipe cannot be waited on without reading from it, so this looks in turns.
+    #[expect(unsafe_code)]
+    pub fn is_readable(stream: &Stream, wait: std::time::Duration) -> Option<bool> {
+        use std::os::windows::io::{AsHandle, AsRawHandle};
+        use std::ptr::null_mut;
+
+        use windows_sys::Win32::System::Pipes::PeekNamedPipe;
+        let (Stream::NamedPipe(pipe), start, mut waiting) = (stream, std::time::Instant::now(), 0);
+        loop {
+            let handle = pipe.as_handle().as_raw_handle();
+            // SAFETY: the handle is open, and the one pointer that is given is to a live number.
+            let is_closed =
+                unsafe { PeekNamedPipe(handle, null_mut(), 0, null_mut(), &mut waiting, null_mut()) } == 0;
+            if is_closed || waiting > 0 || start.elapsed() >= wait {
+                return Some(is_closed || waiting > 0);
+            }
+            std::thread::sleep(start.elapsed() / 4);
+        }
     }
 
     /// The name is random and kept in the user's own folder, so that nobody else can take it first.

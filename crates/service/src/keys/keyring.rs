@@ -54,27 +54,7 @@ mod platform {
     }
 }
 
-#[cfg(target_os = "macos")]
-mod platform {
-    use security_framework::passwords::{
-        delete_generic_password, get_generic_password, set_generic_password,
-    };
-
-    pub fn get(item: &str) -> Result<String, String> {
-        let secret = get_generic_password("cliplog", item).map_err(|error| error.to_string())?;
-        Ok(String::from_utf8_lossy(&secret).into_owned())
-    }
-
-    pub fn remove(item: &str) -> Result<(), String> {
-        delete_generic_password("cliplog", item).map_err(|error| error.to_string())
-    }
-
-    pub fn set(item: &str, secret: &str) -> Result<(), String> {
-        set_generic_password("cliplog", item, secret.as_bytes()).map_err(|error| error.to_string())
-    }
-}
-
-#[cfg(windows)]
+#[cfg(any(windows, target_os = "macos"))]
 mod platform {
     fn with_entry<T>(
         item: &str,

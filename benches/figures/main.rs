@@ -1,0 +1,46 @@
+//! Every figure in `docs/benchmarks.md`. Arguments pick parts by name; with none, all run.
+
+#[cfg(target_os = "linux")]
+mod capture;
+#[cfg(target_os = "linux")]
+mod corpus;
+#[cfg(target_os = "linux")]
+mod load;
+#[cfg(target_os = "linux")]
+mod measure;
+#[cfg(target_os = "linux")]
+mod scale;
+#[cfg(target_os = "linux")]
+mod search;
+#[cfg(target_os = "linux")]
+mod soak;
+
+#[cfg(target_os = "linux")]
+fn main() {
+    let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
+    let parts: [(&str, fn()); 7] = [
+        ("capture", capture::rate),
+        ("read", capture::read),
+        ("start", capture::start),
+        ("100k", || scale::run(100_000)),
+        ("1m", || scale::run(1_000_000)),
+        ("load", load::run),
+        ("soak", soak::run),
+    ];
+    assert!(
+        wanted.iter().all(|word| parts.iter().any(|(name, _)| name == word)),
+        "the parts are {:?}",
+        parts.map(|part| part.0)
+    );
+    for (name, run) in parts {
+        if wanted.iter().any(|word| word == name) || wanted.is_empty() && name != "soak" {
+            println!("\n## {name}\n");
+            run();
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn main() {
+    panic!("the benchmarks need Linux");
+}

@@ -1,0 +1,41 @@
+use std::fmt;
+use std::time::Instant;
+
+use cliplog_testbed::Cliplog;
+
+pub fn unstarted() -> Cliplog {
+    Cliplog::new(env!("CARGO_BIN_EXE_cliplog"))
+}
+
+/// Milliseconds.
+pub fn time<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    let value = work();
+    let elapsed = start.elapsed();
+    drop(value);
+    elapsed.as_secs_f64() * 1e3
+}
+
+pub struct Spread {
+    pub p50: f64,
+    pub p99: f64,
+}
+
+impl FromIterator<f64> for Spread {
+    fn from_iter<I: IntoIterator<Item = f64>>(times: I) -> Self {
+        let mut times = Vec::from_iter(times);
+        times.sort_by(f64::total_cmp);
+        let at = |percent: usize| times[(times.len() * percent).div_ceil(100) - 1];
+        Self { p50: at(50), p99: at(99) }
+    }
+}
+
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.2} / {:.2} ms", self.p50, self.p99)
+    }
+}
+
+pub fn mebibytes(cliplog: &Cliplog, figure: &str) -> f64 {
+    cliplog.process_figure(figure) as f64 / 1024.0
+}

@@ -1,0 +1,125 @@
+//! What a large history costs: to build, to keep, to add to, to erase from, and to pick from.
+
+use std::io::{Read, Write};
+use std::process::Stdio;
+use std::time::Duration;
+
+use cliplog_testbed::{Cliplog, Process};
+use serde_json::json;
+
+use crate::corpus::Corpus;
+use crate::measure::{Spread, mebibytes, time, unstarted};
+use crate::search::{self, Fts5};
+
+/// Returns the milliseconds from the start of the import until the index is whole.
+pub fn fill(cliplog: &Cliplog, texts: &[String]) -> f64 {
+    let path = cliplog.folder().join("corpus.jsonl");
+    std::fs::write(&path, String::from_iter(texts.iter().map(|text| format!("{}\n", json!({"text": text})))))
+        .unwrap();
+    time(|| (cliplog.run(&["import", path.to_str().unwrap()]), cliplog.await_index()))
+}
+
+pub fn run(count: usize) {
+    let mut corpus = Corpus::new();
+    let texts = corpus.entries(count);
+    let mut sizes = Vec::from_iter(texts.iter().map(String::len));
+    let (raw, median) = (sizes.iter().sum::<usize>() as f64, *sizes.select_nth_unstable(count / 2).1);
+    println!("{count} entries, {:.0} MB, median {median} bytes", raw / 1e6);
+
+    let (cliplog, mut peer) = (unstarted().in_memory().started(), None);
+    let (ours, peak) = (fill(&cliplog, &texts) / 1e3, mebibytes(&cliplog, "VmHWM"));
+    let path = cliplog.folder().join("fts5.db");
+    let theirs = time(|| peer = Some(Fts5::build(&path, &texts))) / 1e3;
+    println!(
+        "import and index: {ours:.1} s in {peak:.0} MiB; FTS5 {theirs:.1} s; {:.1} times faster",
+        theirs / ours
+    );
+    let [ours, theirs] = [cliplog.disk_use(), path.metadata().unwrap().len()].map(|bytes| bytes as f64 / raw);
+    println!("disk: {ours:.1} times the text; FTS5 {theirs:.1}");
+
+    cliplog.run(&["stop"]);
+    let home = cliplog.folder().join("copy");
+    assert!(cliplog.beside("cp").arg("-r").args([&cliplog.home(), &home]).status().unwrap().success());
+    assert!(cliplog.beside("sync").status().unwrap().success());
+    search::compare(&home, &peer.unwrap(), &mut corpus, &texts);
+
+    cliplog.run(&["start"]);
+    cliplog.copy("a first copy");
+    cliplog.search(&["an absent text"]);
+    std::thread::sleep(Duration::from_secs(3));
+    println!("idle after a copy and a search: {:.1} MiB resident", mebibytes(&cliplog, "VmRSS"));
+    pick(&cliplog, &corpus);
+
+    let small = unstarted().in_memory().started();
+    fill(&small, &texts[..1000]);
+    for (entries, cliplog) in [(1000, &small), (count, &cliplog)] {
+        let mut mcp = cliplog.mcp();
+        let copy = Spread::from_iter(
+            (0..300)
+                .map(|number| time(|| mcp.call("set_clipboard", json!({"text": format!("new {number}")})))),
+        );
+        let reopen = Spread::from_iter((0..10).map(|_| {
+            cliplog.kill();
+            time(|| cliplog.run(&["start"]))
+        }));
+        let forget = Spread::from_iter(
+            (1..=10).map(|step| time(|| cliplog.run(&["forget", &(entries / 11 * step).to_string()]))),
+        );
+        cliplog.await_index();
+        let whole =
+            time(|| (cliplog.run(&["forget", &(entries / 2 + 1).to_string()]), cliplog.await_index()));
+        println!(
+            "at {entries}: a durable copy {copy}; reopening after a kill {reopen}; a forget {forget}, and {whole:.0} ms until its index is whole"
+        );
+    }
+}
+
+/// A program in a pseudo-terminal, which `script` provides.
+struct Terminal(Process);
+
+impl Terminal {
+    fn open(cliplog: &Cliplog, command: &str, shows: &str) -> Self {
+        let mut script = cliplog.beside("script");
+        script
+            .args(["-qfc", &format!("stty rows 40 cols 120; exec {command}"), "/dev/null"])
+            .env("TERM", "xterm");
+        let mut terminal =
+            Self(Process::spawn(script.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null())));
+        terminal.await_output(shows);
+        terminal
+    }
+
+    fn await_output(&mut self, wanted: &str) {
+        let (mut seen, mut chunk) = (String::new(), [0; 1 << 16]);
+        while !seen.contains(wanted) {
+            let length = self.0.0.stdout.as_mut().unwrap().read(&mut chunk).unwrap();
+            assert!(length > 0, "it ended with {seen}");
+            seen += &String::from_utf8_lossy(&chunk[..length]);
+        }
+    }
+
+    fn press(&mut self, key: char) {
+        self.0.0.stdin.as_mut().unwrap().write_all(key.to_string().as_bytes()).unwrap();
+    }
+}
+
+fn pick(cliplog: &Cliplog, corpus: &Corpus) {
+    let picker = format!("'{}' pick", env!("CARGO_BIN_EXE_cliplog"));
+    let opening = |command: &str, shows: &str| {
+        Spread::from_iter((0..10).map(|_| {
+            let mut terminal = None;
+            let took = time(|| terminal = Some(Terminal::open(cliplog, command, shows)));
+            terminal.unwrap().press('\x03');
+            took
+        }))
+    };
+    let (ours, theirs) = (opening(&picker, "reveal"), opening("sh -c 'echo ready | fzf'", "ready"));
+    // Each frame ends by showing the cursor.
+    let (mut terminal, frame_end) = (Terminal::open(cliplog, &picker, "\x1b[?25h"), "\x1b[?25h");
+    let typed = String::from_iter(corpus.words.chunks(2).step_by(1500).map(|words| words.join(" ") + "\x15"));
+    let keys = Spread::from_iter(
+        typed.chars().map(|key| time(|| (terminal.press(key), terminal.await_output(frame_end)))),
+    );
+    terminal.press('\x03');
+    println!("the picker opens in {ours} (fzf with one line: {theirs}); from a key to its frame {keys}");
+}

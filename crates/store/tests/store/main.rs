@@ -1,0 +1,6 @@
+//! The store's promises, on seeded histories and an unreliable disk.
+
+mod common;
+mod forgetting;
+mod power_loss;
+mod search;

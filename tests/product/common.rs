@@ -1,0 +1,93 @@
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+pub use cliplog_testbed::*;
+use image::{ImageFormat, RgbImage};
+pub use serde_json::{Value, json};
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_cliplog");
+
+pub fn unstarted() -> Cliplog {
+    Cliplog::new(PROGRAM).configured("recognise_text = false")
+}
+
+pub fn in_memory() -> Cliplog {
+    unstarted().in_memory().started()
+}
+
+#[cfg(target_os = "linux")]
+pub fn on(screen: &Screen) -> Cliplog {
+    unstarted().on(screen).started()
+}
+
+/// Makes each function a test on Xvfb and a test on sway.
+#[cfg(target_os = "linux")]
+macro_rules! on_each_desktop {
+    ($($name:ident),* $(,)?) => {$(
+        mod $name {
+            #[test]
+            #[ignore = "needs Xvfb"]
+            fn x11() {
+                super::$name(&mut cliplog_testbed::Screen::x11());
+            }
+
+            #[test]
+            #[ignore = "needs sway"]
+            fn wayland() {
+                super::$name(&mut cliplog_testbed::Screen::sway());
+            }
+        }
+    )*};
+}
+
+pub fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A made-up token, in pieces so that secret scanners leave this file alone.
+pub fn token(fill: &str) -> String {
+    ["gh", "p_", &fill.repeat(36 / fill.len())].concat()
+}
+
+/// Random pixels, which do not compress.
+pub fn noise(width: u32, height: u32, format: ImageFormat) -> Vec<u8> {
+    let (mut random, mut bytes) = (fastrand::Rng::with_seed(width.into()), Cursor::new(Vec::new()));
+    let pixels =
+        RgbImage::from_fn(width, height, |_, _| [random.u8(..), random.u8(..), random.u8(..)].into());
+    pixels.write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+pub fn png() -> Vec<u8> {
+    noise(8, 6, ImageFormat::Png)
+}
+
+pub fn base64(bytes: &[u8]) -> String {
+    BASE64_STANDARD.encode(bytes)
+}
+
+pub fn from_base64(text: &Value) -> Vec<u8> {
+    BASE64_STANDARD.decode(text.as_str().unwrap()).unwrap()
+}
+
+pub fn lines(objects: impl IntoIterator<Item = Value>) -> String {
+    objects.into_iter().map(|object| format!("{object}\n")).collect()
+}
+
+pub fn ids(page: &Value) -> Vec<u64> {
+    page["entries"].as_array().unwrap().iter().map(|entry| entry["id"].as_u64().unwrap()).collect()
+}
+
+/// Checks the fields that `expected` names; null stands for an absent one.
+#[track_caller]
+pub fn assert_has(actual: &Value, expected: Value) {
+    for (name, value) in expected.as_object().unwrap() {
+        assert_eq!(&actual[name], value, "`{name}` of {actual}");
+    }
+}
+
+#[track_caller]
+pub fn assert_holds(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in {text:?}");
+}

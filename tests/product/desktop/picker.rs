@@ -1,0 +1,120 @@
+//! The picker in a real terminal, which tmux provides.
+
+use crate::common::*;
+
+struct Terminal<'c>(&'c Cliplog);
+
+impl<'c> Terminal<'c> {
+    /// The shell around the picker says afterwards whether the terminal's modes came back.
+    fn open(cliplog: &'c Cliplog) -> Self {
+        let script = r#"before=$(stty -g); sh -c 'echo $$ >~/pid; exec "$0"' "$0"; [ "$(stty -g)" = "$before" ] && echo restored; sleep 600"#;
+        let terminal = Self(cliplog);
+        terminal.tmux(&["new-session", "-d", "-x", "110", "-y", "24", "sh", "-c", script, PROGRAM]);
+        terminal.shows("enter copy");
+        terminal
+    }
+
+    fn tmux(&self, words: &[&str]) -> String {
+        let mut command = self.0.beside("tmux");
+        let output = output_of(
+            command.env("LANG", "C.UTF-8").arg("-S").arg(self.0.folder().join("tmux")).args(words),
+            b"",
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn press(&self, keys: &[&str]) {
+        self.tmux(&[&["send-keys"], keys].concat());
+    }
+
+    fn screen(&self) -> String {
+        self.tmux(&["capture-pane", "-p"])
+    }
+
+    #[track_caller]
+    fn shows(&self, text: &str) {
+        eventually(text, || self.screen().contains(text));
+    }
+
+    #[track_caller]
+    fn is_restored(self) {
+        self.shows("restored");
+        assert_eq!(self.tmux(&["display-message", "-p", "#{alternate_on} #{cursor_flag}"]), "0 1\n");
+    }
+}
+
+impl Drop for Terminal<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.screen());
+        }
+        self.tmux(&["kill-server"]);
+        // The next server must not meet this one as it exits.
+        drop(std::fs::remove_file(self.0.folder().join("tmux")));
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn it_searches_masks_and_survives_any_window() {
+    let (cliplog, secret) = (in_memory(), token("a1"));
+    ["東京 🙂 wide", "\x1b[2Jescape\x07", &secret].into_iter().for_each(|text| _ = cliplog.copy(text));
+    let terminal = Terminal::open(&cliplog);
+    ["東京 🙂 wide", "␛[2Jescape␇", "[secret: github-token]"].iter().for_each(|text| terminal.shows(text));
+    assert!(!terminal.screen().contains("a1a1"));
+    terminal.press(&["C-r"]);
+    terminal.shows(&secret);
+    cliplog.feed(&["copy", "--format", "image"], png());
+    terminal.shows("▀▀");
+
+    for [width, height] in [["1", "1"], ["8", "3"], ["60", "20"]] {
+        terminal.tmux(&["resize-window", "-x", width, "-y", height]);
+        terminal.press(&["Down"]);
+    }
+    terminal.press(&["京"]);
+    eventually("it narrows", || terminal.screen().contains("> 京") && !terminal.screen().contains("escape"));
+    terminal.press(&["Enter"]);
+    terminal.is_restored();
+    assert_eq!(cliplog.run(&["paste"]), "東京 🙂 wide");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn its_keys_change_entries() {
+    let cliplog = in_memory().with("EDITOR", "sed -i s/two/2/");
+    cliplog.run(&["copy", "--format", "html", "<b>rich</b>"]);
+    ["one", "two", "three"].into_iter().for_each(|text| _ = cliplog.copy(text));
+    cliplog.run(&["action", "set", "up", "upper"]);
+    let terminal = Terminal::open(&cliplog);
+    terminal.press(&["C-d", "y", "C-p", "C-o", "C-e"]);
+    eventually("it is edited", || cliplog.texts() == ["2", "one", "rich"]);
+    assert_has(&cliplog.json(&["show", "3"]), json!({"pinned": true, "hidden": true}));
+    terminal.shows("enter copy");
+    terminal.press(&["Down", "Tab", "Tab", "Enter"]);
+    terminal.is_restored();
+    assert_eq!(cliplog.run(&["paste"]), "one\nrich");
+
+    for (keys, expected) in [(&["rich", "Down", "C-t"][..], "rich"), (&["C-a", "Enter"], "RICH")] {
+        let terminal = Terminal::open(&cliplog);
+        terminal.press(keys);
+        terminal.is_restored();
+        assert_has(&cliplog.json(&["paste"]), json!({"content": expected, "availableFormats": ["text"]}));
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_terminal_comes_back_on_every_exit() {
+    let cliplog = in_memory();
+    let exits: [&dyn Fn(&Terminal); 4] = [
+        &|terminal| terminal.press(&["Escape"]),
+        &|terminal| terminal.press(&["C-c"]),
+        &|_| assert!(cliplog.beside("sh").args(["-c", "kill $(cat ~/pid)"]).status().unwrap().success()),
+        &|terminal| terminal.press(&[&cliplog.run(&["stop"])[..1]]),
+    ];
+    for exit in exits {
+        let terminal = Terminal::open(&cliplog);
+        exit(&terminal);
+        terminal.is_restored();
+    }
+}

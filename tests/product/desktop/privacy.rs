@@ -1,0 +1,124 @@
+//! Copies that must never be kept, or never reach a guest.
+
+use std::process::Stdio;
+
+use crate::common::*;
+
+const PASSWORD: &str = "correct-horse-battery";
+const MARKER: &str = "x-kde-passwordManagerHint";
+
+on_each_desktop!(
+    a_marked_copy_is_never_kept_or_served,
+    a_password_that_comes_back_unmarked_is_withheld,
+    a_marked_clear_restores_nothing,
+    a_forgotten_copy_leaves_the_clipboard,
+    a_pause_keeps_nothing_and_still_masks,
+    a_secret_goes_out_marked,
+);
+
+fn marked(text: &str) -> [Offer; 2] {
+    [offer("UTF8_STRING", text), offer(MARKER, "secret")]
+}
+
+fn assert_withheld(cliplog: &Cliplog) {
+    let mut mcp = cliplog.mcp();
+    for format in ["auto", "text", "html"] {
+        mcp.fails("content_withheld", "clipboard_read", json!({"format": format}));
+    }
+    assert_has(&mcp.ok("clipboard_inspect", json!({})), json!({"withheld": true, "rawTypes": []}));
+    let page = mcp.search(json!({}));
+    assert!(page["clipboard"] == "withheld" && page["entries"][0]["current"].is_null(), "{page}");
+    assert!(!cliplog.keeps(PASSWORD));
+}
+
+fn a_marked_copy_is_never_kept_or_served(screen: &mut Screen) {
+    let cliplog = on(screen);
+    cliplog.copy("before");
+    let manager = screen.offer(marked(PASSWORD));
+    assert_withheld(&cliplog);
+    assert!(!manager.requests().contains(&MARKER.into()));
+    let written = cliplog.mcp().ok("clipboard_write", json!({"content": "after"}));
+    assert_has(&written, json!({"previousContent": null, "previousEntryId": null}));
+
+    manager.copy(marked(PASSWORD));
+    assert_withheld(&cliplog);
+    drop(manager);
+    eventually("it is empty", || cliplog.mcp().search(json!({}))["clipboard"] == "empty");
+    cliplog.restart();
+    assert_eq!((cliplog.texts(), screen.types()), (vec!["after".into(), "before".into()], vec![]));
+}
+
+fn a_password_that_comes_back_unmarked_is_withheld(screen: &mut Screen) {
+    let (cliplog, manager) = (on(screen), screen.offer(marked(PASSWORD)));
+    assert_withheld(&cliplog);
+    drop(manager);
+    let _desktop = screen.offer([offer("text/plain;charset=utf-8", PASSWORD)]);
+    assert_withheld(&cliplog);
+}
+
+fn a_marked_clear_restores_nothing(screen: &mut Screen) {
+    let (cliplog, _application) = (on(screen), screen.copy("before"));
+    assert_eq!(cliplog.texts(), ["before"]);
+    let manager = screen.offer(marked(""));
+    assert_withheld(&cliplog);
+    drop(manager);
+    eventually("it is empty", || cliplog.mcp().search(json!({}))["clipboard"] == "empty");
+    assert_eq!((cliplog.texts().len(), screen.types().len()), (1, 0));
+}
+
+fn a_forgotten_copy_leaves_the_clipboard(screen: &mut Screen) {
+    let (cliplog, _application) = (on(screen), screen.copy(PASSWORD));
+    cliplog.run(&["forget", "1"]);
+    assert!(screen.types().is_empty() && !cliplog.keeps(PASSWORD));
+}
+
+fn a_pause_keeps_nothing_and_still_masks(screen: &mut Screen) {
+    let cliplog = on(screen);
+    cliplog.run(&["pause"]);
+    cliplog.restart();
+    let application = screen.copy(&format!("key {}", token("a1")));
+    let mut mcp = cliplog.mcp();
+    assert_eq!(mcp.read("auto"), "key [secret: github-token]");
+    assert_eq!(mcp.search(json!({}))["clipboard"], "unrecorded");
+    cliplog.run(&["resume"]);
+    application.copy([offer("UTF8_STRING", "after")]);
+    assert_eq!(cliplog.texts(), ["after"]);
+}
+
+fn a_secret_goes_out_marked(screen: &mut Screen) {
+    let cliplog = on(screen);
+    cliplog.feed(&["secret", "set", "db"], format!("{PASSWORD}\n"));
+    cliplog.run(&["secret", "copy", "db"]);
+    assert!(screen.paste_text().unwrap() == PASSWORD && screen.types().contains(&MARKER.into()));
+    cliplog.run(&["secret", "rm", "db"]);
+    assert_withheld(&cliplog);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn an_ignored_application_is_withheld() {
+    let screen = Screen::x11();
+    let cliplog = unstarted().configured("ignored_apps = ['Scripted']").on(&screen).started();
+    let _application = screen.copy(PASSWORD);
+    assert_withheld(&cliplog);
+}
+
+#[test]
+#[ignore = "needs Xvfb and dunst"]
+fn a_guests_write_shows_who_wrote() {
+    let (screen, bus) = (Screen::x11(), Bus::start());
+    let cliplog = unstarted().on(&screen).with("DBUS_SESSION_BUS_ADDRESS", &bus.address).started();
+    let shown = cliplog.folder().join("shown");
+    let mut dunst = cliplog.beside("stdbuf");
+    dunst
+        .args(["-oL", "dunst", "-print"])
+        .stdout(std::fs::File::create(&shown).unwrap())
+        .stderr(Stdio::null());
+    let (_dunst, mut mcp) = (Process::spawn(&mut dunst), cliplog.mcp());
+    let printed = || std::fs::read_to_string(&shown).unwrap();
+    eventually("it is shown", || {
+        mcp.ok("set_clipboard", json!({"text": "quiet words"}));
+        printed().contains("test-client wrote to the clipboard")
+    });
+    assert!(!printed().contains("quiet words"));
+}

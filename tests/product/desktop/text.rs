@@ -1,0 +1,87 @@
+//! Text in every encoding and shape that applications offer.
+
+use crate::common::*;
+
+on_each_desktop!(
+    html_reads_alike_in_utf8_and_utf16,
+    the_best_text_type_is_kept_exactly,
+    small_and_odd_texts_paste_under_every_type,
+    a_line_of_20_mb_is_searched_to_its_end,
+    cut_files_are_put_back_as_a_copy,
+    rtf_alone_is_searchable,
+);
+
+fn html_reads_alike_in_utf8_and_utf16(screen: &mut Screen) {
+    let cliplog = on(screen);
+    let mut mcp = cliplog.mcp();
+    let utf16 = Vec::from_iter("\u{feff}<b>Grüße</b>".encode_utf16().flat_map(u16::to_le_bytes));
+    for (id, bytes) in [(1, "<b>Grüße</b>".into()), (2, utf16)] {
+        let _application = screen.offer([offer("text/html", &bytes)]);
+        assert_eq!(mcp.read("html"), "<b>Grüße</b>");
+        assert_has(&mcp.search(json!({"query": "Grüße"}))["entries"][0], json!({"id": id, "text": "Grüße"}));
+        mcp.ok("clipboard_write", json!({"entryId": id}));
+        assert_eq!(screen.paste("text/html").unwrap(), bytes);
+    }
+}
+
+fn the_best_text_type_is_kept_exactly(screen: &mut Screen) {
+    let cliplog = on(screen);
+    let cases = [
+        (vec![offer("STRING", b"caf\xE9")], "café"),
+        (vec![offer("text/plain;charset=utf-8", "a\r\nb"), offer("UTF8_STRING", "a\nb")], "a\nb"),
+        (vec![offer("UTF8_STRING", "\u{feff}one\r\ntwo")], "\u{feff}one\r\ntwo"),
+    ];
+    for (offers, expected) in cases {
+        let _application = screen.offer(offers);
+        assert_eq!(cliplog.mcp().read("text"), expected);
+        cliplog.run(&["copy", "--id", &cliplog.json(&["search", "-n", "1"])["id"].to_string()]);
+        assert_eq!(screen.paste_text().unwrap(), expected);
+    }
+}
+
+fn small_and_odd_texts_paste_under_every_type(screen: &mut Screen) {
+    let cliplog = on(screen);
+    for (text, query, listed) in
+        [("a\0needle", "needle", "a␀needle"), ("    ", "    ", "····"), ("q", "q", " q")]
+    {
+        let _application = screen.copy(text);
+        assert_eq!(cliplog.search(&[query]), [text]);
+        assert_holds(&cliplog.run(&["search", "-n", "1"]), listed);
+        cliplog.run(&["copy", "--id", &cliplog.json(&["search", query])["id"].to_string()]);
+        for name in ["UTF8_STRING", "text/plain;charset=utf-8", "text/plain", "STRING", "TEXT"] {
+            assert_eq!(screen.paste(name).unwrap(), text.as_bytes(), "{name}");
+        }
+    }
+}
+
+fn a_line_of_20_mb_is_searched_to_its_end(screen: &mut Screen) {
+    let cliplog = on(screen);
+    let text = "lorem ipsum ".repeat(1_700_000) + "zebra end";
+    let _application = screen.copy(&text);
+    eventually("it is recorded", || cliplog.status()["entries"] == 1);
+    let page = cliplog.mcp().search(json!({"query": "zebra"}));
+    assert_has(
+        &page["entries"][0],
+        json!({"length": text.len(), "truncated": true, "textOffset": text.len() - 800}),
+    );
+    assert!(page.to_string().len() < 2000);
+    cliplog.run(&["copy", "--id", "1"]);
+    assert!(screen.paste_text().unwrap() == text);
+}
+
+fn cut_files_are_put_back_as_a_copy(screen: &mut Screen) {
+    let cliplog = on(screen);
+    let _application = screen.offer([offer("x-special/gnome-copied-files", "cut\nfile:///tmp/a%20b")]);
+    let mut mcp = cliplog.mcp();
+    assert_has(&mcp.ok("clipboard_read", json!({})), json!({"format": "files", "content": "/tmp/a b"}));
+    mcp.ok("clipboard_write", json!({"entryId": 1}));
+    assert_eq!(screen.paste("x-special/gnome-copied-files").unwrap(), b"copy\nfile:///tmp/a%20b");
+    assert_eq!(screen.paste("text/uri-list").unwrap(), b"file:///tmp/a%20b\r\n");
+}
+
+fn rtf_alone_is_searchable(screen: &mut Screen) {
+    let cliplog = on(screen);
+    let _application =
+        screen.offer([offer("text/rtf", r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}\b Caf\'e9\b0  menu}")]);
+    assert_eq!(cliplog.search(&["café"]), ["Café menu"]);
+}

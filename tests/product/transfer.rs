@@ -1,0 +1,74 @@
+//! `import` and `export`.
+
+use crate::common::*;
+
+#[test]
+fn an_export_imports_to_the_same_history() {
+    let source = in_memory();
+    ["one", "two", "one", "three"].into_iter().for_each(|text| _ = source.copy(text));
+    source.feed(&["copy"], b"not \xFF UTF-8");
+    source.feed(&["copy", "--format", "image"], png());
+    let commands = [
+        "copy --format html <b>x</b>",
+        "copy --format files /tmp/a",
+        "edit 2 --text one",
+        "pin 1",
+        "hide 3",
+        "var add list a",
+        "action set up upper",
+        "trigger set t --regex x --run up",
+        "abbreviation set ;s {{secret.s}}",
+    ];
+    commands.iter().for_each(|command| _ = source.run(&Vec::from_iter(command.split(' '))));
+    source.feed(&["secret", "set", "s"], "hunter2");
+    assert!(!source.run(&["export"]).contains("hunter2"));
+
+    let (export, target) = (source.run(&["export", "--secrets"]), in_memory());
+    for expected in ["Added 12; 0 there", "Added 0; 12 there"] {
+        assert_holds(&String::from_utf8(target.feed(&["import", "-"], &export)).unwrap(), expected);
+        assert_eq!(target.run(&["export", "--secrets"]), export);
+    }
+    target.run(&["verify"]);
+}
+
+#[test]
+fn bad_lines_are_named_and_good_ones_kept() {
+    let cliplog = in_memory();
+    let file = "\u{feff}{\"text\": \"a\"}\r\n\r\nprivate words\r\n{\"text\": 5}\n{\"version\": 2, \"text\": \"n\"}\n{\"text\": \"b\"}";
+    let output = cliplog.output(&["import", "-"], file.as_bytes());
+    let message = String::from_utf8(output.stderr).unwrap();
+    ["line 3:", "line 4:", "line 5: it has format version 2"]
+        .iter()
+        .for_each(|part| assert_holds(&message, part));
+    assert!(output.status.code() == Some(2) && !message.contains("private"));
+    assert_eq!(cliplog.texts(), ["b", "a"]);
+}
+
+#[test]
+fn a_gpaste_history_is_read() {
+    let cliplog = in_memory();
+    let path = in_project("tests/fixtures/gpaste.xml");
+    cliplog.run(&["import", "--from", "gpaste", path.to_str().unwrap()]);
+    assert_eq!(cliplog.texts(), ["/tmp/a b", "bold", "a & b > c &amp; ]]> é\nline"]);
+    assert_eq!(cliplog.run(&["show", "2", "--format", "html"]), "<b>bold</b>");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_cliphist_history_is_read() {
+    let cliplog = in_memory();
+    let (script, image) = (cliplog.folder().join("cliphist"), cliplog.folder().join("image"));
+    std::fs::write(image, png()).unwrap();
+    let cases = r#"case "$*" in list) printf '9\tbinary \377\n4\ttwo lines\n';; *9) cat ~/image;; *4) printf 'two\nlines';; esac"#;
+    output_of(
+        cliplog.beside("sh").args(["-c", "cat >$0; chmod +x $0"]).arg(script),
+        format!("#!/bin/sh\n{cases}").as_bytes(),
+    );
+    let path = format!("{}:/usr/bin:/bin", cliplog.folder().display());
+    let cliplog = cliplog.with("PATH", path);
+    cliplog.run(&["import", "--from", "cliphist"]);
+    assert_eq!(
+        (cliplog.texts()[1].as_str(), cliplog.feed(&["show", "2", "--format", "image"], "")),
+        ("two\nlines", png())
+    );
+}

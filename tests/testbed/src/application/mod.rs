@@ -1,0 +1,69 @@
+//! An application that offers whatever a test says, as slowly as it says.
+
+mod wayland;
+mod x11;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+#[derive(Clone)]
+pub struct Offer {
+    name: String,
+    bytes: Arc<[u8]>,
+    delay: Duration,
+}
+
+pub fn offer(name: &str, bytes: impl AsRef<[u8]>) -> Offer {
+    Offer { name: name.into(), bytes: bytes.as_ref().into(), delay: Duration::ZERO }
+}
+
+impl Offer {
+    /// The whole application freezes for this long when it is asked.
+    pub fn taking(self, seconds: u64) -> Self {
+        Self { delay: Duration::from_secs(seconds), ..self }
+    }
+}
+
+#[derive(Default)]
+struct Record {
+    requests: Mutex<Vec<String>>,
+    is_owner: AtomicBool,
+}
+
+impl Record {
+    fn answer(&self, offer: &Offer) -> Arc<[u8]> {
+        self.requests.lock().unwrap().push(offer.name.clone());
+        std::thread::sleep(offer.delay);
+        offer.bytes.clone()
+    }
+}
+
+/// It exits when it is dropped.
+pub struct Application {
+    record: Arc<Record>,
+    copy: Box<dyn Fn(Vec<Offer>) + Send + Sync>,
+    socket: std::os::fd::OwnedFd,
+}
+
+impl Application {
+    /// Returns once the server knows. With no offers it clears the clipboard.
+    pub fn copy(&self, offers: impl Into<Vec<Offer>>) {
+        (self.copy)(offers.into());
+    }
+
+    /// The offered types that were asked for, in order.
+    pub fn requests(&self) -> Vec<String> {
+        self.record.requests.lock().unwrap().clone()
+    }
+
+    pub fn is_owner(&self) -> bool {
+        self.record.is_owner.load(Ordering::SeqCst)
+    }
+}
+
+impl Drop for Application {
+    fn drop(&mut self) {
+        _ = rustix::net::shutdown(&self.socket, rustix::net::Shutdown::Both);
+    }
+}

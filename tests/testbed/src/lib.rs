@@ -1,0 +1,19 @@
+//! Drives the real program from outside. It shares no code with it, and panics where a step fails.
+
+#[cfg(target_os = "linux")]
+mod application;
+mod http;
+mod mcp;
+mod process;
+mod program;
+#[cfg(target_os = "linux")]
+mod screen;
+
+#[cfg(target_os = "linux")]
+pub use application::{Application, Offer, offer};
+pub use http::{Http, Reply};
+pub use mcp::{Mcp, check_result};
+pub use process::{Process, eventually, eventually_within, output_of};
+pub use program::Cliplog;
+#[cfg(target_os = "linux")]
+pub use screen::{Bus, Screen};
