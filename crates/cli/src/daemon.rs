@@ -84,6 +84,13 @@ fn serve(ephemeral: bool, on_ready: impl FnOnce()) -> Result<()> {
         .max_blocking_threads(BLOCKING_THREADS)
         .enable_all()
         .build()?;
+    // With a handler, a limit on file size fails a write as a full disk does, and ends nothing.
+    #[cfg(unix)]
+    let _over_the_limit = runtime.block_on(async {
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(
+            rustix::process::Signal::XFSZ.as_raw(),
+        ))
+    })?;
     let (owner, guests) = (service.owner(), service.guests());
     let api = KeyedListener::new(guests.clone(), runtime.handle().clone(), owner.access());
     let daemon = Arc::new(Daemon { owner, guests, api, stop: CancellationToken::new() });

@@ -26,7 +26,7 @@ pub(crate) fn run(engine: &Engine) {
     while !engine.is_stopping() {
         let seen = engine.chores.count();
         let sleep = tidy(engine).unwrap_or_else(|error| {
-            tracing::warn!("the index is behind: {error}");
+            tracing::warn!("the history cannot be read: {error}");
             Some(RETRY_DELAY)
         });
         if engine.chores.wait(seen, sleep) {
@@ -39,10 +39,14 @@ pub(crate) fn run(engine: &Engine) {
 fn tidy(engine: &Engine) -> Result<Option<Duration>> {
     engine.flush_reads();
     engine.enforce_retention();
-    index(engine, true)?;
+    // A full disk fails the index, and must not put off an expiry.
+    let failure =
+        index(engine, true).inspect_err(|error| tracing::warn!("the index is behind: {error}")).err();
     release_memory();
     let due = engine.store.snapshot()?.next_expiry(&engine.settings().config.retention())?;
-    Ok(due.map(|at| Duration::from_micros(at.saturating_sub(now()).max(0) as u64).clamp(LULL, LONGEST_SLEEP)))
+    let sleep = due
+        .map(|at| Duration::from_micros(at.saturating_sub(now()).max(0) as u64).clamp(LULL, LONGEST_SLEEP));
+    Ok(sleep.into_iter().chain(failure.map(|_| RETRY_DELAY)).min())
 }
 
 fn await_lull(engine: &Engine) {

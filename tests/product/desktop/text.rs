@@ -20,7 +20,10 @@ fn html_reads_alike_in_utf8_and_utf16(screen: &mut Screen) {
         assert_eq!(mcp.read("html"), "<b>Grüße</b>");
         assert_has(&mcp.search(json!({"query": "Grüße"}))["entries"][0], json!({"id": id, "text": "Grüße"}));
         mcp.ok("clipboard_write", json!({"entryId": id}));
-        assert_eq!(screen.paste("text/html").unwrap(), bytes);
+        // xclip recodes UTF-16 HTML as it prints it, so there the size has to tell.
+        assert!(screen.is_x11() || screen.paste("text/html").unwrap() == bytes);
+        let raw = mcp.ok("clipboard_inspect", json!({}))["rawTypes"].clone();
+        assert!(raw.as_array().unwrap().contains(&json!({"type": "text/html", "bytes": bytes.len()})));
     }
 }
 

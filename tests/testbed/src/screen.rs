@@ -70,8 +70,12 @@ impl Screen {
     pub fn x11() -> Self {
         // Xvfb would take the lowest free number, which a test of a restart may have let go of.
         static COUNT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(0);
-        let number = (std::process::id() % 10_000 + 1) * 1000
-            + COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        let next = || {
+            1000 + (std::process::id() + 7919 * COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
+                % 50_000
+        };
+        let is_free = |number: &u32| !Path::new(&format!("/tmp/.X11-unix/X{number}")).exists();
+        let number = std::iter::repeat_with(next).find(is_free).unwrap();
         let mut screen = Self::unstarted("DISPLAY", &format!(":{number}"));
         screen.start();
         screen

@@ -152,7 +152,10 @@ impl View<'_> {
             seen.content.get(format).ok_or_else(|| Error::no_format(Some(format), "it is not on offer"))?;
         let mut bytes =
             source.value(format).map_err(|error| Error::of_format(format, source.bytes.len(), error))?;
-        if self.is_guest() && format == Format::Markdown {
+        if !self.is_guest() && source.encoding == cliplog_formats::Encoding::Utf8 {
+            // The owner's pipes take bytes that are not UTF-8 as well.
+            bytes = source.bytes.clone();
+        } else if self.is_guest() && format == Format::Markdown {
             bytes = self.settings.credentials.mask(&String::from_utf8_lossy(&bytes)).into_owned().into();
         }
         let as_served = Representation::new(cliplog_formats::Encoding::Png, bytes.clone());

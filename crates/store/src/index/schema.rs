@@ -54,6 +54,8 @@ impl Builder {
             );
             tokenizers.register(name, Cutter { cut, token: Token::default(), seen: vec![0; 65_792 / 64] });
         }
+        // tantivy looks this one up even for numbers.
+        tokenizers.register("default", tantivy::tokenizer::RawTokenizer::default());
         schema.add_u64_field("keys", NumericOptions::default().set_indexed());
         COLUMNS.into_iter().for_each(|name| _ = schema.add_u64_field(name, FAST));
         let settings =
