@@ -8,7 +8,13 @@ use cliplog_service::{Backend, Folders, Options, Service};
 static SERVICE: LazyLock<Service> = LazyLock::new(|| {
     let nowhere = || "no-such-folder".into();
     let folders = Folders { config: nowhere(), data: nowhere(), state: nowhere(), is_isolated: true };
-    Service::start(Options { folders, ephemeral: true, backend: Some(Backend::Memory), session: Default::default() }).unwrap()
+    Service::start(Options {
+        folders,
+        ephemeral: true,
+        backend: Some(Backend::Memory),
+        session: Default::default(),
+    })
+    .unwrap()
 });
 
 libfuzzer_sys::fuzz_target!(|lines: &[u8]| {

@@ -16,6 +16,16 @@ fn cells_read_as_a_markdown_table() {
 }
 
 #[test]
+fn a_page_from_chromium_reads_without_its_styles() {
+    let (cliplog, page) = (in_memory(), std::fs::read(in_project("tests/fixtures/chromium.html")).unwrap());
+    cliplog.feed(&["copy", "--format", "html"], page);
+    assert_eq!(
+        cliplog.mcp().read("markdown").trim(),
+        "# Release notes\n\nNow **faster**, *Grüße* and [a link](https://example.com/a?b=1) with `inline()`.\n\n- one\n  - nested\n- two\n\n1. first\n2. second\n\n| k | v |\n| --- | --- |\n| a | 1 |\n\n```\nfn main() {\n    run();\n}\n```\n\nend"
+    );
+}
+
+#[test]
 fn markdown_is_written_rich_and_plain_and_undone() {
     let cliplog = in_memory();
     cliplog.run(&["copy", "--format", "html", "<i>mine</i>"]);

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use cliplog_formats::{Format, picture};
+use cliplog_formats::{Content, Format, picture};
 
 use crate::engine::Engine;
 use crate::{Error, Result, upkeep};
@@ -53,8 +53,10 @@ fn step(engine: &Engine) -> Result<bool> {
     if engine.is_stopping() {
         return Ok(false);
     }
-    let is_private = settings.credentials.are_in(&text)
-        || engine.holds_api_key(&cliplog_formats::Content::from_text(text.clone()));
+    // Recognition puts stray spaces in long strings, as in `postgres: //`.
+    let is_private = [text.clone(), text.replace(' ', "")]
+        .into_iter()
+        .any(|text| settings.credentials.are_in(&text) || engine.holds_api_key(&Content::from_text(text)));
     engine.change(|batch| {
         if batch.entry(entry.id)?.is_some_and(|now| now.parts == entry.parts) {
             let entry = batch.recognise(entry.id, &text)?;

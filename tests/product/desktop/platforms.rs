@@ -1,1 +1,85 @@
+//! The main job on GNOME, and in the Windows build.
 
+use std::io::Write;
+use std::process::Stdio;
+
+use crate::common::*;
+
+/// A GTK application that speaks Wayland alone.
+fn native_editor(screen: &Screen, command: &str) -> Process {
+    let mut editor = screen.command("/usr/bin/python3");
+    editor.arg(in_project("tests/clients/editor.py")).env("GDK_BACKEND", "wayland").env("NO_AT_BRIDGE", "1");
+    let mut editor =
+        Process::spawn(editor.env_remove("DISPLAY").stdin(Stdio::piped()).stdout(Stdio::piped()));
+    writeln!(editor.0.stdin.as_ref().unwrap(), "{command}").unwrap();
+    editor.0.stdin.as_mut().unwrap().flush().unwrap();
+    editor
+}
+
+#[test]
+#[ignore = "needs mutter"]
+fn gnome_is_served_through_xwayland() {
+    let bus = Bus::start();
+    let screen = Screen::mutter(&bus);
+    let cliplog = on(&screen);
+    let mut mcp = cliplog.mcp();
+    assert_has(&cliplog.status(), json!({"backend": "x11", "recording": true}));
+
+    let editor = native_editor(&screen, "copy Grüße from GTK");
+    eventually("it is recorded", || ids(&mcp.search(json!({"query": "grüße"}))) == [1]);
+    assert_has(&mcp.ok("get_clipboard_entry", json!({"id": 1})), json!({"copyCount": 1}));
+    drop(editor);
+
+    mcp.ok("set_clipboard", json!({"text": "written back é"}));
+    assert_eq!(native_editor(&screen, "paste").first_line(), "written back é");
+
+    let manager = native_editor(&screen, "conceal hunter2");
+    eventually("it is withheld", || mcp.search(json!({}))["clipboard"] == "withheld");
+    eventually("the desktop has it", || screen.paste_text().as_deref() == Some("hunter2"));
+    drop(manager);
+    eventually("GNOME offers it again, unmarked", || {
+        let types = screen.types();
+        !types.is_empty() && !types.iter().any(|name| name.contains("password"))
+    });
+    mcp.fails("content_withheld", "clipboard_read", json!({}));
+    assert!(!cliplog.keeps("hunter2"));
+    assert_eq!(cliplog.texts(), ["written back é", "Grüße from GTK"]);
+}
+
+#[test]
+#[ignore = "needs the Windows build; `scripts/test-windows` runs it"]
+fn the_windows_build_records_and_writes_back_under_wine() {
+    let (screen, given) = (Screen::x11(), |name| std::env::var(name).expect(name));
+    let cliplog = Cliplog::new(given("CLIPLOG_WINDOWS_BUILD")).run_by("wine").on(&screen);
+    let cliplog = ["WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES"]
+        .into_iter()
+        .fold(cliplog.with("LANG", "C.UTF-8"), |cliplog, name| cliplog.with(name, given(name)));
+    // Wine's own processes would hold the pipes of the first program that it runs.
+    let _daemon = Process::spawn(cliplog.command(&["daemon"]).stdout(Stdio::null()).stderr(Stdio::null()));
+    let is_up = || cliplog.command(&["status"]).stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
+    eventually("the daemon runs", || is_up().success());
+    assert_has(&cliplog.status(), json!({"backend": "windows", "recording": true}));
+
+    let (mut mcp, file) = (cliplog.mcp(), cliplog.folder().join("a é.txt"));
+    std::fs::write(&file, "").unwrap();
+    let uri = format!("file://{}/a%20%c3%a9.txt\r\n", cliplog.folder().display());
+    let copies = [
+        ("UTF8_STRING", "Grüße, 世界".into(), json!({"query": "世界", "kind": "text"})),
+        ("text/html", "<b>Привет</b>".into(), json!({"query": "привет", "kind": "rich"})),
+        ("image/png", png(), json!({"kind": "image"})),
+        ("text/uri-list", uri.into(), json!({"query": "a é.txt", "kind": "files"})),
+    ];
+    let mut found = Vec::new();
+    for (name, bytes, search) in &copies {
+        let _application = screen.copy_by_tool(name, bytes);
+        eventually(name, || !ids(&mcp.search(search.clone())).is_empty());
+        found.push(ids(&mcp.search(search.clone()))[0]);
+    }
+    for ((name, bytes, _), id) in copies.iter().zip(found) {
+        mcp.ok("clipboard_write", json!({"entryId": id}));
+        eventually(name, || screen.paste(name).is_some_and(|pasted| pasted.eq_ignore_ascii_case(bytes)));
+    }
+    assert_eq!(cliplog.status()["entries"], 4);
+    cliplog.run(&["verify"]);
+    cliplog.run(&["stop"]);
+}

@@ -67,7 +67,7 @@ fn in_json(text: &str, program: &str, client: Assistant) -> Result<String> {
     let servers = root.object_value_or_create().and_then(|root| root.object_value_or_create(section));
     let server = servers.and_then(|servers| servers.object_value_or_create("cliplog"));
     let server = server.ok_or(anyhow!("`{section}` is not an object of servers"))?;
-    if server.get("url").is_some() {
+    if server.get("url").or(server.get("httpUrl")).is_some() {
         return Ok(text.to_owned());
     }
     if server.get("type").is_none()

@@ -35,7 +35,7 @@ pub fn draw(frame: &mut Frame, picker: &mut Picker) {
         frame.render_stateful_widget(styled(rows), list, &mut ListState::default().with_selected(Some(*at)));
     } else {
         let rows = picker.entries.iter().map(|entry| row(entry, picker)).collect();
-        frame.render_stateful_widget(styled(rows), list, &mut picker.list.clone());
+        frame.render_stateful_widget(styled(rows), list, &mut picker.list);
     }
     let border = Block::new().borders(Borders::TOP).border_style(Style::new().dim());
     let inside = border.inner(preview);

@@ -101,6 +101,7 @@ fn read(text: &[u8]) -> std::result::Result<Line, String> {
         _ if str::from_utf8(text).is_err() || text.contains(&0) => {
             Err("it is not UTF-8; save the file in that encoding".into())
         }
+        _ if text.contains(&b'\r') => Err("its lines end in CR alone; save the file with LF or CRLF".into()),
         (Err(error), _) if error.is_data() && text.starts_with(b"{") => {
             Err(format!("the field that ends at column {} has a wrong type or value", error.column()))
         }

@@ -72,11 +72,6 @@ impl Store {
         self.segments.damaged.lock().insert(listed.name);
     }
 
-    /// Whether a search has met a segment that [`Store::index_step`] should replace.
-    pub fn has_damaged_index(&self) -> bool {
-        !self.segments.damaged.lock().is_empty()
-    }
-
     /// Frees the memory of open segments. The next search opens them again.
     pub fn close_segments(&self) {
         self.segments.open.lock().clear();
