@@ -8,6 +8,7 @@ mod launch;
 mod link;
 mod mcp;
 mod picker;
+mod stdio;
 mod terminal;
 
 use std::io;

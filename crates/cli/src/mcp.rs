@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
 
 use crate::arguments::{Mcp, Tools};
-use crate::{daemon, launch, link};
+use crate::{daemon, launch, link, stdio};
 
 const IDLE_CONNECTIONS: usize = 4;
 
@@ -111,7 +111,7 @@ pub fn run(arguments: Mcp) -> Result<()> {
         let serve = async {
             match http {
                 Some(http) => http.serve(server, stop.clone()).await,
-                None => server.serve_stream(tokio::io::stdin(), tokio::io::stdout()).await,
+                None => server.serve_stream(stdio::input(), stdio::output()).await,
             }
         };
         tokio::select! {

@@ -7,6 +7,7 @@
 mod build;
 mod file;
 mod manifest;
+mod postings;
 mod schema;
 mod segment;
 

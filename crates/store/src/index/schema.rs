@@ -3,32 +3,35 @@
 use std::path::PathBuf;
 
 use tantivy::directory::{OwnedBytes, RamDirectory};
-use tantivy::schema::{
-    FAST, Field, IndexRecordOption, NumericOptions, Schema, TextFieldIndexing, TextOptions,
-};
-use tantivy::tokenizer::{Token, TokenStream, Tokenizer, TokenizerManager};
-use tantivy::{Directory, Index, IndexSettings, SingleSegmentIndexWriter, TantivyDocument};
+use tantivy::index::SegmentComponent;
+use tantivy::postings::InvertedIndexSerializer;
+use tantivy::schema::IndexRecordOption::{self, Basic, WithFreqs, WithFreqsAndPositions};
+use tantivy::schema::{FAST, Field, Schema, TextFieldIndexing, TextOptions};
+use tantivy::{Directory, DocId, Index, IndexSettings, SingleSegmentIndexWriter, TantivyDocument};
 
 use super::Document;
+use super::postings::Terms;
 use crate::search::{Audience, fold};
 use crate::{Entry, Error, Result};
 
 /// Every three bytes of the folded text, with positions. Bytes bound the number of terms in any script.
 pub(super) const TRIGRAMS: Field = Field::from_field_id(0);
-/// Every one and two bytes, for the shortest queries.
-pub(super) const SHORT_GRAMS: Field = Field::from_field_id(1);
-pub(super) const WORDS: Field = Field::from_field_id(2);
-pub(super) const KEYS: Field = Field::from_field_id(3);
+/// Every byte and every two bytes, for the shortest queries.
+pub(super) const BYTES: Field = Field::from_field_id(1);
+pub(super) const PAIRS: Field = Field::from_field_id(2);
+pub(super) const WORDS: Field = Field::from_field_id(3);
+/// Big-endian.
+pub(super) const KEYS: Field = Field::from_field_id(4);
+const FIELDS: [(&str, IndexRecordOption); 5] = [
+    ("trigrams", WithFreqsAndPositions),
+    ("bytes", Basic),
+    ("pairs", Basic),
+    ("words", WithFreqs),
+    ("keys", Basic),
+];
 pub(super) const COLUMNS: [&str; 6] = ["at", "id", "app", "kind", "audience", "length"];
-const FIRST_COLUMN: u32 = 4;
-/// Only sizes the first hash table; a segment's weight is what bounds memory.
-const ARENA_HINT: usize = 15_000_000;
-
-/// A term is text, so each byte stands as the character of its number.
-pub(super) fn spell(gram: &[u8], term: &mut String) {
-    term.clear();
-    gram.iter().for_each(|&byte| term.push(char::from(byte)));
-}
+/// tantivy's writer gets only the columns, so it needs the least that it accepts.
+const WRITER_MEMORY: usize = 1 << 20;
 
 pub(super) fn audience_code(audience: Option<Audience>) -> u64 {
     audience.map_or(0, |audience| audience as u64 + 1)
@@ -37,140 +40,92 @@ pub(super) fn audience_code(audience: Option<Audience>) -> u64 {
 pub(super) struct Builder {
     writer: SingleSegmentIndexWriter,
     directory: RamDirectory,
+    count: DocId,
+    trigrams: Terms<u32>,
+    bytes: Terms<u8>,
+    pairs: Terms<u16>,
+    words: Terms<String>,
+    keys: Terms<u32>,
+    /// For each byte and pair, the count of documents when it was last met.
+    met: Box<([DocId; 1 << 8], [DocId; 1 << 16])>,
 }
 
 impl Builder {
     pub fn new() -> Result<Self> {
-        let (mut schema, tokenizers) = (Schema::builder(), TokenizerManager::new());
-        for (name, cut, record) in [
-            ("trigrams", Cut::Trigrams, IndexRecordOption::WithFreqsAndPositions),
-            ("short_grams", Cut::ShortGrams, IndexRecordOption::Basic),
-            ("words", Cut::Words, IndexRecordOption::WithFreqs),
-        ] {
-            let indexing = TextFieldIndexing::default().set_tokenizer(name).set_index_option(record);
-            schema.add_text_field(
-                name,
-                TextOptions::default().set_indexing_options(indexing.set_fieldnorms(false)),
-            );
-            tokenizers.register(name, Cutter { cut, token: Token::default(), seen: vec![0; 65_792 / 64] });
+        let mut schema = Schema::builder();
+        for (name, record) in FIELDS {
+            let indexing = TextFieldIndexing::default().set_index_option(record).set_fieldnorms(false);
+            schema.add_text_field(name, TextOptions::default().set_indexing_options(indexing));
         }
-        // tantivy looks this one up even for numbers.
-        tokenizers.register("default", tantivy::tokenizer::RawTokenizer::default());
-        schema.add_u64_field("keys", NumericOptions::default().set_indexed());
         COLUMNS.into_iter().for_each(|name| _ = schema.add_u64_field(name, FAST));
         let settings =
             IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
-        let directory = RamDirectory::create();
-        let index = Index::builder().schema(schema.build()).tokenizers(tokenizers).settings(settings);
-        Ok(Self { writer: index.single_segment_index_writer(directory.clone(), ARENA_HINT)?, directory })
+        let (directory, index) = (RamDirectory::create(), Index::builder().schema(schema.build()));
+        let writer = index.settings(settings).single_segment_index_writer(directory.clone(), WRITER_MEMORY)?;
+        let (trigrams, bytes, pairs, words, keys) = Default::default();
+        let met = Box::new(([0; _], [0; _]));
+        Ok(Self { writer, directory, count: 0, trigrams, bytes, pairs, words, keys, met })
     }
 
     pub fn add(&mut self, entry: &Entry, Document { audience, text, kind, keys }: Document) -> Result<()> {
-        let folded = fold::fold(&text);
+        let (doc, folded) = (self.count, fold::fold(&text));
+        self.count += 1;
         drop(text);
+        self.add_grams(doc, folded.as_bytes());
         let plain = fold::without_accents(&folded);
-        let mut document = TantivyDocument::with_capacity(3 * folded.len() + 128);
-        document.add_text(TRIGRAMS, &folded);
-        document.add_text(SHORT_GRAMS, &folded);
-        document.add_text(WORDS, &plain);
-        keys.into_iter().for_each(|key| document.add_u64(KEYS, key.into()));
+        fold::words(&plain).for_each(|(_, word)| self.words.add(word, doc, 0));
+        keys.iter().for_each(|key| self.keys.add(key, doc, 0));
         let app = entry.app.map_or(0, |app| u64::from(app.0) + 1);
         let columns =
             [entry.copied_at as u64, entry.id, app, kind as u64, audience_code(audience), plain.len() as u64];
-        for (field, value) in (FIRST_COLUMN..).zip(columns) {
+        let mut document = TantivyDocument::with_capacity(64);
+        for (field, value) in (FIELDS.len() as u32..).zip(columns) {
             document.add_u64(Field::from_field_id(field), value);
         }
-        drop(plain);
-        drop(folded);
         Ok(self.writer.add_document(document)?)
     }
 
+    fn add_grams(&mut self, doc: DocId, text: &[u8]) {
+        let mut window = 0u32;
+        let is_new = |met: &mut DocId| std::mem::replace(met, doc + 1) != doc + 1;
+        for (at, &byte) in (0u32..).zip(text) {
+            window = (window << 8 | u32::from(byte)) & 0xFF_FFFF;
+            if is_new(&mut self.met.0[usize::from(byte)]) {
+                self.bytes.add(&byte, doc, 0);
+            }
+            if at >= 1 && is_new(&mut self.met.1[usize::from(window as u16)]) {
+                self.pairs.add(&(window as u16), doc, 0);
+            }
+            if at >= 2 {
+                self.trigrams.add(&window, doc, at - 2);
+            }
+        }
+    }
+
     pub fn finish(self) -> Result<Vec<(PathBuf, OwnedBytes)>> {
-        let mut paths = self.writer.finalize()?.directory().list_managed_files();
+        const MISSING: Error = Error::Damaged("a new index file is missing");
+        let index = self.writer.finalize()?;
+        let segment = index.searchable_segments()?.pop().ok_or(MISSING)?;
+        // The writer has left these empty.
+        for part in [SegmentComponent::Terms, SegmentComponent::Postings, SegmentComponent::Positions] {
+            self.directory.delete(&segment.relative_path(part)).or(Err(MISSING))?;
+        }
+        let mut serializer = InvertedIndexSerializer::open(&segment)?;
+        let kept = |field: Field| (field, FIELDS[field.field_id() as usize].1);
+        let three = |window: u32| [16, 8, 0].map(|shift| (window >> shift) as u8);
+        self.trigrams.write(&mut serializer, kept(TRIGRAMS), three)?;
+        self.bytes.write(&mut serializer, kept(BYTES), u8::to_be_bytes)?;
+        self.pairs.write(&mut serializer, kept(PAIRS), u16::to_be_bytes)?;
+        self.words.write(&mut serializer, kept(WORDS), String::into_bytes)?;
+        self.keys.write(&mut serializer, kept(KEYS), u32::to_be_bytes)?;
+        serializer.close()?;
+
+        let mut paths = index.directory().list_managed_files();
         paths.insert("meta.json".into());
         let read = |path: PathBuf| {
-            let file =
-                self.directory.open_read(&path).or(Err(Error::Damaged("a new index file is missing")))?;
+            let file = self.directory.open_read(&path).or(Err(MISSING))?;
             Ok((path, file.read_bytes()?))
         };
         paths.into_iter().map(read).collect()
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Cut {
-    Trigrams,
-    ShortGrams,
-    Words,
-}
-
-#[derive(Clone)]
-struct Cutter {
-    cut: Cut,
-    token: Token,
-    /// One bit for each short gram, which a document needs to name only once.
-    seen: Vec<u64>,
-}
-
-struct Tokens<'a> {
-    cutter: &'a mut Cutter,
-    text: &'a str,
-    words: fold::Words<'a>,
-    next: usize,
-}
-
-impl Tokenizer for Cutter {
-    type TokenStream<'a> = Tokens<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> Tokens<'a> {
-        if matches!(self.cut, Cut::ShortGrams) {
-            self.seen.fill(0);
-        }
-        Tokens { cutter: self, text, words: fold::words(text), next: 0 }
-    }
-}
-
-impl TokenStream for Tokens<'_> {
-    #[inline]
-    fn advance(&mut self) -> bool {
-        let (Cutter { cut, token, seen }, bytes) = (&mut *self.cutter, self.text.as_bytes());
-        match cut {
-            Cut::Trigrams => {
-                let Some(gram) = bytes.get(self.next..self.next + 3) else { return false };
-                spell(gram, &mut token.text);
-                token.position = self.next;
-                self.next += 1;
-            }
-            Cut::ShortGrams => loop {
-                let (start, is_pair) = (self.next / 2, self.next % 2 == 1);
-                let Some(gram) = bytes.get(start..=start + usize::from(is_pair)) else { return false };
-                self.next += 1;
-                let bit = if is_pair {
-                    256 + usize::from(gram[0]) * 256 + usize::from(gram[1])
-                } else {
-                    gram[0].into()
-                };
-                if seen[bit / 64] >> (bit % 64) & 1 == 0 {
-                    seen[bit / 64] |= 1 << (bit % 64);
-                    spell(gram, &mut token.text);
-                    token.position = 0;
-                    break;
-                }
-            },
-            Cut::Words => {
-                let Some((_, word)) = self.words.next() else { return false };
-                word.clone_into(&mut token.text);
-                token.position = 0;
-            }
-        }
-        true
-    }
-
-    fn token(&self) -> &Token {
-        &self.cutter.token
-    }
-
-    fn token_mut(&mut self) -> &mut Token {
-        &mut self.cutter.token
     }
 }

@@ -7,10 +7,10 @@ use cliplog_formats::Kind;
 use tantivy::columnar::ColumnValues;
 use tantivy::postings::{Postings, SegmentPostings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
-use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINATED, Term};
+use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINATED};
 
 use super::file::SealedFile;
-use super::schema::{COLUMNS, KEYS, SHORT_GRAMS, TRIGRAMS, WORDS, audience_code, spell};
+use super::schema::{BYTES, COLUMNS, KEYS, PAIRS, TRIGRAMS, WORDS, audience_code};
 use crate::search::{Audience, Word};
 use crate::{BlobId, Error, Position, Result};
 
@@ -89,12 +89,13 @@ impl Segment {
     }
 
     pub fn each_with_key(&self, key: u32, from: DocId, visit: Visit) -> Result<()> {
-        self.each_with_term(KEYS, &Term::from_field_u64(KEYS, key.into()), from, visit)
+        self.each_with_term(KEYS, &key.to_be_bytes(), from, visit)
     }
 
-    fn each_with_term(&self, field: Field, term: &Term, from: DocId, visit: Visit) -> Result<()> {
-        let postings = self.reader.inverted_index(field)?.read_postings(term, IndexRecordOption::Basic)?;
-        if let Some(mut postings) = postings {
+    fn each_with_term(&self, field: Field, term: &[u8], from: DocId, visit: Visit) -> Result<()> {
+        let index = self.reader.inverted_index(field)?;
+        if let Some(info) = index.terms().get(term)? {
+            let mut postings = index.read_postings_from_terminfo(&info, IndexRecordOption::Basic)?;
             let mut id = skip_to(&mut postings, from);
             while id != TERMINATED && visit(self.doc(id)).is_continue() {
                 id = postings.advance();
@@ -105,10 +106,8 @@ impl Segment {
 
     /// Visits every document whose folded text holds `needle`, and perhaps a few more.
     pub fn each_containing(&self, needle: &[u8], from: DocId, visit: Visit) -> Result<()> {
-        if needle.len() <= 3 {
-            let (field, mut term) = (if needle.len() == 3 { TRIGRAMS } else { SHORT_GRAMS }, String::new());
-            spell(needle, &mut term);
-            return self.each_with_term(field, &Term::from_field_text(field, &term), from, visit);
+        if let length @ 1..=3 = needle.len() {
+            return self.each_with_term([BYTES, PAIRS, TRIGRAMS][length - 1], needle, from, visit);
         }
         let index = self.reader.inverted_index(TRIGRAMS)?;
         let Some(mut grams) = rarest_cover(&index, needle)? else { return Ok(()) };
@@ -213,10 +212,9 @@ impl Gram {
 
 /// Two or more of the needle's trigrams, rarest first, or `None` where the segment lacks one.
 fn rarest_cover(index: &InvertedIndexReader, needle: &[u8]) -> Result<Option<Vec<Gram>>> {
-    let (mut grams, mut term) = (Vec::new(), String::new());
+    let mut grams = Vec::new();
     for (offset, gram) in needle.windows(3).enumerate().step_by(needle.len().div_ceil(LOOKED_UP)) {
-        spell(gram, &mut term);
-        let Some(info) = index.terms().get(&term)? else { return Ok(None) };
+        let Some(info) = index.terms().get(gram)? else { return Ok(None) };
         grams.push(Gram { offset, info, postings: None });
     }
     grams.sort_by_key(|gram| gram.info.positions_range.len());
