@@ -1,5 +1,6 @@
 //! The thread that indexes, expires and tidies. With nothing to do it sleeps without a timer.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use cliplog_store::Lens;
@@ -15,7 +16,7 @@ const RETRY_DELAY: Duration = Duration::from_secs(30);
 /// Timers stand still while a machine sleeps, so a far-off expiry is looked at again.
 const LONGEST_SLEEP: Duration = Duration::from_secs(600);
 /// With this many entries waiting, a second thread helps.
-const BACKLOG: u64 = 50_000;
+const BACKLOG: u64 = 10_000;
 
 pub(crate) fn run(engine: &Engine) {
     engine.settings().credentials.warm_up();
@@ -61,25 +62,39 @@ fn await_lull(engine: &Engine) {
 }
 
 fn index(engine: &Engine, settle: bool) -> Result<()> {
-    let build_whole_segments = || -> Result<()> {
-        while !engine.is_stopping() && engine.store.index_step(&engine.guest_view(), false)? {
-            engine.flush_reads();
+    let seen = engine.recorder.taken();
+    while !engine.is_stopping() {
+        if engine.store.snapshot()?.unindexed_count(engine.guest_view().edition())? > BACKLOG {
+            index_backlog(engine)?;
+        // Copies that keep coming are left for the next round, so that each does not cost a segment.
+        } else if !engine.store.index_step(&engine.guest_view(), settle)? || engine.recorder.taken() != seen {
+            break;
         }
-        Ok(())
-    };
-    let pending = engine.store.snapshot()?.unindexed_count(engine.guest_view().edition())?;
-    if pending > BACKLOG {
-        std::thread::scope(|scope| {
-            scope.spawn(build_whole_segments);
-            build_whole_segments()
-        })?;
-    }
-    // Copies that keep coming are left for the next round, so that each does not cost a segment.
-    let (seen, mut has_built) = (engine.recorder.taken(), settle);
-    while has_built && !engine.is_stopping() {
-        has_built = engine.store.index_step(&engine.guest_view(), true)? && engine.recorder.taken() == seen;
     }
     Ok(())
+}
+
+/// After an import or a loss of the index, two threads share the work.
+fn index_backlog(engine: &Engine) -> Result<()> {
+    let (seen, is_done) = (engine.recorder.taken(), AtomicBool::new(false));
+    let step = || -> Result<bool> {
+        engine.flush_reads();
+        let settle = engine.recorder.taken() == seen;
+        Ok(!engine.is_stopping() && engine.store.index_step(&engine.guest_view(), settle)?)
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_done.load(Ordering::Relaxed) {
+                // An import may bring more while the other thread is busy.
+                if !step().unwrap_or(false) {
+                    std::thread::sleep(LULL / 10);
+                }
+            }
+        });
+        let outcome = std::iter::repeat_with(step).find(|built| !matches!(built, Ok(true)));
+        is_done.store(true, Ordering::Relaxed);
+        outcome.transpose().map(drop)
+    })
 }
 
 /// Only Linux gives a thread a priority of its own. Processes that it starts inherit it.

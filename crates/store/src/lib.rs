@@ -1,6 +1,6 @@
 //! The history: a sealed log of events in redb, its projections, and a disposable search index.
 //!
-//! Read through a [`Snapshot`] and write through a [`Batch`]. `docs/design.md` has the format.
+//! Read through a [`Snapshot`] and write through a [`Batch`]. `docs/formats.md` has the format.
 
 mod batch;
 mod blobs;

@@ -71,11 +71,6 @@ impl Store {
     pub(crate) fn report_damage(&self, listed: &Listed) {
         self.segments.damaged.lock().insert(listed.name);
     }
-
-    /// Frees the memory of open segments. The next search opens them again.
-    pub fn close_segments(&self) {
-        self.segments.open.lock().clear();
-    }
 }
 
 impl<M: Mode> Reader<'_, M> {

@@ -61,7 +61,8 @@ impl Builder {
         let settings =
             IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
         let (directory, index) = (RamDirectory::create(), Index::builder().schema(schema.build()));
-        let writer = index.settings(settings).single_segment_index_writer(directory.clone(), WRITER_MEMORY)?;
+        let writer =
+            index.settings(settings).single_segment_index_writer(directory.clone(), WRITER_MEMORY)?;
         let (trigrams, bytes, pairs, words, keys) = Default::default();
         let met = Box::new(([0; _], [0; _]));
         Ok(Self { writer, directory, count: 0, trigrams, bytes, pairs, words, keys, met })

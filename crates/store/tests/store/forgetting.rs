@@ -38,7 +38,7 @@ fn keys(files: &[(String, Vec<u8>)]) -> Vec<LessSafeKey> {
     HashSet::<&[u8]>::from_iter(slots.chunks(16)).into_iter().map(key).collect()
 }
 
-/// Follows `docs/design.md`, and goes by no table: every seed is tried on every byte of every file.
+/// Follows `docs/formats.md`, and goes by no table: every seed is tried on every byte of every file.
 pub fn recoverable(disk: &dyn Disk, word: &str) -> bool {
     let files = files(disk);
     let holds = |bytes: &[u8], part: &[u8]| memmem::find(bytes, part).is_some();
