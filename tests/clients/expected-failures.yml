@@ -1,6 +1,8 @@
 server:
   # A loopback Origin is refused too: any page on this machine could send one.
   - dns-rebinding-protection
+  # It needs a session id, and the transport has no session.
+  - server-sse-multiple-streams
   # These call tools of the suite's own example server.
   - tools-call-simple-text
   - tools-call-image

@@ -166,7 +166,12 @@ fn idle_and_waiting_callers_cannot_starve_recording() {
     );
     let mut callers = Vec::from_iter((0..100).map(|_| connect()));
     callers[..80].iter_mut().for_each(|caller| caller.write_all(request.as_bytes()).unwrap());
-    eventually("waiting is refused", || http.get("/v1/history?query=never&waitSeconds=0.05").status == 429);
+    eventually("waiting is refused", || {
+        // The question before may have held a place while the others arrived.
+        callers.push(connect());
+        callers.last().unwrap().write_all(request.as_bytes()).unwrap();
+        http.get("/v1/history?query=never&waitSeconds=0.05").status == 429
+    });
     assert_eq!((cliplog.copy("recorded"), http.get("/v1/status").status), (1, 200));
     drop(callers);
     eventually("their places are free", || {

@@ -220,6 +220,9 @@ impl Caller {
             entries.push(summary);
             Continue(())
         })?;
+        if self.engine.store.has_index_damage() {
+            self.engine.chores.raise();
+        }
         Ok(Page {
             entries,
             next_cursor: has_more.then(|| encode_token(&cursor)),

@@ -37,7 +37,7 @@ impl<'c> Terminal<'c> {
     }
 
     #[track_caller]
-    fn is_restored(self) {
+    fn assert_restored(self) {
         self.shows("restored");
         assert_eq!(self.tmux(&["display-message", "-p", "#{alternate_on} #{cursor_flag}"]), "0 1\n");
     }
@@ -74,7 +74,7 @@ fn it_searches_masks_and_survives_any_window() {
     terminal.press(&["京"]);
     eventually("it narrows", || terminal.screen().contains("> 京") && !terminal.screen().contains("escape"));
     terminal.press(&["Enter"]);
-    terminal.is_restored();
+    terminal.assert_restored();
     assert_eq!(cliplog.run(&["paste"]), "東京 🙂 wide");
 }
 
@@ -91,13 +91,13 @@ fn its_keys_change_entries() {
     assert_has(&cliplog.json(&["show", "3"]), json!({"pinned": true, "hidden": true}));
     terminal.shows("enter copy");
     terminal.press(&["Down", "Tab", "Tab", "Enter"]);
-    terminal.is_restored();
+    terminal.assert_restored();
     assert_eq!(cliplog.run(&["paste"]), "one\nrich");
 
     for (keys, expected) in [(&["rich", "Down", "C-t"][..], "rich"), (&["C-a", "Enter"], "RICH")] {
         let terminal = Terminal::open(&cliplog);
         terminal.press(keys);
-        terminal.is_restored();
+        terminal.assert_restored();
         assert_has(&cliplog.json(&["paste"]), json!({"content": expected, "availableFormats": ["text"]}));
     }
 }
@@ -115,6 +115,6 @@ fn the_terminal_comes_back_on_every_exit() {
     for exit in exits {
         let terminal = Terminal::open(&cliplog);
         exit(&terminal);
-        terminal.is_restored();
+        terminal.assert_restored();
     }
 }

@@ -101,7 +101,8 @@ impl Screen {
         let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
         let cookie = files.into_iter().find(|path| path.to_string_lossy().contains("Xwaylandauth")).unwrap();
         let bus = ("DBUS_SESSION_BUS_ADDRESS", bus.address.clone().into());
-        screen.variables.extend([("DISPLAY", display), ("XAUTHORITY", cookie.into()), bus]);
+        // Only the focused window may use Wayland's clipboard here, so the tools go through X11.
+        screen.variables.splice(1..1, [("DISPLAY", display), ("XAUTHORITY", cookie.into()), bus]);
         screen
     }
 

@@ -51,9 +51,10 @@ pub fn finish(written: Written, json: bool) -> Result<()> {
     if let Some(warning) = &written.warning {
         bail!("It is on the clipboard. {warning}");
     }
-    Ok(if json {
-        print_json(&written)?
-    })
+    if json {
+        print_json(&written)?;
+    }
+    Ok(())
 }
 
 pub fn paste(format: Option<Format>, json: bool) -> Result<()> {

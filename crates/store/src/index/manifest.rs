@@ -137,6 +137,11 @@ impl Snapshot<'_> {
 }
 
 impl Store {
+    /// Whether a search or a check has met a segment that must be built again.
+    pub fn has_index_damage(&self) -> bool {
+        !self.segments.damaged.lock().is_empty()
+    }
+
     /// Notices index files that are gone or do not open, and removes strays.
     pub fn inspect_index(&self) -> Result<()> {
         let writer = self.writer.lock();
