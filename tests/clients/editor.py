@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-import_module("gi").require_version("Gtk", "3.0")
+import_module("gi").require_versions({"Gdk": "3.0", "Gtk": "3.0"})
 Gdk: Any = import_module("gi.repository.Gdk")
 Gio: Any = import_module("gi.repository.Gio")
 GLib: Any = import_module("gi.repository.GLib")
@@ -39,9 +39,10 @@ def obey(*_: Any) -> bool:
     if command == "paste":
         print(Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD).wait_for_text() or "", flush=True)
         return True
-    names = ["UTF8_STRING", "text/plain;charset=utf-8"]
-    for name in names + ["x-kde-passwordManagerHint"] * (command == "conceal"):
-        Gtk.selection_add_target(window, Gdk.SELECTION_CLIPBOARD, Gdk.Atom.intern(name, False), 0)
+    names = ["UTF8_STRING", "text/plain;charset=utf-8", "application/x-editor"]
+    names += ["x-kde-passwordManagerHint"] * (command == "conceal")
+    targets = [Gtk.TargetEntry.new(name, 0, 0) for name in names]
+    Gtk.selection_add_targets(window, Gdk.SELECTION_CLIPBOARD, targets)
     window.connect("selection-get", lambda _, data, *__: data.set(data.get_target(), 8, text.encode()))
     Gtk.selection_owner_set(window, Gdk.SELECTION_CLIPBOARD, Gdk.CURRENT_TIME)
     return True

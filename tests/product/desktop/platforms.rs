@@ -16,6 +16,12 @@ fn native_editor(screen: &Screen, command: &str) -> Process {
     editor
 }
 
+fn leave(screen: &Screen, application: Process) {
+    let before = screen.types();
+    drop(application);
+    eventually("GNOME offers the text in its place", || ![before.clone(), vec![]].contains(&screen.types()));
+}
+
 #[test]
 #[ignore = "needs mutter"]
 fn gnome_is_served_through_xwayland() {
@@ -28,7 +34,7 @@ fn gnome_is_served_through_xwayland() {
     let editor = native_editor(&screen, "copy Grüße from GTK");
     eventually("it is recorded", || ids(&mcp.search(json!({"query": "grüße"}))) == [1]);
     assert_has(&mcp.ok("get_clipboard_entry", json!({"id": 1})), json!({"copyCount": 1}));
-    drop(editor);
+    leave(&screen, editor);
 
     mcp.ok("set_clipboard", json!({"text": "written back é"}));
     assert_eq!(native_editor(&screen, "paste").first_line(), "written back é");
@@ -36,11 +42,8 @@ fn gnome_is_served_through_xwayland() {
     let manager = native_editor(&screen, "conceal hunter2");
     eventually("it is withheld", || mcp.search(json!({}))["clipboard"] == "withheld");
     eventually("the desktop has it", || screen.paste_text().as_deref() == Some("hunter2"));
-    drop(manager);
-    eventually("GNOME offers it again, unmarked", || {
-        let types = screen.types();
-        !types.is_empty() && !types.iter().any(|name| name.contains("password"))
-    });
+    leave(&screen, manager);
+    assert!(!screen.types().iter().any(|name| name.contains("password")));
     mcp.fails("content_withheld", "clipboard_read", json!({}));
     assert!(!cliplog.keeps("hunter2"));
     assert_eq!(cliplog.texts(), ["written back é", "Grüße from GTK"]);
