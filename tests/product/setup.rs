@@ -4,6 +4,11 @@ use std::fs;
 
 use crate::common::*;
 
+/// Under Wine, the path that Cargo gives lacks its drive.
+fn program() -> String {
+    std::path::absolute(PROGRAM).unwrap().display().to_string()
+}
+
 #[test]
 fn each_client_gets_one_entry() {
     for (client, section) in [
@@ -19,7 +24,7 @@ fn each_client_gets_one_entry() {
         assert_holds(&cliplog.run(&["setup", client]), "+ ");
         assert_holds(&cliplog.run(&["setup", client]), "already");
         let settings: Value = serde_json::from_slice(&fs::read(&cliplog.files()[0]).unwrap()).unwrap();
-        assert_has(&settings[section]["cliplog"], json!({"command": PROGRAM, "args": ["mcp"]}));
+        assert_has(&settings[section]["cliplog"], json!({"command": program(), "args": ["mcp"]}));
     }
 }
 
@@ -58,7 +63,7 @@ fn the_rest_of_a_file_stays_as_it_was() {
 fn the_login_item_comes_and_goes() {
     let cliplog = Cliplog::new(PROGRAM);
     cliplog.run(&["service", "install"]);
-    assert_holds(&fs::read_to_string(&cliplog.files()[0]).unwrap(), PROGRAM);
+    assert_holds(&fs::read_to_string(&cliplog.files()[0]).unwrap(), &program());
     cliplog.run(&["service", "uninstall"]);
     assert!(cliplog.files().is_empty());
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod daemon;
+mod home;
 mod importers;
 mod launch;
 mod link;

@@ -25,6 +25,7 @@ impl Cliplog {
         cliplog
             .with("HOME", &user)
             .with("USERPROFILE", &user)
+            .with("APPDATA", &user)
             .with("XDG_RUNTIME_DIR", &user)
             .with("CLIPLOG_HOME", home)
     }

@@ -7,19 +7,16 @@ use anyhow::{Context, Result};
 use quick_xml::escape::escape;
 
 use crate::arguments::Service;
+use crate::home::Home;
 use crate::terminal::print;
 
 /// The file that the system runs at login, and what it holds.
 /// On Linux it is an XDG autostart entry, which systemd's own sessions run too.
 fn login_item(program: &str) -> Result<(PathBuf, String)> {
-    let home = env::home_dir().context("there is no home folder")?;
-    let folder = |variable, usual: &str| {
-        cliplog_api::environment::text(variable).map_or(home.join(usual), PathBuf::from)
-    };
+    let home = Home::find()?;
     Ok(match env::consts::OS {
         "windows" => (
-            folder("APPDATA", r"AppData\Roaming")
-                .join(r"Microsoft\Windows\Start Menu\Programs\Startup\cliplog.cmd"),
+            home.settings().join(r"Microsoft\Windows\Start Menu\Programs\Startup\cliplog.cmd"),
             format!("@chcp 65001 >nul\r\n@\"{}\" start\r\n", program.replace('%', "%%")),
         ),
         "macos" => (
@@ -41,7 +38,7 @@ fn login_item(program: &str) -> Result<(PathBuf, String)> {
             let entry = format!(
                 "[Desktop Entry]\nType=Application\nName=cliplog\nExec=\"{quoted}\" daemon\nNoDisplay=true\n"
             );
-            (folder("XDG_CONFIG_HOME", ".config").join("autostart/cliplog.desktop"), entry)
+            (home.settings().join("autostart/cliplog.desktop"), entry)
         }
     })
 }

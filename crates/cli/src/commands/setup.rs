@@ -8,26 +8,19 @@ use anyhow::{Context, Result, anyhow};
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
 
 use crate::arguments::Assistant;
+use crate::home::Home;
 use crate::terminal::{block, print};
 
 const BOM: &str = "\u{feff}";
 
 fn settings_file(client: Assistant) -> Result<PathBuf> {
-    let home = env::home_dir().context("there is no home folder")?;
-    let folder = |variable, usual: &str| {
-        cliplog_api::environment::text(variable).map_or(home.join(usual), PathBuf::from)
-    };
-    let applications = match env::consts::OS {
-        "windows" => folder("APPDATA", r"AppData\Roaming"),
-        "macos" => home.join("Library/Application Support"),
-        _ => folder("XDG_CONFIG_HOME", ".config"),
-    };
+    let home = Home::find()?;
     Ok(match client {
-        Assistant::ClaudeCode => folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
-        Assistant::ClaudeDesktop => applications.join("Claude/claude_desktop_config.json"),
-        Assistant::Codex => folder("CODEX_HOME", ".codex").join("config.toml"),
+        Assistant::ClaudeCode => home.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
+        Assistant::ClaudeDesktop => home.settings().join("Claude/claude_desktop_config.json"),
+        Assistant::Codex => home.folder("CODEX_HOME", ".codex").join("config.toml"),
         Assistant::Cursor => home.join(".cursor/mcp.json"),
-        Assistant::Vscode => applications.join("Code/User/mcp.json"),
+        Assistant::Vscode => home.settings().join("Code/User/mcp.json"),
         Assistant::Gemini => home.join(".gemini/settings.json"),
     })
 }

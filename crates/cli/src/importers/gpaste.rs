@@ -1,7 +1,7 @@
 //! GPaste's `history.xml`, version 2.0. Its passwords are left out.
 
+use std::fs;
 use std::path::PathBuf;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -11,6 +11,7 @@ use quick_xml::events::{BytesStart, Event};
 use serde_json::Value;
 
 use super::{Sink, content_of, line_of};
+use crate::home::Home;
 use crate::terminal::tell;
 
 #[derive(Default)]
@@ -22,11 +23,9 @@ struct Item {
 }
 
 pub fn read(file: Option<PathBuf>, sink: Sink) -> Result<()> {
-    let data = env::var_os("XDG_DATA_HOME")
-        .map(PathBuf::from)
-        .or(env::home_dir().map(|home| home.join(".local/share")));
-    let path =
-        file.or(data.map(|data| data.join("gpaste/history.xml"))).context("name GPaste's history.xml")?;
+    let usual =
+        || Home::find().map(|home| home.folder("XDG_DATA_HOME", ".local/share").join("gpaste/history.xml"));
+    let path = file.map_or_else(usual, Ok)?;
     let text = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let attribute = |tag: &BytesStart, name| Some(tag.try_get_attribute(name).ok()??.value.into_owned());
     let (mut reader, mut items) = (Reader::from_str(&text), Vec::<Item>::new());
