@@ -72,7 +72,7 @@ fn a_menu_line_copies_its_entry() {
     let text = format!("two\nlines {}", token("a1"));
     [&text, "newer"].into_iter().for_each(|text| _ = cliplog.copy(text));
     let menu = cliplog.run(&["search", "--menu"]);
-    assert_eq!(menu, "2\tnewer\n1\ttwo↵lines [secret: github-token]\n");
+    assert_eq!(menu, "2  newer\n1  two↵lines [secret: github-token]\n");
     cliplog.feed(&["copy", "--menu"], menu.lines().last().unwrap());
     assert_eq!(cliplog.run(&["paste"]), text);
     cliplog.fails(1, &["copy", "--menu"]);

@@ -38,7 +38,8 @@ pub fn search(arguments: arguments::Search, json: bool) -> Result<()> {
                 print_json(entry)?;
             } else if menu {
                 let text = runs(entry, &Pattern::ANY).into_iter().map(|(run, _)| run).collect::<String>();
-                print(format_args!("{}\t{}", entry.id, String::from_iter(text.chars().take(200))))?;
+                // Spaces, since fuzzel draws a tab as a box.
+                print(format_args!("{}  {}", entry.id, String::from_iter(text.chars().take(200))))?;
             } else {
                 print_entry(entry, &pattern)?;
             }
