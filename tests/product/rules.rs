@@ -91,3 +91,37 @@ fn a_result_with_a_secret_is_concealed_and_unrecorded() {
     cliplog.mcp().fails("content_withheld", "clipboard_read", json!({}));
     assert_eq!(cliplog.texts(), [""; 0]);
 }
+
+#[test]
+fn no_rule_carries_a_hidden_text_to_a_guest() {
+    let cliplog = in_memory();
+    cliplog.copy("private");
+    cliplog.run(&["hide", "1"]);
+    cliplog.run(&["action", "set", "keep", "set-variable", "last"]);
+    cliplog.run(&["trigger", "set", "all", "--run", "keep"]);
+    cliplog.copy("private");
+    let mut mcp = cliplog.mcp();
+    mcp.fails("not_found", "get_variable", json!({"name": "last"}));
+
+    cliplog.run(&["action", "set", "up", "upper"]);
+    cliplog.run(&["action", "set", "title", "title"]);
+    cliplog.run(&["pause"]);
+    for (command, result) in [(&["run", "up", "1"][..], "PRIVATE"), (&["run", "title"], "Private")] {
+        cliplog.run(command);
+        assert_eq!(cliplog.run(&["paste"]), result);
+        mcp.fails("content_withheld", "clipboard_read", json!({}));
+    }
+}
+
+#[test]
+fn one_copy_changes_variables_a_bounded_number_of_times() {
+    let cliplog = in_memory();
+    cliplog.copy("text");
+    let set =
+        |steps| cliplog.run(&[vec!["action", "set", "a"], ["append-variable", "v"].repeat(steps)].concat());
+    set(33);
+    assert_holds(&cliplog.fails(2, &["run", "a"]), "at most 32 times");
+    set(32);
+    cliplog.run(&["run", "a"]);
+    assert_eq!(cliplog.run(&["var", "get", "v"]), "text\n".repeat(32));
+}

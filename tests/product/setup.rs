@@ -67,3 +67,26 @@ fn the_login_item_comes_and_goes() {
     cliplog.run(&["service", "uninstall"]);
     assert!(cliplog.files().is_empty());
 }
+
+#[test]
+fn an_entry_that_goes_through_another_program_stays() {
+    let cases = [
+        (
+            "cursor",
+            ".cursor/mcp.json",
+            r#"{"mcpServers": {"cliplog": {"command": "ssh", "args": ["desk", "cliplog", "mcp"]}}}"#,
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "[mcp_servers.cliplog]\ncommand = 'ssh'\nargs = ['desk', 'cliplog', 'mcp']\n",
+        ),
+    ];
+    for (client, file, before) in cases {
+        let cliplog = Cliplog::new(PROGRAM);
+        let path = cliplog.folder().join(file);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, before)).unwrap();
+        assert_holds(&cliplog.run(&["setup", client]), "already");
+        assert_eq!(fs::read_to_string(&path).unwrap(), before);
+    }
+}

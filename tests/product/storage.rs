@@ -150,6 +150,10 @@ fn a_full_disk_stops_only_the_recording() {
     assert_eq!(mcp.read("text"), "during");
     assert_has(&cliplog.status(), json!({"recording": false, "reason": "the disk is full"}));
     assert_eq!(cliplog.texts(), ["before"]);
+    assert_holds(
+        mcp.ok("clipboard_write", json!({"clear": true}))["warning"].as_str().unwrap(),
+        "disk is full",
+    );
     limit(None).unwrap();
     eventually("it resumes", || cliplog.status()["recording"] == true);
     assert_eq!(cliplog.texts(), ["during", "before"]);
@@ -172,4 +176,13 @@ fn a_store_of_format_1_opens_whole() {
     let fresh = in_memory();
     fresh.feed(&["import", "-"], &export);
     assert_eq!(fresh.run(&["export", "--secrets"]), export);
+}
+
+#[test]
+fn forgetting_by_match_reaches_what_was_edited_out() {
+    let cliplog = in_memory();
+    ["card 4111 1111", "other"].into_iter().for_each(|text| _ = cliplog.copy(text));
+    cliplog.run(&["edit", "1", "--text", "card"]);
+    cliplog.run(&["forget", "--match", "4111"]);
+    assert_eq!(cliplog.texts(), ["other"]);
 }

@@ -72,3 +72,22 @@ fn a_cliphist_history_is_read() {
         ("two\nlines", png())
     );
 }
+
+#[test]
+fn earlier_values_have_a_limit() {
+    let cliplog = in_memory();
+    let line = |count| lines([json!({"text": "now", "earlierValues": vec![json!({"text": "then"}); count]})]);
+    let refusal = cliplog.output(&["import", "-"], line(1001).as_bytes()).stderr;
+    assert_holds(&String::from_utf8(refusal).unwrap(), "limit of 1000 earlier values");
+    cliplog.feed(&["import", "-"], line(1000));
+    assert_holds(&cliplog.fails(2, &["edit", "1", "--text", "next"]), "1000 earlier values");
+}
+
+#[test]
+fn a_guests_rule_does_not_push_the_owners_out_of_a_backup() {
+    let (source, target) = (in_memory(), in_memory());
+    source.run(&["trigger", "set", "cards", "--regex", "4111", "--forget"]);
+    assert_eq!(source.api().send("PUT", "/v1/triggers/cards", json!({"effect": "pin"})).status, 200);
+    target.feed(&["import", "-"], source.run(&["export"]));
+    assert_has(&target.json(&["try", "4111"]), json!({"stored": false}));
+}

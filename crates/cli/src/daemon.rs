@@ -31,6 +31,7 @@ pub fn start_logging(variable: &str, default: LevelFilter) -> Result<()> {
         ("notice", info),
         ("warning", warn),
         ("warn", warn),
+        ("err", error),
         ("error", error),
         ("crit", error),
         ("alert", error),

@@ -25,7 +25,9 @@ pub fn offers(platform: Platform, content: &Content, concealed: bool) -> Vec<Off
         }
     }
     if concealed {
-        offers.push(Offer { name: platform.markers()[0], bytes: Bytes::from_static(b"secret") });
+        offers.extend(
+            platform.markers().iter().map(|&name| Offer { name, bytes: Bytes::from_static(b"secret") }),
+        );
     }
     offers
 }

@@ -112,3 +112,13 @@ fn only_a_link_or_a_path_leaves_room_for_an_image() {
         assert_eq!(Content::from_text(text).wants_image(), wanted, "{text}");
     }
 }
+
+#[test]
+fn a_link_in_pieces_has_its_address_once() {
+    let page =
+        "<a href='https://a.example/'> <img alt=i>one<br>two</a> <a href='https://a.example/'>three</a>";
+    assert_eq!(
+        html::to_markdown(page).unwrap(),
+        "i[one](https://a.example/)\ntwo [three](https://a.example/)"
+    );
+}

@@ -15,6 +15,7 @@ use crate::capture::Board;
 use crate::config::{ConfigFile, Settings};
 use crate::journal::Reads;
 use crate::model::Skipped;
+use crate::notifier::Notifier;
 use crate::preferences::Preferences;
 use crate::privacy::{Fingerprints, View};
 use crate::pulse::Pulse;
@@ -30,6 +31,7 @@ pub(crate) struct Engine {
     pub book: RwLock<Arc<Book>>,
     pub board: Board,
     pub recorder: Recorder,
+    pub notifier: Notifier,
     pub fingerprints: Fingerprints,
     pub reads: Reads,
     pub skipped: Mutex<Option<Skipped>>,
@@ -98,9 +100,16 @@ impl Engine {
             };
         }
         let book = self.book();
-        let is_spared =
-            scope == Scope::All && !book.rules.is_empty() && self.guest_view().has_credential(content);
+        // Other rules could carry what guests must not see into a variable.
+        let is_private =
+            || self.guest_view().has_credential(content) || self.is_hidden(content).unwrap_or(true);
+        let is_spared = scope == Scope::All && !book.rules.is_empty() && is_private();
         book.fire(content, app, if is_spared { Scope::Privacy } else { scope }, around)
+    }
+
+    /// Whether a hidden entry holds any of these bytes.
+    pub fn is_hidden(&self, content: &Content) -> Result<bool> {
+        Ok(self.store.snapshot()?.hides(content)?)
     }
 
     pub fn note_skipped(&self, reason: impl ToString) {

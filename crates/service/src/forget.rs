@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow::{Break, Continue};
 
 use cliplog_store::search::Pattern;
-use cliplog_store::{Batch, EntryId, Position};
+use cliplog_store::{Batch, EarlierValue, EntryId, Position, Snapshot, now};
 
 use crate::engine::Engine;
 use crate::journal::Note;
 use crate::model::{Forgotten, Search, Selection};
-use crate::time::now;
 use crate::{Caller, Error, Owner, Result};
 
 const BATCH_SIZE: usize = 20_000;
@@ -60,7 +59,12 @@ impl Caller {
             true => Err(Error::not_allowed("This entry is pinned, so it cannot be deleted.")),
             false => Ok(vec![id]),
         };
-        self.engine.erase(checked).map(drop)
+        let is_current = self.engine.current_entry().is_some_and(|(_, current)| current == id);
+        self.engine.erase(checked)?;
+        if is_current {
+            self.tell_owner("cleared the clipboard");
+        }
+        Ok(())
     }
 }
 
@@ -75,16 +79,30 @@ impl Owner {
                 return Err(Error::invalid("match", "it is empty"));
             }
             Selection::Matching(query) => {
-                let (pattern, mut ids) =
-                    (Search { query: Some(query), ..Search::default() }.pattern()?, Vec::new());
-                self.view().each_match(&snapshot, &pattern, |entry| {
-                    ids.push(entry.id);
-                    Continue(())
-                })?;
-                return Ok(ids);
+                return self
+                    .matching(&snapshot, &Search { query: Some(query), ..Search::default() }.pattern()?);
             }
         };
         snapshot.positions(from..=Position::LAST)?.map(|position| Ok(position?.id)).collect()
+    }
+
+    fn matching(&self, snapshot: &Snapshot, pattern: &Pattern) -> Result<Vec<EntryId>> {
+        let mut ids = BTreeSet::new();
+        self.view().each_match(snapshot, pattern, |entry| {
+            ids.insert(entry.id);
+            Continue(())
+        })?;
+        // The index holds no earlier values, and what was edited out must be erased too.
+        let matches = |value: &EarlierValue| {
+            snapshot
+                .textual_content(&value.parts)
+                .is_ok_and(|content| pattern.find(&content.text()).is_some())
+        };
+        for position in snapshot.positions(Position::FIRST..=Position::LAST)? {
+            let entry = snapshot.entry(position?.id)?;
+            ids.extend(entry.filter(|entry| entry.earlier.iter().any(matches)).map(|entry| entry.id));
+        }
+        Ok(ids.into_iter().collect())
     }
 
     /// Passes over ids that are not in use, unless all of them are such.

@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use cliplog_formats::{Content, Format, excerpt};
 use cliplog_store::search::{Face, Pattern};
-use cliplog_store::{Entry, EntryId, Snapshot};
+use cliplog_store::{EARLIER_LIMIT, Entry, EntryId, Snapshot};
 
 use crate::model::{Amendment, Detail, Earlier, StoredFormat, Summary, Value, Window};
 use crate::privacy::{Seen, View};
@@ -111,7 +111,7 @@ impl Caller {
         let (view, held) = (self.view(), self.engine.settle());
         let content = amendment.text.map(Content::from_text);
         if let Some(content) = &content {
-            self.check_value(Format::Text, content.size())?;
+            self.check_value("text", Format::Text, content.size())?;
             if self.engine.holds_api_key(content) {
                 return Err(Error::invalid("text", "it holds the API key, which is never stored"));
             }
@@ -124,6 +124,10 @@ impl Caller {
             let Some(content) = &content else { return Ok(false) };
             if view.is_guest() && view.present_text(batch, &entry)?.is_masked {
                 return Err(Error::not_allowed("This entry holds a credential, so it cannot be edited."));
+            }
+            if entry.earlier.len() >= EARLIER_LIMIT {
+                let message = format!("This entry has {EARLIER_LIMIT} earlier values, which is the limit.");
+                return Err(Error::new(Reason::NotAllowed, message, "Copy the text as a new entry."));
             }
             let parts = batch.put(content)?;
             let differs = entry.parts != *parts;

@@ -15,6 +15,7 @@ mod journal;
 pub mod keys;
 mod live;
 pub mod model;
+mod notifier;
 mod preferences;
 mod privacy;
 mod pulse;

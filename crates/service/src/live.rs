@@ -1,5 +1,6 @@
 //! Reading what the clipboard holds now.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -30,6 +31,7 @@ pub(crate) struct Look<'c> {
     /// The daemon owns the clipboard, so there is nothing to fetch.
     is_served: bool,
     pub entry: Option<EntryId>,
+    was_placed_hidden: bool,
     is_withheld: bool,
 }
 
@@ -58,6 +60,7 @@ impl Caller {
                 false => listing.marked && served.is_none(),
             },
             entry: if let Some(Fate::Entry(id)) = fate { Some(id) } else { None },
+            was_placed_hidden: held.as_ref().is_some_and(|held| held.is_hidden),
             author: held.map_or(Author::Desktop, |held| held.author),
             is_served: served.is_some(),
             gathered: Gathered { content: served.unwrap_or_default(), failures: Vec::new() },
@@ -104,11 +107,12 @@ impl Caller {
 
     pub fn inspect(&self) -> Result<Inspection> {
         let mut look = self.look(READ_PATIENCE)?;
+        // An image can use up the time, so it comes last.
+        let mut measured = look.measure(|format| format != Some(Format::Image));
         look.fetch(Format::Image);
-        let (mut available_formats, mut raw_types) = (Vec::new(), Vec::new());
-        if let Ok(seen) = look.seen() {
-            (available_formats, raw_types) = (seen.formats(), look.measure(&seen));
-        }
+        measured.extend(look.measure(|format| format == Some(Format::Image)));
+        let raw_types = measured.into_values().collect();
+        let available_formats = look.seen().map(|seen| seen.formats()).unwrap_or_default();
         let primary_format = available_formats.last().map_or("empty", |format| format.name()).to_owned();
         Ok(Inspection { primary_format, available_formats, raw_types, withheld: look.is_withheld })
     }
@@ -139,10 +143,17 @@ impl Look<'_> {
         if effects.forget || !is_own && engine.fingerprints.knows(content) {
             return Ok(true);
         }
-        let snapshot = engine.store.snapshot()?;
+        let shows_credential = |image| self.view.knows_credential_in(&engine.store.snapshot()?, image);
+        Ok(self.is_hidden(effects.hide)? || content.get(Format::Image).map_or(Ok(false), shows_credential)?)
+    }
+
+    /// An entry decides for itself, since it can have been unhidden.
+    pub fn is_hidden(&self, by_trigger: bool) -> Result<bool> {
+        let snapshot = self.caller.engine.store.snapshot()?;
         Ok(match self.entry.map(|id| snapshot.entry(id)).transpose()?.flatten() {
             Some(entry) => entry.hidden,
-            None => effects.hide || !is_own && engine.is_held_hidden(&snapshot, content)?,
+            None if by_trigger || self.was_placed_hidden => true,
+            None => self.author != Author::Guest && snapshot.hides(&self.gathered.content)?,
         })
     }
 
@@ -199,11 +210,14 @@ impl Look<'_> {
         }
     }
 
-    fn measure(&self, seen: &Seen) -> Vec<RawType> {
+    /// The types of the chosen formats, by their places in the listing.
+    fn measure(&self, is_chosen: fn(Option<Format>) -> bool) -> BTreeMap<usize, RawType> {
+        let Ok(seen) = self.seen() else { return BTreeMap::new() };
         let platform = self.desktop.backend().platform();
         let measured = |name: &String| {
             let format = platform.encoding_of(name).map(|encoding| encoding.format());
             let bytes = match format {
+                _ if !is_chosen(format) => return None,
                 Some(Format::Text) if seen.is_masked => Some(seen.content.size()),
                 _ if seen.is_masked => return None,
                 Some(_) if Instant::now() < self.deadline => {
@@ -217,6 +231,11 @@ impl Look<'_> {
                 measurement_failed: format.is_some() && bytes.is_none(),
             })
         };
-        self.listing.types.iter().filter_map(measured).collect()
+        self.listing
+            .types
+            .iter()
+            .enumerate()
+            .filter_map(|(place, name)| Some((place, measured(name)?)))
+            .collect()
     }
 }

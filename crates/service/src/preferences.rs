@@ -1,13 +1,13 @@
 //! Settings that commands change. They are sealed in the store, as one of them is a key.
 
 use cliplog_formats::Content;
-use cliplog_store::{MasterKey, Micros, Shelf, Snapshot};
+use cliplog_store::{MasterKey, Micros, Shelf, Snapshot, now};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Engine;
 use crate::journal::Note;
 use crate::model::Access;
-use crate::time::{Span, now};
+use crate::time::Span;
 use crate::{Error, Owner, Result};
 
 const NAME: &str = "preferences";

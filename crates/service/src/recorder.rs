@@ -5,13 +5,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cliplog_formats::Content;
-use cliplog_store::{Batch, Entry, EntryId, Origin, Parts, Position, Provenance};
+use cliplog_store::{Batch, EARLIER_LIMIT, Entry, EntryId, Origin, Parts, Position, Provenance, now};
 use parking_lot::{Condvar, Mutex};
 
 use crate::engine::Engine;
 use crate::journal::Note;
 use crate::rules::Effects;
-use crate::time::now;
 use crate::{Error, Reason, Result};
 
 const QUEUE_LENGTH: usize = 10_000;
@@ -79,6 +78,10 @@ pub(crate) enum Job {
 }
 
 impl Job {
+    fn is_copy(&self) -> bool {
+        matches!(self, Self::Record(_))
+    }
+
     fn size(&self) -> usize {
         if let Self::Record(copy) = self { copy.content.size() } else { 0 }
     }
@@ -146,11 +149,11 @@ pub(crate) fn run(engine: &Engine) {
     if let Err(error) = engine.store.warm_up() {
         tracing::error!("{error}");
     }
-    let mut failed = None;
-    while let Some(mut jobs) = engine.recorder.take(failed.is_some()) {
-        // While the disk fails, the newest copy is kept and tried again.
-        let is_retry = !jobs.iter().any(|(job, _)| matches!(job, Job::Record(_)));
-        jobs.splice(..0, failed.take().filter(|_| is_retry));
+    let mut failed: Vec<(Job, Ticket)> = Vec::new();
+    while let Some(mut jobs) = engine.recorder.take(!failed.is_empty()) {
+        // While the disk fails, the newest copy and the last job after it are kept and tried again.
+        let is_retry = !jobs.iter().any(|(job, _)| job.is_copy());
+        jobs.splice(..0, failed.drain(..).filter(|_| is_retry));
         let outcome = engine.store.write(|batch| commit(engine, batch, &jobs));
         *engine.recorder.failure.lock() = outcome.as_ref().err().cloned();
         match outcome {
@@ -160,12 +163,13 @@ pub(crate) fn run(engine: &Engine) {
                 engine.announce();
             }
             Err(error) => {
-                for (job, ticket) in jobs.into_iter().filter(|(job, _)| matches!(job, Job::Record(_))) {
-                    if !is_retry {
+                for (job, ticket) in jobs {
+                    if job.is_copy() && !is_retry {
                         engine.note_skipped(error.message.trim_end_matches('.').to_lowercase());
                     }
                     ticket.resolve(Fate::Failed(error.clone()));
-                    failed = Some((job, ticket));
+                    failed.retain(|(earlier, _)| earlier.is_copy() && !job.is_copy());
+                    failed.push((job, ticket));
                 }
             }
         }
@@ -198,12 +202,13 @@ fn record(engine: &Engine, batch: &mut Batch, copy: &Copy) -> Result<EntryId> {
     let result =
         effects.result.as_ref().filter(|_| !effects.conceal).map(|result| batch.put(result)).transpose()?;
     // The same text in other formats is no less private.
-    let hide = effects.hide || copy.author != Author::Guest && engine.is_held_hidden(batch, &copy.content)?;
+    let hide = effects.hide || copy.author != Author::Guest && batch.hides(&copy.content)?;
     let parts = batch.put(&copy.content)?;
     let twin = match copy.entry.map(|id| batch.entry(id)).transpose()?.flatten() {
         Some(entry) => Some(entry),
         None => twin(engine, batch, copy, &parts, result.as_ref())?,
     };
+    let twin = twin.filter(|twin| result.is_none() || twin.earlier.len() < EARLIER_LIMIT);
     let is_new = twin.is_none();
     let mut entry = match twin {
         Some(twin) if copy.author == Author::Found && is_newest(batch, &twin)? => twin,

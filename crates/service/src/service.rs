@@ -60,6 +60,7 @@ impl Service {
             book: Arc::new(book).into(),
             board,
             recorder: Default::default(),
+            notifier: Default::default(),
             fingerprints: Default::default(),
             reads: Default::default(),
             skipped: Default::default(),

@@ -29,7 +29,10 @@ impl Caller {
                 .map(|error| error.message.trim_end_matches('.').to_lowercase()),
         };
         let mut notes = Vec::new();
-        if backend == Some(Backend::Wayland) {
+        // GNOME is served through X11, and names its native applications no better.
+        if backend == Some(Backend::Wayland)
+            || engine.board.session().is_some_and(|session| session.wayland_display.is_some())
+        {
             notes.push("Wayland does not name the source application, so ignored_apps and rules by application do not work.".into());
         }
         if view.settings.config.recognise_text && recognition::program().is_none() {

@@ -60,10 +60,6 @@ impl fmt::Display for Span {
     }
 }
 
-pub(crate) fn now() -> Micros {
-    Timestamp::now().as_microsecond()
-}
-
 pub(crate) fn timestamp(time: Micros) -> Timestamp {
     Timestamp::from_microsecond(time).unwrap_or(Timestamp::MAX)
 }

@@ -3,11 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use cliplog_store::Lens;
+use cliplog_store::{Lens, now};
 
 use crate::Result;
 use crate::engine::Engine;
-use crate::time::now;
 
 /// Searches scan what is not indexed yet, so indexing can wait for a lull.
 const LULL: Duration = Duration::from_millis(500);

@@ -87,7 +87,7 @@ impl Surroundings for Engine {
 }
 
 impl Caller {
-    pub fn variable_names(&self) -> Result<Vec<String>> {
+    pub(crate) fn variable_names(&self) -> Result<Vec<String>> {
         self.names_on(Shelf::Variables)
     }
 

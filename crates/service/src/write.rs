@@ -63,19 +63,21 @@ impl Caller {
     }
 
     pub(crate) fn tell_owner(&self, deed: &str) {
-        if let Some(client) = self.guest.as_ref().filter(|_| self.engine.settings().config.notifications) {
-            self.engine.board.notify(format!("{client} {deed}"));
+        if let Some(client) = self.guest.as_ref().filter(|_| self.engine.settings().config.notifications)
+            && let Some(session) = self.engine.board.session()
+        {
+            self.engine.notifier.show(session, format!("{client} {deed}"));
         }
     }
 
-    pub(crate) fn check_value(&self, format: Format, size: usize) -> Result<()> {
+    pub(crate) fn check_value(&self, argument: &str, format: Format, size: usize) -> Result<()> {
         let limit = match format {
             _ if !self.is_guest() => REPRESENTATION_LIMIT,
             Format::Image => GUEST_IMAGE_LIMIT,
             _ => GUEST_TEXT_LIMIT,
         };
         match size {
-            0 => Err(Error::invalid("content", "it is empty")),
+            0 => Err(Error::invalid(argument, "it is empty")),
             _ if size > limit => {
                 Err(Error::too_large(format, size, limit, "Write less, or save it to a file."))
             }
@@ -90,7 +92,7 @@ impl Caller {
             Writing::Clear => return Ok((None, Written { cleared: true, ..Written::default() })),
             Writing::Value(format, bytes) => {
                 let size = bytes.len();
-                self.check_value(format, size)?;
+                self.check_value("content", format, size)?;
                 let content = Content::from_value(format, bytes).map_err(|error| match error {
                     cliplog_formats::Error::TooManyPixels(_) => Error::of_format(format, size, error),
                     _ => Error::invalid("content", error),
@@ -121,7 +123,7 @@ impl Caller {
                 }
                 let content = Content::from_text(texts.join("\n"));
                 let size = content.size();
-                self.check_value(Format::Text, size)?;
+                self.check_value("text", Format::Text, size)?;
                 (copy(content, None, effects), Format::Text, size)
             }
         };
@@ -152,18 +154,23 @@ impl Owner {
     /// Runs an action on an entry, or else on the clipboard, and puts the result on the clipboard.
     pub fn run_action(&self, name: &str, entry: Option<EntryId>) -> Result<Written> {
         self.rule(RuleKind::Action, name)?;
-        let (content, entry) = match entry {
+        let (content, entry, is_hidden) = match entry {
             Some(id) => {
                 let snapshot = self.engine.store.snapshot()?;
-                (snapshot.content(&self.view().entry(&snapshot, id)?.parts)?, Some(id))
+                let entry = self.view().entry(&snapshot, id)?;
+                (snapshot.content(&entry.parts)?, Some(id), entry.hidden)
             }
-            None => self.look(READ_PATIENCE).and_then(|look| Ok((look.content()?, look.entry)))?,
+            None => {
+                let look = self.look(READ_PATIENCE)?;
+                (look.content()?, look.entry, look.is_hidden(false)?)
+            }
         };
         if content.size() == 0 {
             return Err(Error::no_format(None, "the clipboard holds none"));
         }
         let mut effects = self.engine.judge(&content, None, Scope::Privacy);
-        // What was not kept stays unkept when it has been changed.
+        // What was hidden or not kept stays so when it has been changed.
+        effects.hide |= is_hidden;
         effects.forget |= entry.is_none() && self.engine.fingerprints.knows(&content);
         self.engine.book().run(name, true, &content, &*self.engine, &mut effects);
         if let Some(problem) = effects.failures.pop() {

@@ -7,6 +7,9 @@ use crate::{BlobId, Change, Error, Event, Micros, Result};
 
 pub type EntryId = u64;
 
+/// The most earlier values that an entry should get, since each change rewrites the list of them.
+pub const EARLIER_LIMIT: usize = 1000;
+
 /// About what the rows of an entry, and of each further event, take on disk.
 const ENTRY_OVERHEAD: u64 = 384;
 const EVENT_OVERHEAD: u64 = 64;
@@ -122,10 +125,6 @@ impl Entry {
 
     pub fn position(&self) -> Position {
         Position { at: self.copied_at, id: self.id }
-    }
-
-    pub fn part(&self, format: Format) -> Option<&Part> {
-        self.parts.iter().find(|part| part.encoding.format() == format)
     }
 
     /// The parts of the present value and of every earlier one.

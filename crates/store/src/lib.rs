@@ -20,13 +20,13 @@ mod tables;
 mod verify;
 
 pub use batch::{Batch, Parts, Provenance};
-pub use entry::{EarlierValue, Entry, EntryId, Part, Position};
+pub use entry::{EARLIER_LIMIT, EarlierValue, Entry, EntryId, Part, Position};
 pub use error::{Error, Result};
 pub use event::{BlobId, Change, Event, Micros, Origin, Shelf};
 pub use index::{Document, Lens};
 pub use keys::MasterKey;
 pub use retention::Retention;
 pub use snapshot::Snapshot;
-pub use store::Store;
+pub use store::{Store, now};
 pub use tables::{Mode, Reader};
 pub use verify::Report;

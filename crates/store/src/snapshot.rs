@@ -70,8 +70,16 @@ impl<M: Mode> Reader<'_, M> {
         Ok(self.tables.hidden.len()?)
     }
 
-    pub fn has_hidden(&self) -> Result<bool> {
-        Ok(!self.tables.hidden.is_empty()?)
+    /// Whether a hidden entry holds any of these bytes.
+    pub fn hides(&self, content: &Content) -> Result<bool> {
+        if self.hidden_count()? > 0 {
+            for value in content.iter().filter(|value| !value.bytes.is_empty()) {
+                if self.holders_of(&value.bytes)?.iter().any(|entry| entry.hidden) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     pub fn pinned(&self) -> Result<Vec<Entry>> {

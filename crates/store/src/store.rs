@@ -212,7 +212,7 @@ impl Store {
     }
 }
 
-fn now() -> Micros {
+pub fn now() -> Micros {
     jiff::Timestamp::now().as_microsecond()
 }
 

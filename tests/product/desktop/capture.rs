@@ -235,3 +235,15 @@ fn odd_offers_read_as_the_contract_says(screen: &mut Screen) {
     );
     assert!(!application.requests().contains(&"x/private".into()));
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_slow_image_leaves_the_text_measured() {
+    let screen = Screen::x11();
+    let cliplog = on(&screen);
+    let _application = screen.offer([offer("image/png", png()).taking(5), offer("UTF8_STRING", "1\t2")]);
+    let types = cliplog.mcp().ok("clipboard_inspect", json!({}))["rawTypes"].take();
+    let of = |name: &str| types.as_array().unwrap().iter().find(|raw| raw["type"] == name).unwrap();
+    assert_has(of("UTF8_STRING"), json!({"bytes": 3}));
+    assert_has(of("image/png"), json!({"measurementFailed": true}));
+}

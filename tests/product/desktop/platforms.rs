@@ -30,6 +30,7 @@ fn gnome_is_served_through_xwayland() {
     let cliplog = on(&screen);
     let mut mcp = cliplog.mcp();
     assert_has(&cliplog.status(), json!({"backend": "x11", "recording": true}));
+    assert_holds(&cliplog.run(&["status"]), "does not name the source application");
 
     let editor = native_editor(&screen, "copy Grüße from GTK");
     eventually("it is recorded", || ids(&mcp.search(json!({"query": "grüße"}))) == [1]);

@@ -120,5 +120,9 @@ fn a_guests_write_shows_who_wrote() {
         mcp.ok("set_clipboard", json!({"text": "quiet words"}));
         printed().contains("test-client wrote to the clipboard")
     });
+    for arguments in [json!({"content": "quiet words"}), json!({"clear": true})] {
+        mcp.ok("clipboard_write", arguments);
+    }
+    eventually("the next one is shown too", || printed().contains("test-client cleared the clipboard"));
     assert!(!printed().contains("quiet words"));
 }

@@ -53,3 +53,13 @@ fn a_missing_or_hanging_recogniser_stops_nothing() {
         !std::path::Path::new("/proc").join(fs::read_to_string(folder.join("pid")).unwrap().trim()).exists()
     );
 }
+
+#[test]
+fn a_later_pattern_withholds_an_image_that_was_read_before() {
+    let (cliplog, image) = (in_memory(), json!([{"encoding": "png", "base64": base64(&png())}]));
+    cliplog.feed(&["import", "-"], lines([json!({"representations": image, "recognisedText": "stf_1234"})]));
+    cliplog.configure("[patterns]\nstaff = 'stf_\\d+'");
+    let mut mcp = cliplog.mcp();
+    mcp.ok("clipboard_write", json!({"entryId": 1}));
+    mcp.fails("content_withheld", "clipboard_read", json!({"format": "image"}));
+}

@@ -54,3 +54,16 @@ fn rules_do_not_loop(screen: &mut Screen) {
     assert!(manager.is_owner());
     assert_eq!(cliplog.json(&["show", "1"])["earlierValues"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_copy_forgotten_for_its_application_is_withheld_when_it_comes_back() {
+    let screen = Screen::x11();
+    let cliplog = on(&screen);
+    cliplog.run(&["trigger", "set", "chat", "--app", "Scripted", "--forget"]);
+    let (_application, mut mcp) = (screen.copy("between us"), cliplog.mcp());
+    mcp.fails("content_withheld", "clipboard_read", json!({}));
+    let _manager = screen.copy_by_tool("UTF8_STRING", "between us");
+    mcp.fails("content_withheld", "clipboard_read", json!({}));
+    assert!(!cliplog.keeps("between us"));
+}

@@ -98,3 +98,20 @@ fn the_master_key_moves_to_the_keyring_and_back() {
     assert_eq!(std::fs::read_to_string(&path).unwrap(), key);
     assert_eq!(cliplog.started().texts(), ["sealed"]);
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_value_that_another_manager_took_over_is_not_put_back() {
+    let screen = Screen::x11();
+    let cliplog = on(&screen);
+    cliplog.run(&["action", "set", "up", "upper"]);
+    cliplog.copy("ours");
+    cliplog.run(&["run", "up"]);
+    let manager = screen.copy("OURS");
+    assert_eq!(cliplog.texts(), ["OURS"]);
+    cliplog.run(&["stop"]);
+    drop(manager);
+    eventually("it is empty", || screen.types().is_empty());
+    cliplog.run(&["start"]);
+    assert_eq!(cliplog.mcp().search(json!({}))["clipboard"], "empty");
+}

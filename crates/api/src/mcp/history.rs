@@ -2,7 +2,7 @@
 
 use cliplog_formats::Format;
 use cliplog_service::model::{EntryId, Room, VariableSummary, Window, Writing};
-use cliplog_service::{Guest, Result};
+use cliplog_service::{Error, Guest, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -71,6 +71,9 @@ pub(super) struct WasSet {
 impl Set {
     pub fn run(self, guest: &Guest) -> Result<Value> {
         let length = self.text.chars().count();
+        if length == 0 {
+            return Err(Error::invalid("text", "it is empty"));
+        }
         let id = guest.write(Writing::Value(Format::Text, self.text.into()))?.entry_id;
         Ok(reply::structured(WasSet { id, length }))
     }

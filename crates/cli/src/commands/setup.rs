@@ -26,8 +26,7 @@ fn settings_file(client: Assistant) -> Result<PathBuf> {
 }
 
 pub fn run(client: Assistant, dry_run: bool) -> Result<()> {
-    // Dotfiles are often links, which a rename would replace.
-    let path = settings_file(client).map(|path| fs::canonicalize(&path).unwrap_or(path))?;
+    let path = settings_file(client)?;
     let unusable = || format!("{} cannot be used, and is left as it is", path.display());
     let saved = match fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
@@ -53,14 +52,18 @@ pub fn run(client: Assistant, dry_run: bool) -> Result<()> {
     Ok(())
 }
 
-/// An entry that is there keeps its arguments, such as `--read-only`.
+/// An entry that is there keeps its arguments, such as `--read-only`. One that reaches cliplog by
+/// an address or through another program stays whole.
 fn in_json(text: &str, program: &str, client: Assistant) -> Result<String> {
     let root = CstRootNode::parse(text, &Default::default())?;
     let section = if client == Assistant::Vscode { "servers" } else { "mcpServers" };
     let servers = root.object_value_or_create().and_then(|root| root.object_value_or_create(section));
     let server = servers.and_then(|servers| servers.object_value_or_create("cliplog"));
     let server = server.ok_or(anyhow!("`{section}` is not an object of servers"))?;
-    if server.get("url").or(server.get("httpUrl")).is_some() {
+    let first_argument =
+        server.array_value("args").and_then(|arguments| arguments.elements().into_iter().next());
+    let is_wrapped = first_argument.is_some_and(|first| first.to_string() != r#""mcp""#);
+    if is_wrapped || server.get("url").or(server.get("httpUrl")).is_some() {
         return Ok(text.to_owned());
     }
     if server.get("type").is_none()
@@ -87,7 +90,12 @@ fn in_toml(text: &str, program: &str) -> Result<String> {
     let server = servers
         .and_then(|servers| servers.entry("cliplog").or_insert(toml_edit::table()).as_table_like_mut());
     let server = server.context("`mcp_servers` is not a table of servers")?;
-    if server.contains_key("url") || server.get("command").and_then(Item::as_str) == Some(program) {
+    let first_argument = server.get("args").and_then(|arguments| arguments.get(0));
+    let is_wrapped = first_argument.is_some_and(|first| first.as_str() != Some("mcp"));
+    if is_wrapped
+        || server.contains_key("url")
+        || server.get("command").and_then(Item::as_str) == Some(program)
+    {
         return Ok(text.to_owned());
     }
     server.insert("command", value(program));
@@ -110,6 +118,8 @@ fn show_change(before: &str, after: &str) -> std::io::Result<()> {
 }
 
 pub fn replace(path: &Path, text: &str) -> Result<()> {
+    // Dotfiles are often links, which a rename would replace.
+    let path = &fs::canonicalize(path).unwrap_or(path.to_owned());
     let folder = path.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;

@@ -114,13 +114,13 @@ pub fn export(secrets: bool) -> Result<()> {
             false => io::stdout().write_all(&lines)?,
         }
         bar.inc(exported.entries as u64);
-        (cursor, damaged) = (exported.next_cursor, damaged + exported.damaged.len());
+        (cursor, damaged) = (exported.next_cursor, damaged + exported.damaged);
         if cursor.is_none() {
             bar.finish_and_clear();
             ensure!(
                 damaged == 0,
                 "{} damaged and left out; see `cliplog verify`",
-                plural(damaged, "entry is", "entries are")
+                plural(damaged, "item is", "items are")
             );
             return Ok(());
         }

@@ -13,7 +13,7 @@ use pulldown_cmark::{Event, Options, Parser};
 use crate::Error;
 
 /// Markdown is refused for HTML that nests deeper than this.
-pub const DEPTH_LIMIT: usize = 256;
+pub(crate) const DEPTH_LIMIT: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Flavour {

@@ -49,18 +49,23 @@ impl Paragraph {
 
     /// Empties the paragraph into a string. Headings are bold already, so they pass `false`.
     pub fn take(&mut self, flavour: Flavour, shows_bold: bool) -> String {
-        let mut out = String::new();
+        let (mut out, mut written) = (String::new(), &None);
         for linked in self.runs.chunk_by(|a, b| same(&a.link, &b.link)) {
             let plain: String = linked.iter().map(|run| run.text.as_str()).collect();
             let text = match flavour {
                 Flavour::Plain => plain.clone(),
                 Flavour::Markdown => linked.iter().map(|run| marked(run, shows_bold)).collect(),
             };
-            match (&linked[0].link, flavour) {
-                (None, _) => out.push_str(&text),
-                (Some(url), _) if plain.trim() == &**url => out.push_str(&plain),
-                (Some(_), Flavour::Plain) => out.push_str(&text),
-                (Some(url), Flavour::Markdown) => out.push_str(&wrap(&text, "[", &format!("]({url})"))),
+            // Line breaks and pictures cut a link into pieces, and only the first gets its address.
+            match &linked[0].link {
+                Some(url) if plain.trim() == &**url => out.push_str(&plain),
+                link @ Some(url)
+                    if flavour == Flavour::Markdown && !same(link, written) && !plain.trim().is_empty() =>
+                {
+                    out.push_str(&wrap(&text, "[", &format!("]({url})")));
+                    written = link;
+                }
+                _ => out.push_str(&text),
             }
         }
         self.runs.clear();

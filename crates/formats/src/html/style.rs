@@ -34,6 +34,8 @@ impl Style {
             _ => {}
         }
         let css = css.to_ascii_lowercase();
+        // Code editors copy a monospaced `<div>` in place of a `<pre>`.
+        let may_be_code = element == "div" && css.contains("monospace");
         for (property, value) in css.split(';').filter_map(|declaration| declaration.split_once(':')) {
             match (property.trim(), value.trim()) {
                 ("display", "none") => style.hidden = true,
@@ -43,10 +45,7 @@ impl Style {
                         weight.starts_with("bold") || weight.parse().is_ok_and(|n: u32| n >= 600);
                 }
                 ("font-style", "italic") => style.marks.italic = true,
-                // Code editors copy a monospaced `<div>` in place of a `<pre>`.
-                ("white-space", "pre") if element == "div" && css.contains("monospace") => {
-                    style.code_block = true;
-                }
+                ("white-space", "pre") if may_be_code => style.code_block = true,
                 ("white-space", value) => style.keeps_spaces = value.starts_with("pre"),
                 _ => {}
             }

@@ -1,7 +1,6 @@
 //! The connection to the desktop, and what is known of the copy that it holds.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 
@@ -21,7 +20,6 @@ pub(crate) struct Board {
     signals: Sender<Event>,
     pub(super) state: Mutex<State>,
     pub(super) advanced: Condvar,
-    is_notifying: Arc<AtomicBool>,
 }
 
 #[derive(Default)]
@@ -40,6 +38,8 @@ pub(crate) struct Held {
     pub author: Author,
     /// Whether the daemon itself owns the clipboard.
     pub is_served: bool,
+    /// Its entry is to be hidden, which must hold even where it gets none.
+    pub is_hidden: bool,
     pub(super) is_rule_output: bool,
     pub(super) owner: Option<u64>,
     pub(super) since: Instant,
@@ -54,6 +54,7 @@ impl Held {
             content: None,
             author,
             is_served: false,
+            is_hidden: false,
             is_rule_output: false,
             owner: None,
             since,
@@ -71,8 +72,8 @@ impl Board {
     pub fn new(forced: Option<Backend>, session: Session, may_roam: bool) -> (Self, Receiver<Event>) {
         let (signals, inbox) = mpsc::channel();
         let (session, link) = (session.into(), Err("not connected yet".into()).into());
-        let (state, advanced, is_notifying) = Default::default();
-        (Self { forced, session, may_roam, link, signals, state, advanced, is_notifying }, inbox)
+        let (state, advanced) = Default::default();
+        (Self { forced, session, may_roam, link, signals, state, advanced }, inbox)
     }
 
     pub fn desktop(&self) -> Result<Arc<dyn Desktop>> {
@@ -132,21 +133,9 @@ impl Board {
         state.last.clone().filter(|held| held.serial == serial).or(empty)
     }
 
-    /// Never waits: a notification service may be missing or frozen.
-    pub fn notify(&self, line: String) {
+    /// The session whose desktop is in use.
+    pub fn session(&self) -> Option<Session> {
         let has_desktop = self.link().is_ok_and(|desktop| desktop.backend() != Backend::Memory);
-        if !has_desktop || self.is_notifying.swap(true, Ordering::AcqRel) {
-            return;
-        }
-        let (session, is_notifying) = (self.session.lock().clone(), self.is_notifying.clone());
-        let show = move || {
-            if let Err(error) = cliplog_desktop::notify(&session, &line) {
-                tracing::debug!("no notification was shown: {error}");
-            }
-            is_notifying.store(false, Ordering::Release);
-        };
-        if std::thread::Builder::new().spawn(show).is_err() {
-            self.is_notifying.store(false, Ordering::Release);
-        }
+        has_desktop.then(|| self.session.lock().clone())
     }
 }

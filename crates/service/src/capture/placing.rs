@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use cliplog_desktop::{Listing, Serial};
 use cliplog_formats::{Content, offers};
-use cliplog_store::{EntryId, Mode, Reader};
+use cliplog_store::EntryId;
 
 use super::board::{Held, State};
 use crate::engine::Engine;
@@ -32,10 +32,10 @@ impl Engine {
         let (is_withheld, is_rule_output) =
             (copy.effects.is_withheld(), copy.effects.result.is_some() && is_served);
         let shown = copy.effects.result.clone().filter(|_| is_served).unwrap_or_else(|| copy.content.clone());
-        if is_withheld && is_served && copy.author != Author::Guest {
+        if is_withheld && (is_served || !copy.effects.conceal) && copy.author != Author::Guest {
             self.fingerprints.remember(&shown);
         }
-        let (author, is_paused) = (copy.author, self.paused_until().is_some());
+        let (author, is_hidden, is_paused) = (copy.author, copy.effects.hide, self.paused_until().is_some());
         let recording = match copy.entry {
             _ if copy.effects.forget => self.release(&state, Fate::Withheld),
             Some(id) if is_paused && !is_rule_output => self.release(&state, Fate::Entry(id)),
@@ -51,6 +51,7 @@ impl Engine {
             content: (is_served || !is_withheld).then_some(shown),
             author,
             is_served,
+            is_hidden,
             is_rule_output,
             owner: listed.and_then(|listing| listing.owner),
             since: Instant::now(),
@@ -115,17 +116,5 @@ impl Engine {
         let state = self.board.state.lock();
         let held = state.last.as_ref()?;
         Some((held.serial, held.ticket.entry()?))
-    }
-
-    /// Whether a hidden entry holds any of these bytes.
-    pub fn is_held_hidden(&self, reader: &Reader<impl Mode>, content: &Content) -> Result<bool> {
-        if reader.has_hidden()? {
-            for value in content.iter().filter(|value| !value.bytes.is_empty()) {
-                if reader.holders_of(&value.bytes)?.iter().any(|entry| entry.hidden) {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
     }
 }

@@ -188,6 +188,7 @@ impl Watcher<'_> {
             state.last.clone().filter(|last| is_live(last) && is_echo(last, listing, &content))
         {
             let held = Held { serial: listing.serial, is_served: false, owner: listing.owner, ..last };
+            engine.release(&state, Fate::Unrecorded);
             return engine.advance(&mut state, held);
         }
         drop(state);

@@ -204,8 +204,8 @@ pub struct Imported {
 #[serde(rename_all = "camelCase")]
 pub struct Exported {
     pub entries: usize,
-    /// Entries that cannot be read, and are left out.
-    pub damaged: Vec<EntryId>,
+    /// How many entries, variables and secrets cannot be read, and are left out.
+    pub damaged: usize,
     pub next_cursor: Option<String>,
 }
 

@@ -57,13 +57,15 @@ impl Credentials {
     fn spans<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (Range<usize>, &'a str)> {
         let each = || EACH_KNOWN.get_or_init(|| KNOWN.iter().map(|known| compile(known.regex)).collect());
         let known = (self.is_on && ANY_KNOWN.is_match(text.as_bytes())).then(each).into_iter().flatten();
-        let known = known.zip(KNOWN).map(|(regex, known)| (regex, known.name));
-        let own = self.own.iter().filter(|_| self.is_on).map(|(name, pattern)| (&pattern.0, name.as_str()));
-        known.chain(own).flat_map(move |(regex, name)| {
+        let known = known.zip(KNOWN).map(|(regex, known)| (regex, known.name, true));
+        let own =
+            self.own.iter().filter(|_| self.is_on).map(|(name, pattern)| (&pattern.0, name.as_str(), false));
+        known.chain(own).flat_map(move |(regex, name, is_built_in)| {
             regex.captures_iter(text.as_bytes()).filter_map(move |groups| {
                 let found = groups.iter().skip(1).flatten().next().unwrap_or(groups.get_match());
                 let span = text.floor_char_boundary(found.start())..text.ceil_char_boundary(found.end());
-                (!found.is_empty() && !is_placeholder(&text[span.clone()])).then_some((span, name))
+                let is_void = found.is_empty() || is_built_in && is_placeholder(&text[span.clone()]);
+                (!is_void).then_some((span, name))
             })
         })
     }
@@ -132,6 +134,12 @@ mod tests {
         for text in texts {
             assert_eq!(credentials().mask(text), text);
         }
+    }
+
+    #[test]
+    fn a_users_pattern_masks_whatever_it_matches() {
+        let own = BTreeMap::from([("tag".into(), "<pin>.*</pin>".to_owned().try_into().unwrap())]);
+        assert_eq!(Credentials::new(true, &own).mask("a <pin>12</pin>"), "a [secret: tag]");
     }
 
     #[test]

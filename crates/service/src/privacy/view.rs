@@ -65,6 +65,12 @@ impl View<'_> {
             || matches!(content.text(), Cow::Owned(derived) if credentials.are_in(&derived))
     }
 
+    /// Whether the text that was recognised in an image holds a credential by today's patterns.
+    pub fn knows_credential_in(&self, snapshot: &Snapshot, image: &Representation) -> Result<bool> {
+        let holders = snapshot.holders_of(&image.bytes)?;
+        Ok(holders.iter().any(|entry| self.settings.credentials.are_in(&recognised(snapshot, entry))))
+    }
+
     pub fn see(&self, content: Content) -> Seen {
         self.see_with(content, String::new())
     }

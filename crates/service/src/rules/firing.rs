@@ -12,6 +12,9 @@ use crate::config::names_app;
 use crate::model::{Effect, Holding, Rule, RuleKind, Step, Trigger};
 use crate::variables::{Assignment, appended, check_size};
 
+/// Each can hold 1 MiB until the copy is recorded.
+const ASSIGNMENT_LIMIT: usize = 32;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Scope {
     All,
@@ -186,6 +189,9 @@ impl Book {
                 Err("a text that used a secret never enters a variable".into())
             }
             Step::SetVariable { name } | Step::AppendVariable { name } => {
+                if draft.assignments.len() >= ASSIGNMENT_LIMIT {
+                    return Err(format!("one copy changes variables at most {ASSIGNMENT_LIMIT} times"));
+                }
                 let appends = matches!(step, Step::AppendVariable { .. });
                 if appends && check_size(&appended(variable(draft, name), text.clone())).is_err() {
                     return Err("the variable would pass its limit of 1 MiB".into());

@@ -39,11 +39,12 @@ static LINK: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) fn strip(text: &str) -> String {
     let cleaned = LINK.replace_all(text, |link: &Captures| {
+        let has_share_id = SHARE_ID_HOSTS.iter().any(|host| link[1].contains(host));
         let is_tracker = |pair: &str| {
             let name = pair.split('=').next().unwrap_or(pair).to_ascii_lowercase();
             PREFIXES.iter().any(|prefix| name.starts_with(prefix))
                 || NAMES.contains(&name.as_str())
-                || name == "si" && SHARE_ID_HOSTS.iter().any(|host| link[1].contains(host))
+                || name == "si" && has_share_id
         };
         let kept = Vec::from_iter(link[2].split('&').filter(|pair| !is_tracker(pair)));
         if kept.is_empty() { link[1].to_owned() } else { format!("{}?{}", &link[1], kept.join("&")) }

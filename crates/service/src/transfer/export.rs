@@ -21,7 +21,7 @@ impl Owner {
         self.engine.settle();
         let from = cursor.map_or(Ok(Position::FIRST), |token| decode_token("cursor", token))?;
         let (snapshot, mut lines) = (self.engine.store.snapshot()?, Vec::new());
-        let mut exported = Exported { entries: 0, damaged: Vec::new(), next_cursor: None };
+        let mut exported = Exported { entries: 0, damaged: 0, next_cursor: None };
         for position in snapshot.positions(from..=Position::LAST)? {
             let position = position?;
             if lines.len() >= CHUNK_BYTES {
@@ -30,21 +30,29 @@ impl Owner {
             }
             match snapshot.entry(position.id)?.map(|entry| line_of(&snapshot, &entry)) {
                 Some(Ok(line)) => append(&mut lines, line).map(|()| exported.entries += 1)?,
-                _ => exported.damaged.push(position.id),
+                _ => exported.damaged += 1,
             }
         }
         let named = |name: &String| Line { name: Some(name.clone()), ..Line::default() };
-        for name in self.variable_names()? {
-            append(
-                &mut lines,
-                Line { variable: Surroundings::variable(&*self.engine, &name), ..named(&name) },
-            )?;
+        let variable =
+            |name: &String| Some(Line { variable: Some(self.engine.variable(name)?), ..named(name) });
+        let secret = |name: &String| Some(Line { secret: Some(self.engine.secret(name)?), ..named(name) });
+        let (variables, secrets) = (self.variable_names()?, self.secret_names()?);
+        for line in variables.iter().map(variable).chain(secrets.iter().filter(|_| with_secrets).map(secret))
+        {
+            match line {
+                Some(line) => append(&mut lines, line)?,
+                None => exported.damaged += 1,
+            }
         }
-        for name in self.secret_names()?.into_iter().filter(|_| with_secrets) {
-            append(&mut lines, Line { secret: self.engine.secret(&name), ..named(&name) })?;
-        }
+        // An import keeps one rule for each name, which must be the owner's.
+        let book = self.engine.book();
+        let mut rules = book.rules.clone();
+        rules.retain(|named| {
+            book.find(named.rule.kind(), &named.name, true)
+                .is_some_and(|first| first.private == named.private)
+        });
         // Actions come before the triggers that run them.
-        let mut rules = self.engine.book().rules.clone();
         rules.sort_by_key(|rule| (rule.rule.kind(), rule.private));
         rules
             .into_iter()

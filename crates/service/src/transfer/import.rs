@@ -1,12 +1,11 @@
 use cliplog_formats::Content;
-use cliplog_store::{Batch, Micros, Origin, Provenance};
+use cliplog_store::{Batch, EARLIER_LIMIT, Micros, Origin, Provenance, now};
 use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::line::{Line, VERSION};
 use crate::model::Imported;
 use crate::rules::Surroundings;
-use crate::time::now;
 use crate::{Error, Owner, Result};
 
 const APP_LIMIT: usize = 256;
@@ -52,6 +51,9 @@ impl Owner {
     }
 
     fn parse(&self, mut line: Line) -> std::result::Result<Parsed, String> {
+        if line.earlier_values.len() > EARLIER_LIMIT {
+            return Err(format!("it is over the limit of {EARLIER_LIMIT} earlier values"));
+        }
         let earlier =
             line.earlier_values.iter_mut().map(|value| Ok((value.take_content()?, past(value.replaced_at))));
         let (earlier, content) =
