@@ -80,7 +80,7 @@ impl Caller {
     /// With `expected`, it fails unless the value has that representation id.
     pub fn read(&self, format: Option<Format>, expected: Option<&str>) -> Result<Value> {
         let mut look = self.look(READ_PATIENCE)?;
-        if look.gathered.was_interrupted() && expected.is_none() {
+        while look.gathered.was_interrupted() && expected.is_none() && Instant::now() < look.deadline {
             look = self.look(look.deadline.saturating_duration_since(Instant::now()))?;
         }
         let wanted = format.or_else(|| look.view.format_with_id(&look.seen().ok()?, expected?));
