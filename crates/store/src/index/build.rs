@@ -10,7 +10,7 @@ use crate::keys::{Seed, random};
 use crate::{Error, Position, Result, Snapshot, Store};
 
 /// A segment's largest weight. It bounds the memory of a build, and the work after a forget.
-const FULL: u64 = 16 << 20;
+const FULL: u64 = 14 << 20;
 /// Segments this light are always joined, so that single copies do not each get a file.
 const LIGHT: u64 = 64 << 10;
 
