@@ -48,9 +48,10 @@ pub fn rate() {
     let _server = Process::spawn(screen.command("copyq").stdout(Stdio::null()).stderr(Stdio::null()));
     let ask = |words: &[&str]| output_of(screen.command("copyq").args(words), b"");
     eventually("CopyQ runs", || ask(&["config", "maxitems", "2000"]).status.success());
-    sleep(Duration::from_secs(2));
+    let count = || String::from_utf8_lossy(&ask(&["count"]).stdout).trim().parse::<u32>().unwrap();
+    eventually("CopyQ records a slow copy", || (burst(&screen, 1, gap), count() == 1).1);
     burst(&screen, COPIES, gap);
-    println!("CopyQ: {} of {COPIES}", String::from_utf8_lossy(&ask(&["count"]).stdout).trim());
+    println!("CopyQ: {} of {COPIES}", count() - 1);
 }
 
 pub fn read() {

@@ -19,7 +19,7 @@ pub fn run() {
     crate::scale::fill(&cliplog, &corpus.entries(ENTRIES));
     let (_first, http, end) = (screen.copy("first"), cliplog.api(), Instant::now() + LENGTH);
     let client = |number: u64| {
-        let (mut random, mut times, mut errors) = (fastrand::Rng::with_seed(number), Vec::new(), 0);
+        let (mut random, mut times, mut errors) = (fastrand::Rng::with_seed(number), Vec::new(), Vec::new());
         while Instant::now() < end {
             let word = &corpus.words[random.usize(..5000)];
             times.push(time(|| {
@@ -29,7 +29,9 @@ pub fn run() {
                     2 => http.call("search_clipboard_history", json!({"query": word})),
                     _ => http.call("clipboard_read", json!({})),
                 };
-                errors += usize::from(reply.status != 200 || reply.text().contains(r#""isError":true"#));
+                if reply.status != 200 || reply.text().contains(r#""isError":true"#) {
+                    errors.push(reply.text());
+                }
             }));
         }
         (times, errors)
@@ -40,7 +42,9 @@ pub fn run() {
         let memory = [(); 5].map(|()| (sleep(LENGTH / 6), mebibytes(&cliplog, "VmRSS").round()).1);
         (memory, Vec::from_iter(clients.into_iter().map(|client| client.join().unwrap())))
     });
-    let errors: usize = outcomes.iter().map(|(_, errors)| errors).sum();
+    let errors = Vec::from_iter(outcomes.iter().flat_map(|(_, errors)| errors));
+    errors.iter().take(3).for_each(|error| println!("{error}"));
+    let errors = errors.len();
     let times = Vec::from_iter(outcomes.into_iter().flat_map(|(times, _)| times));
     println!(
         "{} requests a second; {}; {errors} errors",

@@ -78,15 +78,17 @@ pub fn run(count: usize) {
 struct Terminal(Process);
 
 impl Terminal {
-    fn open(cliplog: &Cliplog, command: &str, shows: &str) -> Self {
+    /// Also gives the time from the launch of `command` until it shows the text.
+    fn open(cliplog: &Cliplog, command: &str, shows: &str) -> (Self, f64) {
         let mut script = cliplog.beside("script");
         script
-            .args(["-qfc", &format!("stty rows 40 cols 120; exec {command}"), "/dev/null"])
+            .args(["-qfc", &format!("stty rows 40 cols 120; echo set; read go; exec {command}"), "/dev/null"])
             .env("TERM", "xterm");
         let mut terminal =
             Self(Process::spawn(script.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null())));
-        terminal.await_output(shows);
-        terminal
+        terminal.await_output("set");
+        let took = time(|| (terminal.press('\n'), terminal.await_output(shows)));
+        (terminal, took)
     }
 
     fn await_output(&mut self, wanted: &str) {
@@ -107,15 +109,14 @@ fn pick(cliplog: &Cliplog, corpus: &Corpus) {
     let picker = format!("'{}' pick", env!("CARGO_BIN_EXE_cliplog"));
     let opening = |command: &str, shows: &str| {
         Spread::from_iter((0..10).map(|_| {
-            let mut terminal = None;
-            let took = time(|| terminal = Some(Terminal::open(cliplog, command, shows)));
-            terminal.unwrap().press('\x03');
+            let (mut terminal, took) = Terminal::open(cliplog, command, shows);
+            terminal.press('\x03');
             took
         }))
     };
     let (ours, theirs) = (opening(&picker, "reveal"), opening("sh -c 'echo ready | fzf'", "ready"));
     // Each frame ends by showing the cursor.
-    let (mut terminal, frame_end) = (Terminal::open(cliplog, &picker, "\x1b[?25h"), "\x1b[?25h");
+    let (mut terminal, frame_end) = (Terminal::open(cliplog, &picker, "\x1b[?25h").0, "\x1b[?25h");
     let typed = String::from_iter(corpus.words.chunks(2).step_by(1500).map(|words| words.join(" ") + "\x15"));
     let keys = Spread::from_iter(
         typed.chars().map(|key| time(|| (terminal.press(key), terminal.await_output(frame_end)))),

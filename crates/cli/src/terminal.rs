@@ -22,7 +22,13 @@ pub fn block(text: &str) -> String {
 }
 
 pub fn one_line(text: &str) -> String {
-    text.chars().map(|c| if c == '\n' { '↵' } else { visible(c) }).collect()
+    // Few terminal fonts have the pictures of these two, which are in ordinary text.
+    let shown = |c| match c {
+        '\n' => '↵',
+        '\t' => '→',
+        _ => visible(c),
+    };
+    text.chars().map(shown).collect()
 }
 
 /// Writes to standard error, which may be closed.
