@@ -71,12 +71,14 @@ pub struct Listing {
     pub app: Option<String>,
     /// Tells one owner from another, where the platform can.
     pub owner: Option<u64>,
+    /// The owner announces no further copy until it has lost the clipboard, and loses nothing by that.
+    pub needs_takeover: bool,
 }
 
 impl Listing {
     fn new(platform: Platform, serial: Serial, types: Vec<String>) -> Self {
         let marked = types.iter().any(|name| platform.is_marker(name));
-        Self { serial, types, marked, app: None, owner: None }
+        Self { serial, types, marked, ..Self::default() }
     }
 }
 

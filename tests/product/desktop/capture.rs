@@ -1,5 +1,6 @@
 //! Following applications that are quick, slow, frozen or gone.
 
+use std::io::Write;
 use std::process::Stdio;
 use std::thread::sleep;
 use std::time::Duration;
@@ -66,6 +67,27 @@ fn on_x11_a_copy_outlives_its_application() {
     cliplog.restart();
     eventually("it is put back", || screen.paste_text().is_some_and(|text| text == "bold"));
     assert_eq!(cliplog.texts(), ["bold"]);
+}
+
+#[test]
+#[ignore = "needs Xvfb and Tk"]
+fn every_copy_of_a_tk_application_is_recorded() {
+    let screen = Screen::x11();
+    let cliplog = on(&screen);
+    let wish = Process::spawn(screen.command("wish").stdin(Stdio::piped()));
+    let copy = |text: &str, more: &str| {
+        writeln!(wish.0.stdin.as_ref().unwrap(), "clipboard clear; clipboard append {text}; {more}").unwrap();
+        eventually("it is recorded", || cliplog.texts().first().is_some_and(|newest| newest == text));
+        assert_eq!(screen.paste_text().unwrap(), text);
+    };
+    for text in ["one", "two", "three"] {
+        copy(text, "");
+        eventually("it is taken over", || !screen.types().contains(&"TK_APPLICATION".into()));
+    }
+    copy("four", "clipboard append -type PRIVATE shape");
+    sleep(Duration::from_millis(300));
+    assert_eq!(screen.paste("PRIVATE").unwrap(), b"shape");
+    assert_eq!(cliplog.texts(), ["four", "three", "two", "one"]);
 }
 
 #[test]

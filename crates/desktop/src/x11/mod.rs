@@ -168,7 +168,8 @@ impl X11 {
             }
             app
         });
-        Ok(Listing { app, owner: Some(owner.into()), ..Listing::new(Platform::Linux, serial, types) })
+        let (owner, needs_takeover) = (Some(owner.into()), is_plain_tk(&types));
+        Ok(Listing { app, owner, needs_takeover, ..Listing::new(Platform::Linux, serial, types) })
     }
 
     fn atom(&self, name: &str) -> Result<Atom> {
@@ -195,6 +196,14 @@ impl X11 {
         }
         Ok(atoms.iter().filter_map(|atom| names.get(atom).cloned()).collect())
     }
+}
+
+/// Whether the owner is a Tk application with no private type. Tk claims the selection only while it
+/// does not hold it.
+fn is_plain_tk(types: &[String]) -> bool {
+    const OF_TK: [&str; 5] = ["TK_APPLICATION", "TK_WINDOW", "TARGETS", "TIMESTAMP", "MULTIPLE"];
+    let is_known = |name: &String| OF_TK.contains(&&**name) || Platform::Linux.encoding_of(name).is_some();
+    types.iter().any(|name| name == OF_TK[0]) && types.iter().all(is_known)
 }
 
 macro_rules! unavailable_from {

@@ -130,6 +130,9 @@ impl Watcher<'_> {
             self.partial = Some((listing, gathered.content));
         } else {
             self.admit(&listing, gathered.content);
+            if listing.needs_takeover && gathered.failures.is_empty() {
+                self.rescue(listing.serial, listing.serial, true);
+            }
         }
     }
 
