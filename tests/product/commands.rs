@@ -99,6 +99,19 @@ fn a_config_gone_bad_keeps_the_settings_and_shows() {
 }
 
 #[test]
+fn a_config_caught_while_it_is_saved_keeps_the_settings() {
+    let cliplog = unstarted().in_memory().configured("[patterns]\nticket = 'T-\\d+'").started();
+    let (path, mut mcp) = (cliplog.home().join("config.toml"), cliplog.mcp());
+    cliplog.copy("see T-42");
+    std::fs::remove_file(&path).unwrap();
+    assert_eq!(mcp.read("text"), "see [secret: ticket]");
+    let empty = std::fs::File::create(&path).unwrap();
+    assert_eq!(mcp.read("text"), "see [secret: ticket]");
+    empty.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(mcp.read("text"), "see T-42");
+}
+
+#[test]
 fn doctor_says_what_to_do() {
     let cliplog = unstarted().in_memory();
     assert_holds(&String::from_utf8(cliplog.output(&["doctor"], b"").stdout).unwrap(), "run `cliplog start`");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use bytesize::ByteSize;
@@ -140,13 +140,18 @@ impl From<Config> for Settings {
     }
 }
 
+const LONGEST_SAVE: Duration = Duration::from_secs(5);
+
+/// When a file was last changed, and its size.
+type Stamp = (SystemTime, u64);
+
 pub(crate) struct ConfigFile {
     path: PathBuf,
     loaded: Mutex<Loaded>,
 }
 
 struct Loaded {
-    stamp: Option<(SystemTime, u64)>,
+    stamp: Option<Stamp>,
     settings: Arc<Settings>,
     problem: Option<String>,
 }
@@ -159,14 +164,28 @@ impl ConfigFile {
 
     /// The settings, and whether they have just changed. A file gone bad leaves them as they were.
     pub fn current(&self) -> (Arc<Settings>, bool) {
-        let stamp = stamp(&self.path);
         let mut loaded = self.loaded.lock();
-        let has_changed = std::mem::replace(&mut loaded.stamp, stamp) != stamp;
-        if has_changed {
-            loaded.problem =
-                Config::load(&self.path).map(|config| loaded.settings = Arc::new(config.into())).err();
+        let seen = stamp(&self.path);
+        if seen != loaded.stamp && !self.is_being_saved(seen) {
+            let config = Config::load(&self.path);
+            if stamp(&self.path) == seen {
+                loaded.stamp = seen;
+                loaded.problem = config.map(|config| loaded.settings = Arc::new(config.into())).err();
+                return (loaded.settings.clone(), true);
+            }
         }
-        (loaded.settings.clone(), has_changed)
+        (loaded.settings.clone(), false)
+    }
+
+    /// An editor empties or removes the file before it writes it. Taking the defaults in that moment
+    /// would drop the user's patterns, and erase a history that may be larger than the default size.
+    fn is_being_saved(&self, seen: Option<Stamp>) -> bool {
+        let emptied = match seen {
+            Some((_, 1..)) => None,
+            Some(empty) => Some(empty),
+            None => self.path.parent().and_then(stamp),
+        };
+        emptied.is_some_and(|(time, _)| time.elapsed().is_ok_and(|age| age < LONGEST_SAVE))
     }
 
     pub fn problem(&self) -> Option<String> {
@@ -174,7 +193,7 @@ impl ConfigFile {
     }
 }
 
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+fn stamp(path: &Path) -> Option<Stamp> {
     let metadata = fs::metadata(path).ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
 }

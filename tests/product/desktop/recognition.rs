@@ -15,7 +15,7 @@ fn screenshots_are_caught_up_and_found_by_their_text() {
     for name in ["terminal-light.png", "terminal-dark.png", "page-light.png", "page-dark.png"] {
         cliplog.feed(&["copy", "--format", "image"], screenshot(name));
     }
-    cliplog.configure("");
+    cliplog.configure("recognise_text = true");
     let mut mcp = cliplog.mcp();
     eventually("all are read", || {
         ids(&mcp.search(json!({"query": "502 bad gateway", "kind": "image"}))) == [4, 3, 2, 1]
