@@ -37,8 +37,20 @@ pub(crate) struct Look<'c> {
 
 impl Caller {
     pub(crate) fn look(&self, patience: Duration) -> Result<Look<'_>> {
-        let (desktop, view, deadline) =
-            (self.engine.board.desktop()?, self.view(), Instant::now() + patience);
+        let deadline = Instant::now() + patience;
+        let turn = self.engine.board.reading.try_lock_until(deadline);
+        let mut look = self.glance(deadline)?;
+        while look.gathered.was_interrupted() && Instant::now() < deadline {
+            look = self.glance(deadline)?;
+        }
+        drop(turn);
+        look.is_withheld = look.is_withheld || look.is_kept_from_guest()?;
+        Ok(look)
+    }
+
+    /// One try at the desktop, which a new copy may interrupt.
+    fn glance(&self, deadline: Instant) -> Result<Look<'_>> {
+        let (desktop, view) = (self.engine.board.desktop()?, self.view());
         let listing = desktop.list(deadline).map_err(|error| match error {
             desktop::Error::Unavailable(why) => Error::unavailable(why),
             other => {
@@ -72,7 +84,6 @@ impl Caller {
         if !look.is_withheld && !look.is_served {
             look.gathered = look.fetcher().gather();
         }
-        look.is_withheld = look.is_withheld || look.is_kept_from_guest()?;
         Ok(look)
     }
 
@@ -80,9 +91,6 @@ impl Caller {
     /// With `expected`, it fails unless the value has that representation id.
     pub fn read(&self, format: Option<Format>, expected: Option<&str>) -> Result<Value> {
         let mut look = self.look(READ_PATIENCE)?;
-        while look.gathered.was_interrupted() && expected.is_none() && Instant::now() < look.deadline {
-            look = self.look(look.deadline.saturating_duration_since(Instant::now()))?;
-        }
         let wanted = format.or_else(|| look.view.format_with_id(&look.seen().ok()?, expected?));
         let value = match (look.value(wanted), expected) {
             (Ok(value), Some(id)) if value.representation_id != id => Err(self.changed(expected)),

@@ -20,6 +20,8 @@ pub(crate) struct Board {
     signals: Sender<Event>,
     pub(super) state: Mutex<State>,
     pub(super) advanced: Condvar,
+    /// Callers read one at a time. An application answers in turn, so a crowd would starve capture.
+    pub reading: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -72,8 +74,8 @@ impl Board {
     pub fn new(forced: Option<Backend>, session: Session, may_roam: bool) -> (Self, Receiver<Event>) {
         let (signals, inbox) = mpsc::channel();
         let (session, link) = (session.into(), Err("not connected yet".into()).into());
-        let (state, advanced) = Default::default();
-        (Self { forced, session, may_roam, link, signals, state, advanced }, inbox)
+        let (state, advanced, reading) = Default::default();
+        (Self { forced, session, may_roam, link, signals, state, advanced, reading }, inbox)
     }
 
     pub fn desktop(&self) -> Result<Arc<dyn Desktop>> {
