@@ -3,6 +3,7 @@
 //! [`Service::start`] opens the history and starts recording. An [`Owner`] sees all of it. A
 //! [`Guest`] has the same methods through [`Caller`], and no way to reach the owner's view.
 
+mod allocator;
 mod callers;
 mod capture;
 mod config;

@@ -35,6 +35,7 @@ pub struct Service {
 impl Service {
     /// Returns once it records, or has found that it cannot; status then says why.
     pub fn start(options: Options) -> Result<Self> {
+        crate::allocator::fix_thresholds();
         let Options { folders, ephemeral, backend, session } = options;
         let config = ConfigFile::open(folders.config_file()).map_err(|problem| {
             Error::new(Reason::InvalidArguments, format!("{problem}."), "Correct the file.")

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use cliplog_store::{Lens, now};
 
 use crate::Result;
+use crate::allocator::release_memory;
 use crate::engine::Engine;
 
 /// Searches scan what is not indexed yet, so indexing can wait for a lull.
@@ -101,15 +102,5 @@ pub(crate) fn yield_priority() {
     #[cfg(target_os = "linux")]
     if let Err(error) = rustix::process::nice(10) {
         tracing::debug!("the priority stays as it is: {error}");
-    }
-}
-
-/// glibc keeps what an index build or a large copy has freed, unless it is asked.
-fn release_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code)]
-    // SAFETY: it takes no pointer, and may be called from any thread at any time.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }
