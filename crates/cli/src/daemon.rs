@@ -62,7 +62,20 @@ pub async fn until_stopped(stop: &CancellationToken) -> std::io::Result<()> {
 
 pub fn run(ephemeral: bool) -> Result<()> {
     let report = |line: &str| environment::text(REPORT_VARIABLE).map(|_| terminal::print(line));
-    serve(ephemeral, || drop(report(launch::READY))).inspect_err(|error| drop(report(&format!("{error:#}"))))
+    serve(ephemeral, || drop(report(launch::READY)))
+        .inspect_err(|error| drop(report(&format!("{error:#}"))))?;
+    #[cfg(windows)]
+    end_at_once();
+    Ok(())
+}
+
+/// The usual exit kills the other threads and then tidies up, and can wait for ever on a lock that one held.
+#[cfg(windows)]
+#[expect(unsafe_code)]
+fn end_at_once() {
+    use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
+    // SAFETY: a process's own handle is always valid.
+    unsafe { TerminateProcess(GetCurrentProcess(), 0) };
 }
 
 fn serve(ephemeral: bool, on_ready: impl FnOnce()) -> Result<()> {
