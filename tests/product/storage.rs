@@ -125,8 +125,8 @@ fn a_missing_key_or_a_newer_format_changes_nothing() {
     fs::write(&key_file, "1".repeat(64)).unwrap();
     refused("not the one");
     fs::write(&key_file, format!("\u{feff}{}\r\n", key.trim())).unwrap();
-    fs::write(&slot_file, [&slots[..8], &[2], &slots[9..]].concat()).unwrap();
-    refused("format version 2");
+    fs::write(&slot_file, [&slots[..8], &[3], &slots[9..]].concat()).unwrap();
+    refused("format version 3");
     fs::write(&slot_file, slots).unwrap();
     assert_eq!(cliplog.started().texts(), ["kept"]);
 }

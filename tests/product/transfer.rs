@@ -34,10 +34,10 @@ fn an_export_imports_to_the_same_history() {
 #[test]
 fn bad_lines_are_named_and_good_ones_kept() {
     let cliplog = in_memory();
-    let file = "\u{feff}{\"text\": \"a\"}\r\n\r\nprivate words\r\n{\"text\": 5}\n{\"version\": 2, \"text\": \"n\"}\n{\"text\": \"b\"}";
+    let file = "\u{feff}{\"text\": \"a\"}\r\n\r\nprivate words\r\n{\"text\": 5}\n{\"version\": 3, \"text\": \"n\"}\n{\"text\": \"b\"}";
     let output = cliplog.output(&["import", "-"], file.as_bytes());
     let message = String::from_utf8(output.stderr).unwrap();
-    ["line 3:", "line 4:", "line 5: it has format version 2"]
+    ["line 3:", "line 4:", "line 5: it has format version 3"]
         .iter()
         .for_each(|part| assert_holds(&message, part));
     assert!(output.status.code() == Some(2) && !message.contains("private"));

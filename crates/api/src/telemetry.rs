@@ -16,7 +16,7 @@ impl Telemetry {
         if !environment::switch("OTEL_ENABLED")? {
             return Ok(None);
         }
-        crate::install_tls();
+        crate::runtime::install_tls();
         let exporter = opentelemetry_otlp::SpanExporter::builder().with_http().build();
         let exporter =
             exporter.map_err(|error| format!("OTEL_EXPORTER_OTLP_ENDPOINT cannot be used: {error}"))?;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use cliplog_formats::{Format, Kind};
-use cliplog_service::model::EntryId;
-use cliplog_service::time::Span;
+use cliplog_protocol::model::EntryId;
+use cliplog_protocol::time::Span;
 
 const EXAMPLES: &str = "Examples:
   cliplog start                       record every copy from now on
@@ -61,7 +61,7 @@ pub enum Command {
     /// Serve an assistant over MCP, on standard input and output.
     Mcp(Mcp),
     /// Put text, standard input or an entry on the clipboard.
-    Copy(Copy),
+    Copy(CopyArguments),
     /// Print the clipboard's exact bytes.
     Paste {
         /// text, markdown, html, rtf, image or files.
@@ -186,6 +186,9 @@ pub struct Mcp {
     /// Serve over HTTP, as the MCP_HTTP_* and MCP_AUTH_* variables say.
     #[arg(long)]
     pub http: bool,
+    /// Use the guest socket at this path, as one that is mounted or forwarded, and start no daemon.
+    #[arg(long, value_name = "PATH")]
+    pub socket: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -197,7 +200,7 @@ pub enum Tools {
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("source").args(["text", "id", "menu"])))]
-pub struct Copy {
+pub struct CopyArguments {
     pub text: Option<OsString>,
     /// Put this entry back, in all its formats; with --format text, as plain text.
     #[arg(long)]
@@ -382,6 +385,8 @@ pub enum Api {
     Rotate,
     /// Copy the `claude mcp add` line, concealed.
     Connect,
+    /// Print the path of the socket that takes guests' calls only, for `mcp --socket`.
+    Socket,
 }
 
 #[derive(Subcommand)]

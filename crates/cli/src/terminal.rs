@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use cliplog_service::Pattern;
-use cliplog_service::model::Summary;
+use cliplog_protocol::Pattern;
+use cliplog_protocol::model::Summary;
 use jiff::Timestamp;
 
 /// Control characters become their pictures, and those that reorder text a replacement mark.
@@ -77,7 +77,9 @@ pub fn marks(entry: &Summary) -> String {
 
 /// An entry's text as runs for one line, each with whether it is a match.
 pub fn runs(entry: &Summary, pattern: &Pattern) -> Vec<(String, bool)> {
-    let (text, mut runs, mut done) = (&entry.text, Vec::new(), 0);
+    let text = &entry.text;
+    let mut runs = Vec::new();
+    let mut done = 0;
     let show =
         |part: &str| if text.trim().is_empty() { one_line(part).replace(' ', "·") } else { one_line(part) };
     runs.extend(entry.text_offset.map(|_| ("…".to_owned(), false)));

@@ -1,21 +1,26 @@
-//! Starting and stopping.
+//! Building the parts, and running, restarting, stopping and joining their threads.
 
 use std::fs::File;
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use cliplog_desktop::{Backend, Session};
-use cliplog_store::disk::{self, Disk};
-use cliplog_store::{MasterKey, Store};
-use ring::hmac;
+use cliplog_protocol::{Error, Folders, Reason, Result};
+use cliplog_store::{Opening, Progress, WallClock};
+use parking_lot::Mutex;
 
-use crate::capture::{self, Board};
-use crate::config::ConfigFile;
-use crate::engine::Engine;
-use crate::preferences::Preferences;
-use crate::rules::Book;
-use crate::{Caller, Error, Folders, Guests, Owner, Reason, Result, keys, recognition, recorder, upkeep};
+use crate::callers::{Guests, Joined, Owner};
+use crate::clipboard::{Connect, Connection};
+use crate::history::History;
+use crate::settings::ConfigFile;
+use crate::workers::{expiry, indexing, recognition};
+
+/// The watcher may be waiting for an application that is frozen.
+const WATCHER_TIMEOUT: Duration = Duration::from_secs(1);
+const FIRST_RESTART_DELAY: Duration = Duration::from_millis(100);
+const LONGEST_RESTART_DELAY: Duration = Duration::from_secs(60);
 
 pub struct Options {
     pub folders: Folders,
@@ -25,93 +30,119 @@ pub struct Options {
     pub session: Session,
 }
 
+/// What the service takes from the machine. A test hands in its own.
+pub struct Host {
+    pub clock: WallClock,
+    pub connect: Connect,
+    /// Called before each step of a migration.
+    pub on_progress: Box<dyn Fn(Progress)>,
+}
+
+impl Default for Host {
+    fn default() -> Self {
+        Self {
+            clock: Arc::new(cliplog_store::now),
+            connect: Box::new(cliplog_desktop::connect),
+            on_progress: Box::new(|_| {}),
+        }
+    }
+}
+
 pub struct Service {
-    engine: Arc<Engine>,
-    recorder: JoinHandle<()>,
-    recognition: JoinHandle<()>,
+    parts: Arc<Joined>,
+    watcher: Worker,
+    workers: Vec<Worker>,
     _lock: Option<File>,
 }
 
 impl Service {
     /// Returns once it records, or has found that it cannot; status then says why.
     pub fn start(options: Options) -> Result<Self> {
+        Self::start_on(options, Host::default())
+    }
+
+    pub fn start_on(options: Options, host: Host) -> Result<Self> {
         crate::allocator::fix_thresholds();
         let Options { folders, ephemeral, backend, session } = options;
         let config = ConfigFile::open(folders.config_file()).map_err(|problem| {
             Error::new(Reason::InvalidArguments, format!("{problem}."), "Correct the file.")
         })?;
-        let (disk, master, lock): (Arc<dyn Disk>, _, _) = if ephemeral {
-            (Arc::new(disk::Memory::default()), MasterKey::generate(), None)
+        let opening = Opening { clock: host.clock, on_progress: &*host.on_progress, ..Opening::default() };
+        let (history, lock) = if ephemeral {
+            (History::in_memory(config, opening)?, None)
         } else {
-            let (lock, disk) = (lock_data(&folders)?, disk::Folder(folders.data.clone()));
-            let master = keys::load_or_create(&folders, Store::exists(&disk)?)?;
-            (Arc::new(disk), master, Some(lock))
+            let (history, lock) = History::open(&folders, config, opening)?;
+            (history, Some(lock))
         };
-        let store = Store::open(disk, &master)?;
-        let snapshot = store.snapshot()?;
-        let (preferences, book) = (Preferences::load(&snapshot)?, Book::load(&snapshot, &Book::default())?);
-        drop(snapshot);
-        let (board, signals) = Board::new(backend, session, !folders.is_isolated);
-        let engine = Arc::new(Engine {
-            store,
-            data_folder: (!ephemeral).then(|| folders.data.clone()),
-            id_key: hmac::Key::new(hmac::HMAC_SHA256, &master.derive("cliplog 1 representation id")),
-            config,
-            preferences: preferences.into(),
-            book: Arc::new(book).into(),
-            board,
-            recorder: Default::default(),
-            notifier: Default::default(),
-            fingerprints: Default::default(),
-            reads: Default::default(),
-            skipped: Default::default(),
-            changes: Default::default(),
-            chores: Default::default(),
-            waiting_calls: Default::default(),
-            stopping: Default::default(),
-        });
-        let recorder = spawn("recorder", &engine, recorder::run)?;
-        let recognition = spawn("recognition", &engine, recognition::run)?;
-        spawn("upkeep", &engine, upkeep::run)?;
-        engine.board.connect();
-        spawn("capture", &engine, move |engine| capture::run(engine, &signals))?;
-        Ok(Self { engine, recorder, recognition, _lock: lock })
+        let connection = Connection::new(host.connect, backend, session, !folders.is_isolated);
+        let parts = Arc::new(Joined::new(history, connection, (!ephemeral).then_some(folders.data)));
+        let workers = vec![
+            Worker::start("recorder", &parts, |parts| parts.history.keep_recording())?,
+            Worker::start("indexing", &parts, |parts| indexing::run(&parts.history))?,
+            Worker::start("expiry", &parts, |parts| expiry::run(&parts.history))?,
+            Worker::start("recognition", &parts, |parts| recognition::run(&parts.history))?,
+            Worker::start("erasures", &parts, Joined::keep_passing_on_erasures)?,
+        ];
+        parts.clipboard.connection.connect();
+        let watcher = Worker::start("watcher", &parts, |parts| parts.clipboard.keep_watching())?;
+        Ok(Self { parts, watcher, workers, _lock: lock })
     }
 
     pub fn owner(&self) -> Owner {
-        Owner(Caller { engine: self.engine.clone(), guest: None })
+        Owner::of(self.parts.clone())
     }
 
     pub fn guests(&self) -> Guests {
-        Guests(self.engine.clone())
+        Guests::of(self.parts.clone())
     }
 
-    /// Makes every copy that was taken durable. An index build is not waited for, as it is disposable.
+    /// Makes every copy that was taken durable. An index build is given up, as it is disposable.
     pub fn stop(self) {
-        self.engine.settle();
-        self.engine.stopping.store(true, Ordering::Relaxed);
-        self.engine.recorder.close();
-        self.engine.announce();
-        if self.recorder.join().and(self.recognition.join()).is_err() {
+        self.parts.clipboard.catch_up();
+        self.parts.clipboard.close();
+        self.watcher.join_within(WATCHER_TIMEOUT);
+        self.parts.history.close();
+        for worker in self.workers {
+            worker.join();
+        }
+        self.parts.history.flush_reads();
+    }
+}
+
+/// A thread whose work is begun again after a panic.
+struct Worker {
+    thread: JoinHandle<()>,
+    /// Nothing is sent: it is disconnected when the thread ends.
+    ended: Mutex<mpsc::Receiver<()>>,
+}
+
+impl Worker {
+    fn start(name: &'static str, parts: &Arc<Joined>, work: fn(&Joined)) -> Result<Self> {
+        let parts = parts.clone();
+        let (running, ended) = mpsc::channel();
+        let supervise = move || {
+            let _running = running;
+            let mut delay = FIRST_RESTART_DELAY;
+            while catch_unwind(AssertUnwindSafe(|| work(&parts))).is_err() && !parts.history.is_closing() {
+                tracing::error!("the {name} thread failed, and starts again");
+                parts.history.sleep(delay);
+                delay = (delay * 2).min(LONGEST_RESTART_DELAY);
+            }
+        };
+        let thread = thread::Builder::new().name(name.into()).spawn(supervise).map_err(Error::storage)?;
+        Ok(Self { thread, ended: Mutex::new(ended) })
+    }
+
+    fn join(self) {
+        if self.thread.join().is_err() {
             tracing::error!("a thread had failed");
         }
-        self.engine.flush_reads();
     }
-}
 
-fn lock_data(folders: &Folders) -> Result<File> {
-    let failed = |error| Error::storage(format_args!("cannot use {}: {error}", folders.data.display()));
-    Folders::make_private(&folders.data).and_then(|()| folders.remember()).map_err(failed)?;
-    let lock = Folders::private_file().open(folders.data.join("lock")).map_err(failed)?;
-    lock.try_lock().map_err(|_| failed(std::io::Error::other("another daemon has it open")))?;
-    Ok(lock)
-}
-
-fn spawn(
-    name: &str,
-    engine: &Arc<Engine>,
-    work: impl FnOnce(&Engine) + Send + 'static,
-) -> Result<JoinHandle<()>> {
-    let engine = engine.clone();
-    thread::Builder::new().name(name.into()).spawn(move || work(&engine)).map_err(Error::storage)
+    fn join_within(self, timeout: Duration) {
+        let is_busy = self.ended.lock().recv_timeout(timeout) == Err(mpsc::RecvTimeoutError::Timeout);
+        if !is_busy {
+            self.join();
+        }
+    }
 }

@@ -29,6 +29,17 @@ impl Error {
     }
 }
 
+#[cfg(feature = "protocol")]
+impl From<Error> for cliplog_protocol::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::NoSuchEntry => Self::no_name("entry"),
+            Error::DiskFull => Self::storage(error).with_hint("Free some space; recording then resumes."),
+            _ => Self::storage(error),
+        }
+    }
+}
+
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 const CONNECTION_LIMIT: usize = 256;
 /// It also ends connections that stay idle.
-const HEADER_PATIENCE: Duration = Duration::from_secs(10);
+const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Cancelling `stop` also cuts the connections that are open.
 pub(super) async fn serve(listener: TcpListener, router: Router, stop: CancellationToken) {
@@ -25,7 +25,7 @@ pub(super) async fn serve(listener: TcpListener, router: Router, stop: Cancellat
             };
             drop(stream.set_nodelay(true));
             let mut builder = hyper::server::conn::http1::Builder::new();
-            builder.timer(TokioTimer::new()).header_read_timeout(HEADER_PATIENCE).max_buf_size(64 << 10);
+            builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(64 << 10);
             let connection =
                 builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()));
             tokio::spawn(

@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::Response;
 
@@ -14,7 +14,7 @@ use super::problem::Problem;
 
 /// A write of 1 MiB of control characters is six times that as JSON.
 pub(super) const BODY_LIMIT: usize = 7 << 20;
-const BODY_PATIENCE: Duration = Duration::from_secs(30);
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) fn is_loopback(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
@@ -63,7 +63,7 @@ pub(super) async fn take_body(request: Request, next: Next) -> Result<Response, 
         return Err(too_large());
     }
     // A little more is read, since a client that is cut off while it sends never sees the answer.
-    let body = tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, 2 * BODY_LIMIT))
+    let body = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, 2 * BODY_LIMIT))
         .await
         .map_err(too_slow)?;
     let body = body.ok().filter(|body| body.len() <= BODY_LIMIT).ok_or_else(too_large)?;
@@ -76,4 +76,9 @@ pub(super) async fn no_route() -> Problem {
 
 pub(super) async fn no_method() -> Problem {
     Problem::new(StatusCode::METHOD_NOT_ALLOWED, "invalid_arguments", "The route does not take this method.")
+}
+
+pub(super) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }

@@ -14,9 +14,10 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use super::guard::{self, bearer};
 use super::problem::Problem;
-use super::{bearer, connections, guard, rest, transport};
-use crate::mcp::{Offering, Server};
+use super::{connections, rest, transport};
+use crate::mcp::{Offering, Server, dispatch};
 
 pub struct KeyedListener {
     guests: Guests,
@@ -83,9 +84,12 @@ impl KeyedListener {
     fn router(&self, key: &str) -> Router {
         let guests = self.guests.clone();
         let server = move || {
-            let (guests, offering) =
-                (guests.clone(), Offering { toolset: guests.toolset(), read_only: false });
-            Server { offering, runner: Arc::new(move |call, is_cancelled| call.run(&guests, is_cancelled)) }
+            let offering = Offering { toolset: guests.toolset(), read_only: false };
+            let guests = guests.clone();
+            Server {
+                offering,
+                runner: Arc::new(move |call, is_cancelled| dispatch::run(call, &guests, is_cancelled)),
+            }
         };
         rest::routes(self.guests.clone())
             .route("/mcp", transport::route(server))

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::rest::{Paging, Reading};
+use super::queries::{Paging, Reading};
 use crate::mcp::catalogue::flat;
 use crate::mcp::live::{Slice, Write};
 
@@ -24,9 +24,11 @@ fn content(media_type: &str, schema: Value) -> Value {
 }
 
 fn operation(summary: &str, result: Option<Value>) -> Value {
-    let (status, mut response) =
-        (if result.is_some() { "200" } else { "204" }, json!({"description": "Done."}));
-    result.into_iter().for_each(|result| response["content"] = content("application/json", result));
+    let status = if result.is_some() { "200" } else { "204" };
+    let mut response = json!({"description": "Done."});
+    if let Some(result) = result {
+        response["content"] = content("application/json", result);
+    }
     json!({"summary": summary, "responses": {status: response, "default": {"$ref": "#/components/responses/Problem"}}})
 }
 

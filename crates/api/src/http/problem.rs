@@ -28,7 +28,9 @@ impl From<Error> for Problem {
         };
         let Self(_, mut body) = Self::new(status, "", &error.to_string());
         body["reason"] = json!(error.reason);
-        error.details.into_iter().for_each(|(name, value)| body[name] = value);
+        for (name, value) in *error.details {
+            body[name] = value;
+        }
         Self(status, body)
     }
 }

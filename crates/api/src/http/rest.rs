@@ -11,38 +11,23 @@ use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use bytes::Bytes;
-use cliplog_formats::Format;
 use cliplog_service::model::{Amendment, EntryId, Holding, Room, Rule, RuleKind, Search, Window, Writing};
 use cliplog_service::{Error, Guest, Guests, Result};
 use futures_util::stream::{self, StreamExt};
-use schemars::JsonSchema;
+use http_range_header::{RangeUnsatisfiableError, parse_range_header};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::problem::Problem;
+use super::queries::{Paging, Reading};
+use crate::arguments::{client_name_in, parse};
 use crate::mcp::live::{Slice, Write};
-use crate::{blocking, parse};
+use crate::runtime::blocking;
 
 type Answer = std::result::Result<Response, Problem>;
 const EVENT_WAIT: Duration = Duration::from_secs(3600);
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Reading {
-    /// The richest on offer, where none is given.
-    format: Option<Format>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Paging {
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    /// nextCursor of the page before.
-    cursor: Option<String>,
-}
 
 /// One request, by one guest.
 struct Call {
@@ -61,7 +46,7 @@ impl FromRequestParts<Guests> for Call {
             .map_err(|_| Error::invalid("path", "it is not UTF-8"))?
             .map(|name| name.0)
             .unwrap_or_default();
-        Ok(Self { guest: guests.named(&super::client_name(&parts.headers)), parts: parts.clone(), name })
+        Ok(Self { guest: guests.named(&client_name_in(&parts.headers)), parts: parts.clone(), name })
     }
 }
 
@@ -155,7 +140,7 @@ pub(super) fn routes(guests: Guests) -> Router {
         .route("/v1/events", get(events))
         .route("/v1/variables", get(move |call: Call| call.json(variables)))
         .route("/v1/variables/{name}", variable)
-        .route("/v1/openapi.json", get(async || pretty(super::openapi_document())));
+        .route("/v1/openapi.json", get(async || pretty(super::openapi::document())));
     [RuleKind::Action, RuleKind::Trigger, RuleKind::Abbreviation]
         .into_iter()
         .fold(router, with_rules)
@@ -172,11 +157,11 @@ fn with_rules(router: Router<Guests>, kind: RuleKind) -> Router<Guests> {
                 call.json(move |call| {
                     // What a GET gave can be put back as it is.
                     let mut fields = object(&body)?;
-                    fields.as_object_mut().map(|fields| fields.remove("name"));
-                    Ok(call
-                        .guest
-                        .set_rule(&call.name, parse::<Rule>(json!({kind.name(): fields}))?)?
-                        .to_object())
+                    if let Some(fields) = fields.as_object_mut() {
+                        fields.remove("name");
+                    }
+                    let rule: Rule = parse(json!({kind.name(): fields}))?;
+                    Ok(call.guest.set_rule(&call.name, rule)?.to_object())
                 })
             })
             .delete(move |call: Call| call.done(move |call| call.guest.remove_rule(kind, &call.name)));
@@ -203,39 +188,32 @@ async fn representation(call: Call) -> Answer {
         (header::ACCEPT_RANGES, "bytes"),
     ];
     let size = bytes.len();
-    Ok(match range.and_then(|range| byte_range(&range, size)) {
-        None => (headers, bytes).into_response(),
-        Some(range) if range.is_empty() => {
-            let problem = Problem::new(
-                StatusCode::RANGE_NOT_SATISFIABLE,
-                "invalid_arguments",
-                "The range is past the end.",
-            );
+    let ranges = range.map(|range| parse_range_header(&range)?.validate(size as u64));
+    Ok(match ranges.as_ref().map(|ranges| ranges.as_deref()) {
+        Some(Ok([range])) => {
+            let span = [(header::CONTENT_RANGE, format!("bytes {}-{}/{size}", range.start(), range.end()))];
+            let part = bytes.slice(*range.start() as usize..=*range.end() as usize);
+            (StatusCode::PARTIAL_CONTENT, headers, span, part).into_response()
+        }
+        Some(Err(RangeUnsatisfiableError::Unsatisfiable)) => {
+            let detail = "The range is past the end.";
+            let problem = Problem::new(StatusCode::RANGE_NOT_SATISFIABLE, "invalid_arguments", detail);
             ([(header::CONTENT_RANGE, format!("bytes */{size}"))], problem).into_response()
         }
-        Some(range) => {
-            let span = [(header::CONTENT_RANGE, format!("bytes {}-{}/{size}", range.start, range.end - 1))];
-            (StatusCode::PARTIAL_CONTENT, headers, span, bytes.slice(range)).into_response()
-        }
-    })
-}
-
-/// `None` for anything but one range of bytes, which a server may answer in whole.
-fn byte_range(header: &str, size: usize) -> Option<std::ops::Range<usize>> {
-    Some(match header.strip_prefix("bytes=")?.split_once('-')? {
-        ("", count) => size.saturating_sub(count.parse().ok()?)..size,
-        (first, "") => first.parse().ok()?..size,
-        (first, last) => first.parse().ok()?..last.parse::<usize>().ok()?.saturating_add(1).min(size),
+        // A server may answer in whole whatever is not one range.
+        _ => (headers, bytes).into_response(),
     })
 }
 
 async fn events(call: Call, headers: HeaderMap) -> Answer {
     let given = headers.get("last-event-id").map(|id| String::from_utf8_lossy(id.as_bytes()).into_owned());
-    let (guest, after) = (call.guest.clone(), given.unwrap_or_else(|| call.guest.mark()));
+    let guest = call.guest.clone();
+    let after = given.unwrap_or_else(|| guest.mark());
     let (missed, after) =
         call.run(move |call, is_cancelled| call.guest.events(&after, Duration::ZERO, is_cancelled)).await?;
     let later = stream::unfold(after, move |after| {
-        let (guest, left) = (guest.clone(), CancellationToken::new());
+        let guest = guest.clone();
+        let left = CancellationToken::new();
         async move {
             let _guard = left.clone().drop_guard();
             blocking(move || guest.events(&after, EVENT_WAIT, &|| left.is_cancelled()).ok()).await

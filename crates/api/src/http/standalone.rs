@@ -11,9 +11,10 @@ use axum::routing::get;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
+use super::guard::{self, bearer};
 use super::problem::Problem;
 use super::tokens::{Refusal, Verifier};
-use super::{bearer, connections, guard, transport};
+use super::{connections, transport};
 use crate::environment;
 use crate::mcp::Server;
 

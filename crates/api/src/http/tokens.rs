@@ -12,7 +12,7 @@ use crate::environment;
 const KEYS_LIFETIME: Duration = Duration::from_secs(600);
 /// An unknown key id asks for the keys again, but no more often than this.
 const REFETCH_GAP: Duration = Duration::from_secs(1);
-const FETCH_PATIENCE: Duration = Duration::from_secs(5);
+const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
 const DOCUMENT_LIMIT: usize = 1 << 20;
 
 pub(super) enum Refusal {
@@ -50,12 +50,12 @@ impl Verifier {
     }
 
     pub fn oauth() -> Result<Self, String> {
-        crate::install_tls();
+        crate::runtime::install_tls();
         for name in ["OAUTH_ISSUER_URL", "OAUTH_JWKS_URI"] {
             environment::parsed::<reqwest::Url>(name, "a URL")?;
         }
         let client =
-            reqwest::Client::builder().timeout(FETCH_PATIENCE).build().map_err(|error| error.to_string())?;
+            reqwest::Client::builder().timeout(FETCH_TIMEOUT).build().map_err(|error| error.to_string())?;
         Ok(Self {
             issuer: Some(environment::required("OAUTH_ISSUER_URL")?),
             audience: Some(environment::required("OAUTH_AUDIENCE")?),

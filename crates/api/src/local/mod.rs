@@ -1,11 +1,11 @@
-//! The private socket between the daemon and the owner's commands; on Windows, a named pipe.
+//! The daemon's two local sockets; on Windows, named pipes.
 
-mod address;
-mod client;
-mod frame;
-mod request;
-mod server;
+mod accepting;
 
-pub use client::Client;
-pub use request::{ApiChange, Greeting, Request};
-pub use server::{Daemon, Socket};
+mod guest_socket;
+
+mod owner_socket;
+
+pub use cliplog_protocol::{ApiChange, Client, Greeting, Request};
+pub use guest_socket::GuestSocket;
+pub use owner_socket::{Daemon, Socket};

@@ -67,7 +67,8 @@ pub struct Slice {
 
 impl Slice {
     pub fn of(value: &model::Value, offset: usize, limit: usize) -> Self {
-        let (bytes, is_image) = (&value.bytes, value.format == Format::Image);
+        let bytes = &value.bytes;
+        let is_image = value.format == Format::Image;
         let range =
             if is_image { byte_slice(bytes.len(), offset, limit) } else { text_slice(bytes, offset, limit) };
         let part = &bytes[range.clone()];
@@ -105,7 +106,8 @@ impl Read {
             return Err(Error::invalid("limit", "it must be 4 or more"));
         }
         let value = self.value(guest, has_history)?;
-        let (size, is_image) = (value.bytes.len(), value.format == Format::Image);
+        let size = value.bytes.len();
+        let is_image = value.format == Format::Image;
         let too_large = |limit| {
             Error::too_large(
                 value.format,
@@ -155,12 +157,8 @@ impl Read {
             (Some(true), _) if !has_history => Err(no_history("fromHistory")),
             (Some(true), None) => Err(Error::invalid("representationId", "fromHistory needs it")),
             (Some(true), Some(id)) => guest.representation(id, format == Some(Format::Markdown)),
-            (_, expected) => guest.read(format, expected).map_err(|mut error| {
-                if !has_history && error.hint.contains("fromHistory") {
-                    error.hint = "Read again from offset 0, without representationId.".into();
-                }
-                error
-            }),
+            (_, expected) if has_history => guest.read(format, expected),
+            (_, expected) => guest.read_live_only(format, expected),
         }
     }
 }

@@ -1,11 +1,18 @@
 //! The Model Context Protocol: nine tools over the guest view.
 
-pub(crate) mod catalogue;
-pub(crate) mod history;
-pub(crate) mod live;
 mod reply;
+
+pub(crate) mod live;
+
+pub(crate) mod history;
+
+pub(crate) mod catalogue;
+
+pub(crate) mod dispatch;
+
 mod server;
 
 pub use catalogue::{Offering, result_schemas};
+pub use cliplog_protocol::guest::ToolCall;
 pub use live::Slice;
-pub use server::{Runner, Server, ToolCall};
+pub use server::{Runner, Server};

@@ -27,7 +27,9 @@ pub(super) fn picture(image: &Fitted, mut fields: Value) -> Value {
 
 pub(super) fn data(error: &Error) -> Value {
     let mut data = json!({"reason": error.reason, "recovery": {"hint": error.hint}});
-    error.details.iter().for_each(|(name, value)| data[name] = value.clone());
+    for (name, value) in error.details.iter() {
+        data[name] = value.clone();
+    }
     data
 }
 

@@ -1,70 +1,28 @@
-//! The rmcp handler, and the one place where a tool call is carried out.
+//! The rmcp handler.
 
 use std::sync::Arc;
 
-use cliplog_service::model::Toolset;
-use cliplog_service::{Error, Guests, Result, VERSION};
+use cliplog_protocol::guest::ToolCall;
+use cliplog_protocol::model::Toolset;
+use cliplog_protocol::{Error, Result, VERSION};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use super::catalogue::{INSTRUCTIONS, Nothing, Offering, Tool};
-use super::{history, live, reply};
+use super::catalogue::{INSTRUCTIONS, Offering};
+use super::dispatch::MALFORMED;
+use super::reply;
+use crate::arguments::client_name_in;
+use crate::runtime::blocking;
 use crate::telemetry::ToolSpan;
-use crate::{blocking, parse};
-
-/// Marks an error as one in the arguments' shape, which the history tools answer in JSON-RPC's own way.
-const MALFORMED: &str = "malformed";
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct ToolCall {
-    tool: Tool,
-    arguments: Value,
-    client: String,
-    has_history: bool,
-}
 
 /// Gets a call to the daemon. It blocks, and is told how to ask whether the call was cancelled.
 pub type Runner = Arc<dyn Fn(ToolCall, &dyn Fn() -> bool) -> Result<Value> + Send + Sync>;
-
-fn arguments<T: serde::de::DeserializeOwned>(given: Value) -> Result<T> {
-    parse(given).map_err(|error| error.with(MALFORMED, true))
-}
-
-impl ToolCall {
-    /// Whether making it twice does no harm.
-    pub fn only_reads(&self) -> bool {
-        !matches!(self.tool, Tool::Write | Tool::Set)
-    }
-
-    pub(crate) fn run(self, guests: &Guests, is_cancelled: &dyn Fn() -> bool) -> Result<Value> {
-        let (guest, given) = (&guests.named(&self.client), self.arguments);
-        if matches!(self.tool, Tool::Inspect | Tool::Variables | Tool::Status) {
-            arguments::<Nothing>(given.clone())?;
-        }
-        match self.tool {
-            Tool::Read => arguments::<live::Read>(given)?.run(guest, self.has_history),
-            Tool::Write => {
-                arguments::<live::Write>(given)?.run(guest, self.has_history).map(reply::structured)
-            }
-            Tool::Inspect => guest.inspect().map(reply::structured),
-            Tool::Search => {
-                guest.search(&arguments(given)?, history::SEARCH_ROOM, is_cancelled).map(reply::structured)
-            }
-            Tool::Entry => arguments::<history::GetEntry>(given)?.run(guest),
-            Tool::Variables => Ok(reply::structured(history::Variables { variables: guest.variables()? })),
-            Tool::Variable => arguments::<history::GetVariable>(given)?.run(guest),
-            Tool::Set => arguments::<history::Set>(given)?.run(guest),
-            Tool::Status => guest.status().map(reply::structured),
-        }
-    }
-}
 
 #[derive(Clone)]
 pub struct Server {
@@ -98,7 +56,7 @@ fn client_name(context: &RequestContext<RoleServer>) -> String {
     let named = context.meta.client_info().or_else(|| context.client_info().filter(|_| request.is_none()));
     named
         .map(|client| client.name)
-        .or(request.map(|request| crate::http::client_name(&request.headers)))
+        .or(request.map(|request| client_name_in(&request.headers)))
         .unwrap_or_default()
 }
 
@@ -133,19 +91,22 @@ impl ServerHandler for Server {
             client: client_name(&context),
             has_history: self.offering.toolset != Toolset::Live,
         };
-        let (runner, cancelled) = (self.runner.clone(), context.ct);
+        let runner = self.runner.clone();
+        let cancelled = context.ct;
         let outcome = blocking(move || runner(call, &|| cancelled.is_cancelled())).await;
         tracing::debug!("{} {}", tool.name(), if outcome.is_ok() { "succeeded" } else { "failed" });
         let result = outcome.or_else(|mut error: Error| {
             span.fail(error.reason);
-            match error.details.remove(MALFORMED).is_some() && !tool.is_live() {
-                true => Err(ErrorData::invalid_params(error.message.to_string(), Some(reply::data(&error)))),
-                false => Ok(reply::failure(&error)),
+            let is_malformed = error.details.remove(MALFORMED).is_some();
+            if is_malformed && !tool.is_live() {
+                return Err(ErrorData::invalid_params(error.message.to_string(), Some(reply::data(&error))));
             }
+            Ok(reply::failure(&error))
         })?;
         let CallToolResult { content, structured_content, is_error, .. } = typed(result)?;
         let mut result = CallToolResult::success(content);
-        (result.structured_content, result.is_error) = (structured_content, is_error);
+        result.structured_content = structured_content;
+        result.is_error = is_error;
         Ok(result.into())
     }
 }

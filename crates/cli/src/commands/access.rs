@@ -1,40 +1,51 @@
 //! `api` and `key`.
 
-use anyhow::{Context, Result};
-use cliplog_api::local::{ApiChange, Request};
-use cliplog_service::model::Access;
-use cliplog_service::{Folders, keys};
+use anyhow::{Context, Result, ensure};
+use cliplog_protocol::model::Access;
+use cliplog_protocol::{ApiChange, Folders, call};
+use cliplog_service::keys;
 
 use crate::arguments::{Api, Key};
-use crate::link::Link;
+use crate::client::Link;
 use crate::terminal::print;
 
+const API_OFF: &str = "the API is off; run `cliplog api enable`";
+
 pub fn api(command: Api) -> Result<()> {
-    let change = match command {
-        Api::Enable { port } => ApiChange::Enable(port),
-        Api::Disable => ApiChange::Disable,
-        Api::Rotate => ApiChange::Rotate,
-        Api::Key | Api::Connect => ApiChange::None,
-    };
-    let mut link = Link::open()?;
-    let access = link.ask::<Option<Access>>(Request::Api(change))?;
-    let access = access.filter(|access| access.enabled || !matches!(command, Api::Connect));
-    let Access { port, key, .. } = access.context("the API is off; run `cliplog api enable`")?;
-    Ok(print(match command {
-        Api::Enable { .. } => {
+    let line = match command {
+        Api::Enable { port } => {
+            let Access { port, .. } = change(ApiChange::Enable(port))?;
             format!("Serving /mcp and /v1 on http://127.0.0.1:{port}. `cliplog api key` prints the key.")
         }
-        Api::Disable => "The API is off.".into(),
-        Api::Rotate => "The old key no longer works. `cliplog api key` prints the new one.".into(),
-        Api::Key => key,
+        Api::Disable => {
+            change(ApiChange::Disable)?;
+            "The API is off.".into()
+        }
+        Api::Rotate => {
+            change(ApiChange::Rotate)?;
+            "The old key no longer works. `cliplog api key` prints the new one.".into()
+        }
+        Api::Key => change(ApiChange::None)?.key,
         Api::Connect => {
-            let line = format!(
-                "claude mcp add --transport http cliplog http://127.0.0.1:{port}/mcp --header \"x-api-key: {key}\""
-            );
-            link.send(Request::CopyConcealed, line.as_bytes())?;
+            copy_connect_line()?;
             "The command is on the clipboard, and not in the history. Paste it into a terminal.".into()
         }
-    })?)
+        Api::Socket => Folders::find()?.guest_socket().display().to_string(),
+    };
+    Ok(print(line)?)
+}
+
+fn change(change: ApiChange) -> Result<Access> {
+    Link::open()?.call(call::Api(change))?.context(API_OFF)
+}
+
+fn copy_connect_line() -> Result<()> {
+    let Access { enabled, port, key } = change(ApiChange::None)?;
+    ensure!(enabled, API_OFF);
+    let line = format!(
+        "claude mcp add --transport http cliplog http://127.0.0.1:{port}/mcp --header \"x-api-key: {key}\""
+    );
+    Link::open()?.call(call::CopyConcealed(line.into()))
 }
 
 pub fn key(command: Key) -> Result<()> {

@@ -4,15 +4,15 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail, ensure};
-use cliplog_api::local::Request;
 use cliplog_api::mcp::Slice;
 use cliplog_formats::{Format, REPRESENTATION_LIMIT};
-use cliplog_service::Reason;
-use cliplog_service::model::{Value, Written};
+use cliplog_protocol::Reason;
+use cliplog_protocol::call;
+use cliplog_protocol::model::Written;
 
-use crate::NothingFound;
-use crate::arguments::Copy;
-use crate::link::Link;
+use crate::arguments::CopyArguments;
+use crate::client::Link;
+use crate::exit::{NothingFound, reason_of};
 use crate::terminal::{print_json, print_value};
 
 /// An argument's exact bytes, or else those of standard input.
@@ -26,7 +26,7 @@ pub fn given(argument: Option<OsString>) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn copy(Copy { text, mut id, menu, format }: Copy, json: bool) -> Result<()> {
+pub fn copy(CopyArguments { text, mut id, menu, format }: CopyArguments, json: bool) -> Result<()> {
     let mut link = Link::open()?;
     if menu {
         let line = String::from_utf8_lossy(&given(None)?).into_owned();
@@ -35,14 +35,13 @@ pub fn copy(Copy { text, mut id, menu, format }: Copy, json: bool) -> Result<()>
         id = Some(first.parse().context("that is not a line of `cliplog search --menu`")?);
     }
     let written = match (id, format) {
-        (Some(id), None | Some(Format::Text)) => {
-            link.ask(Request::WriteEntry { id, plain: format.is_some() })?
-        }
+        (Some(id), None) => link.call(call::Restore(id))?,
+        (Some(id), Some(Format::Text)) => link.call(call::Merge(vec![id]))?,
         (Some(id), Some(format)) => {
-            let bytes = link.bytes(Request::EntryValue(id, format))?;
-            link.exchange(Request::Write(format), &bytes)?.0
+            let value = link.call(call::EntryValue(id, format))?;
+            link.call(call::Write(format, value.bytes.into()))?
         }
-        (None, format) => link.exchange(Request::Write(format.unwrap_or(Format::Text)), &given(text)?)?.0,
+        (None, format) => link.call(call::Write(format.unwrap_or(Format::Text), given(text)?))?,
     };
     finish(written, json)
 }
@@ -59,19 +58,15 @@ pub fn finish(written: Written, json: bool) -> Result<()> {
 
 pub fn paste(format: Option<Format>, json: bool) -> Result<()> {
     let mut link = Link::open()?;
-    let lacks_format = |error: &anyhow::Error| {
-        error
-            .downcast_ref::<cliplog_service::Error>()
-            .is_some_and(|error| error.reason == Reason::FormatUnavailable)
-    };
-    let (value, bytes): (Value, _) = match link.exchange(Request::Read(format.or(Some(Format::Text))), &[]) {
-        Err(error) if format.is_none() && lacks_format(&error) => link.exchange(Request::Read(None), &[])?,
+    let lacks_text = |error: &_| format.is_none() && reason_of(error) == Some(Reason::FormatUnavailable);
+    let value = match link.call(call::Read(format.or(Some(Format::Text)))) {
+        Err(error) if lacks_text(&error) => link.call(call::Read(None))?,
         answer => answer?,
     };
     if json {
-        return Ok(print_json(&Slice::of(&Value { bytes: bytes.into(), ..value }, 0, usize::MAX))?);
+        return Ok(print_json(&Slice::of(&value, 0, usize::MAX))?);
     }
-    print_in(value.format, &bytes)
+    print_in(value.format, &value.bytes)
 }
 
 pub fn print_in(format: Format, bytes: &[u8]) -> Result<()> {

@@ -1,11 +1,11 @@
 //! `doctor`: each part of the set-up, and what to do where it is wrong.
 
 use anyhow::{Result, ensure};
-use cliplog_api::local::{Client, Request};
-use cliplog_service::model::OwnerStatus;
-use cliplog_service::{Config, Folders, Session, keys};
+use cliplog_protocol::model::OwnerStatus;
+use cliplog_protocol::{Client, Folders, GuestClient, Session, call};
+use cliplog_service::{Config, keys};
 
-use crate::link::{NO_DAEMON, version_problem};
+use crate::client::{NO_DAEMON, version_problem};
 use crate::terminal::{plural, print, print_json};
 
 type Finding = Result<String, String>;
@@ -13,10 +13,10 @@ type Finding = Result<String, String>;
 pub fn run(json: bool) -> Result<()> {
     let folders = Folders::find()?;
     let mut client = Client::connect(&folders).ok();
-    let status =
-        client.as_mut().and_then(|client| client.exchange::<OwnerStatus>(&Request::Status, &[]).ok()?.0.ok());
-    let running =
-        |client: &Client| version_problem(client).map_or(Ok(format!("pid {}", client.daemon.pid)), Err);
+    let status = client.as_mut().and_then(|client| client.call(call::Status).ok()?.ok());
+    let running = |client: &Client| {
+        version_problem(&client.daemon.version).map_or(Ok(format!("pid {}", client.daemon.pid)), Err)
+    };
     let mut findings = vec![
         ("session", session()),
         ("config", Config::load(&folders.config_file()).map(|_| folders.config_file().display().to_string())),
@@ -24,17 +24,17 @@ pub fn run(json: bool) -> Result<()> {
         ("key", key(&folders)),
         ("permissions", permissions(&folders)),
     ];
-    findings.extend(status.into_iter().flat_map(of_daemon));
+    if let Some(status) = status {
+        findings.extend(of_daemon(status));
+        findings.push(("guests", guest_socket(&folders)));
+    }
     for (check, finding) in &findings {
         let (Ok(detail) | Err(detail)) = finding;
-        match json {
-            true => {
-                print_json(&serde_json::json!({"check": check, "ok": finding.is_ok(), "detail": detail}))?
-            }
-            false => print(format_args!(
-                "{:<5} {check:<11} {detail}",
-                if finding.is_ok() { "ok" } else { "WRONG" }
-            ))?,
+        if json {
+            print_json(&serde_json::json!({"check": check, "ok": finding.is_ok(), "detail": detail}))?;
+        } else {
+            let verdict = if finding.is_ok() { "ok" } else { "WRONG" };
+            print(format_args!("{verdict:<5} {check:<11} {detail}"))?;
         }
     }
     let wrong = findings.iter().filter(|(_, finding)| finding.is_err()).count();
@@ -52,6 +52,14 @@ fn session() -> Finding {
             "no display is set; run this in a desktop, or set CLIPLOG_BACKEND=memory for a private clipboard"
                 .into(),
         ),
+    }
+}
+
+fn guest_socket(folders: &Folders) -> Finding {
+    let path = folders.guest_socket();
+    match GuestClient::connect(&path) {
+        Ok(_) => Ok(path.display().to_string()),
+        Err(error) => Err(format!("{}: {error}; run `cliplog stop`, then `cliplog start`", path.display())),
     }
 }
 

@@ -1,25 +1,24 @@
-//! `show`, `edit` and `forget`.
+//! `show`, `edit`, `pin`, `hide` and `forget`.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
-use std::process::Command;
-use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
-use cliplog_api::local::Request;
+use anyhow::{Result, bail, ensure};
 use cliplog_formats::Format;
-use cliplog_service::model::{Amendment, Detail, EntryId, Forgotten, Selection, Window};
+use cliplog_protocol::model::{Amendment, EntryId, Selection, Window};
+use cliplog_protocol::{Reason, call};
 
-use crate::NothingFound;
-use crate::arguments::Forget;
-use crate::link::Link;
+use crate::arguments::{Forget, Ids};
+use crate::client::{self, Link};
+use crate::exit::{NothingFound, reason_of};
 use crate::terminal::{block, local_time, one_line, plural, print, print_json, tell};
 
 pub fn show(id: EntryId, format: Option<Format>, json: bool) -> Result<()> {
     let mut link = Link::open()?;
     if let Some(format) = format {
-        return super::clipboard::print_in(format, &link.bytes(Request::EntryValue(id, format))?);
+        return super::clipboard::print_in(format, &link.call(call::EntryValue(id, format))?.bytes);
     }
-    let detail: Detail = link.ask(Request::Entry(id, Window::WHOLE))?;
+    let detail = link.call(call::Entry(id, Window::WHOLE))?;
     if json {
         return Ok(print_json(&detail)?);
     }
@@ -44,41 +43,36 @@ pub fn show(id: EntryId, format: Option<Format>, json: bool) -> Result<()> {
     Ok(())
 }
 
-pub fn edit(link: &mut Link, id: EntryId, text: Option<String>) -> Result<()> {
-    let text = match text {
-        Some(text) => Some(text),
-        None => in_editor(&link.ask::<Detail>(Request::Entry(id, Window::WHOLE))?.summary.text)?,
-    };
-    link.order(Request::Amend(id, Amendment { text, pinned: None }))
+pub fn edit(id: EntryId, text: Option<String>) -> Result<()> {
+    match client::edit(&mut Link::open()?, id, text) {
+        // As with `copy`, it is no failure that a forget trigger did its work.
+        Err(error) if reason_of(&error) == Some(Reason::ContentWithheld) => {
+            tell("a forget trigger matches the new text, so it is not stored and the entry is as it was");
+            Ok(())
+        }
+        outcome => outcome,
+    }
 }
 
-/// `None` where the text was left as it was.
-fn in_editor(text: &str) -> Result<Option<String>> {
-    let chosen = ["VISUAL", "EDITOR"].into_iter().find_map(cliplog_api::environment::text);
-    let words = shell_words::split(&chosen.unwrap_or(if cfg!(windows) { "notepad" } else { "vi" }.into()))?;
-    let (editor, options) = words.split_first().context("set $EDITOR, or pass --text")?;
-    // The runtime folder is in memory, so the plain text and the editor's swap file stay off the disk.
-    let folder = env::var_os("XDG_RUNTIME_DIR").map_or_else(tempfile::tempdir, tempfile::tempdir_in)?;
-    cliplog_service::Folders::make_private(folder.path())?;
-    let path = folder.path().join("entry.txt");
-    fs::write(&path, text)?;
-    let status = Command::new(editor).args(options).arg(&path).status();
-    let status = status.with_context(|| format!("cannot run `{editor}`; set $EDITOR, or pass --text"))?;
-    ensure!(status.success(), "the editor failed, so the entry is as it was");
-    let edited = fs::read_to_string(&path).context("the edited file is not UTF-8")?;
-    // Editors end a file with a newline, which the copy did not have.
-    let trimmed = edited.strip_suffix("\r\n").or(edited.strip_suffix('\n')).filter(|_| !text.ends_with('\n'));
-    Ok(Some(trimmed.unwrap_or(&edited).to_owned()).filter(|edited| edited != text))
+pub fn pin(Ids { ids }: Ids, pinned: bool) -> Result<()> {
+    let mut link = Link::open()?;
+    ids.into_iter()
+        .try_for_each(|id| link.call(call::Amend(id, Amendment { pinned: Some(pinned), text: None })))
+}
+
+pub fn hide(Ids { ids }: Ids, hidden: bool) -> Result<()> {
+    let mut link = Link::open()?;
+    ids.into_iter().try_for_each(|id| link.call(call::Hide(id, hidden)))
 }
 
 pub fn forget(Forget { ids, matching, last, all, yes }: Forget, json: bool) -> Result<()> {
     let mut link = Link::open()?;
     let selection =
         matching.map(Selection::Matching).or(last.map(Selection::Last)).or(all.then_some(Selection::All));
-    let ids = match selection {
-        Some(selection) => link.ask(Request::Select(selection))?,
-        None => std::collections::BTreeSet::from_iter(ids),
-    };
+    let ids = BTreeSet::from_iter(match selection {
+        Some(selection) => link.call(call::Select(selection))?,
+        None => ids,
+    });
     if ids.is_empty() {
         tell("no entry matches");
         bail!(NothingFound);
@@ -89,7 +83,7 @@ pub fn forget(Forget { ids, matching, last, all, yes }: Forget, json: bool) -> R
         let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
         ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "nothing was erased");
     }
-    let outcome: Forgotten = link.ask(Request::Forget(ids))?;
+    let outcome = link.call(call::Forget(ids))?;
     if json {
         return Ok(print_json(&outcome)?);
     }

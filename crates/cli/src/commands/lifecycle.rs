@@ -3,17 +3,19 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use cliplog_api::local::{Client, Request};
-use cliplog_service::Folders;
-use cliplog_service::model::{OwnerStatus, Verification};
+use cliplog_protocol::model::OwnerStatus;
+use cliplog_protocol::{Client, Folders, call};
 
-use crate::link::{Link, NO_DAEMON};
+use crate::client::{Link, NO_DAEMON};
+use crate::daemon::{launch, migration};
+use crate::exit::NothingFound;
 use crate::terminal::{local_time, plural, print, print_json, tell};
-use crate::{NothingFound, launch};
 
 pub fn start() -> Result<()> {
-    let status =
-        Link::from(launch::connect_or_start(&Folders::find()?)?).ask::<OwnerStatus>(Request::Status)?.status;
+    let folders = Folders::find()?;
+    let connect = || launch::connect_or_start(&folders, || Client::connect(&folders));
+    let client = migration::show_during(&folders, connect)?;
+    let status = Link::from(client).call(call::Status)?.status;
     match status.reason {
         None => Ok(print(format_args!("Recording the {} clipboard.", status.backend))?),
         Some(reason) if status.paused => Ok(print(format_args!("Running, and {reason}."))?),
@@ -25,12 +27,14 @@ pub fn start() -> Result<()> {
 
 pub fn stop() -> Result<()> {
     let folders = Folders::find()?;
-    let Ok(mut client) = Client::connect(&folders) else { return Ok(print("The daemon was not running.")?) };
+    let Ok(mut client) = migration::show_during(&folders, || Client::connect(&folders)) else {
+        return Ok(print("The daemon was not running.")?);
+    };
     if let Err(error) = std::fs::write(launch::stop_note(&folders), jiff::Timestamp::now().to_string()) {
         tell(format_args!("a connected assistant may start the daemon again: {error}"));
     }
     // The daemon may be gone before its answer is out.
-    drop(client.exchange::<()>(&Request::Stop, &[]));
+    drop(client.call(call::Stop));
     client.wait_for_exit();
     Ok(print("Stopped.")?)
 }
@@ -40,55 +44,53 @@ pub fn status(json: bool) -> Result<()> {
         tell(NO_DAEMON);
         bail!(NothingFound);
     };
-    let full: OwnerStatus = link.ask(Request::Status)?;
+    let full = link.call(call::Status)?;
     if json {
         return Ok(print_json(&full)?);
     }
-    let status = &full.status;
-    let row = |label: &str, value: String| print(format_args!("{label:<10} {value}"));
-    row("recording", status.reason.as_ref().map_or("yes".into(), |reason| format!("no ({reason})")))?;
-    row("daemon", format!("version {}, pid {}, backend {}", status.version, full.pid, status.backend))?;
-    row(
-        "entries",
-        format!(
-            "{} ({} pinned, {} hidden, {} not indexed yet)",
-            status.entries, status.pinned, full.hidden, full.index_pending
-        ),
-    )?;
-    row(
-        "names",
-        [plural(status.variables, "variable", "variables"), plural(full.secrets, "secret", "secrets")]
-            .join(", "),
-    )?;
-    let rules =
-        [(status.actions, "action"), (status.triggers, "trigger"), (status.abbreviations, "abbreviation")];
-    row("rules", rules.map(|(count, what)| plural(count, what, &format!("{what}s"))).join(", "))?;
-    row(
-        "history",
-        full.data_folder.as_ref().map_or("in memory only".into(), |folder| folder.display().to_string()),
-    )?;
-    row(
-        "api",
-        full.api.as_ref().map_or("off".into(), |api| {
-            api.problem.clone().unwrap_or(format!("http://127.0.0.1:{}", api.port))
-        }),
-    )?;
-    if let Some(skipped) = &status.skipped {
-        row(
-            "skipped",
-            format!(
-                "{}; the last at {}: {}",
-                skipped.count,
-                local_time(skipped.last_at),
-                skipped.last_reason
-            ),
-        )?;
+    for (label, value) in status_rows(full) {
+        print(format_args!("{label:<10} {value}"))?;
     }
-    Ok(status.notes.iter().chain(&full.config_problem).try_for_each(|note| row("note", note.clone()))?)
+    Ok(())
+}
+
+fn status_rows(full: OwnerStatus) -> Vec<(&'static str, String)> {
+    let status = full.status;
+    let counted = |count, what: &str| plural(count, what, &format!("{what}s"));
+    let recording = status.reason.map_or("yes".into(), |reason| format!("no ({reason})"));
+    let daemon = format!("version {}, pid {}, backend {}", status.version, full.pid, status.backend);
+    let entries = format!(
+        "{} ({} pinned, {} hidden, {} not indexed yet)",
+        status.entries, status.pinned, full.hidden, full.index_pending
+    );
+    let names = [counted(status.variables, "variable"), counted(full.secrets, "secret")];
+    let rules = [
+        counted(status.actions, "action"),
+        counted(status.triggers, "trigger"),
+        counted(status.abbreviations, "abbreviation"),
+    ];
+    let history = full.data_folder.map_or("in memory only".into(), |folder| folder.display().to_string());
+    let api =
+        full.api.map_or("off".into(), |api| api.problem.unwrap_or(format!("http://127.0.0.1:{}", api.port)));
+    let mut rows = vec![
+        ("recording", recording),
+        ("daemon", daemon),
+        ("entries", entries),
+        ("names", names.join(", ")),
+        ("rules", rules.join(", ")),
+        ("history", history),
+        ("api", api),
+    ];
+    if let Some(skipped) = status.skipped {
+        let at = local_time(skipped.last_at);
+        rows.push(("skipped", format!("{}; the last at {at}: {}", skipped.count, skipped.last_reason)));
+    }
+    rows.extend(status.notes.into_iter().chain(full.config_problem).map(|note| ("note", note)));
+    rows
 }
 
 pub fn verify(json: bool) -> Result<()> {
-    let report: Verification = Link::open()?.ask(Request::Verify)?;
+    let report = Link::open()?.call(call::Verify)?;
     if json {
         print_json(&report)?;
     } else if report.sound {
@@ -113,10 +115,10 @@ pub fn verify(json: bool) -> Result<()> {
 
 pub fn reindex() -> Result<()> {
     let mut link = Link::open()?;
-    link.order(Request::Reindex)?;
-    let total = link.ask::<OwnerStatus>(Request::Status)?.status.entries;
+    link.call(call::Reindex)?;
+    let total = link.call(call::Status)?.status.entries;
     let bar = indicatif::ProgressBar::new(total);
-    while let pending @ 1.. = link.ask::<OwnerStatus>(Request::Status)?.index_pending {
+    while let pending @ 1.. = link.call(call::Status)?.index_pending {
         bar.set_position(total.saturating_sub(pending));
         std::thread::sleep(Duration::from_millis(200));
     }

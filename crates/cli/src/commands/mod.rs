@@ -1,39 +1,42 @@
 //! The commands, each a few requests to the daemon.
 
 mod access;
+
 mod clipboard;
+
 mod doctor;
+
 mod entries;
+
 mod lifecycle;
+
 mod login;
+
 mod names;
+
 mod rules;
+
 mod search;
+
 mod setup;
+
 mod transfer;
 
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
 use clap::CommandFactory;
-use cliplog_api::local::Request;
-use cliplog_service::model::{Amendment, RuleKind};
-pub use entries::edit;
-pub use search::{MASKING_ROOM, mask};
+use cliplog_protocol::call;
+use cliplog_protocol::model::RuleKind;
 
-use crate::arguments::{Cli, Command, Ids};
-use crate::link::Link;
-use crate::{daemon, launch, mcp, picker};
+use crate::arguments::{Cli, Command};
+use crate::client::Link;
+use crate::daemon::{self, launch};
+use crate::{mcp, picker};
 
 pub fn run(Cli { command, json }: Cli) -> Result<()> {
-    let each = |Ids { ids }, request: &dyn Fn(u64) -> Request| {
-        let mut link = Link::open()?;
-        ids.into_iter().try_for_each(|id| link.order(request(id)))
-    };
-    let pin = |pinned| move |id| Request::Amend(id, Amendment { pinned: Some(pinned), text: None });
-    let Some(command) =
-        command.or((io::stdin().is_terminal() && io::stdout().is_terminal()).then_some(Command::Pick))
-    else {
+    let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let Some(command) = command.or(has_terminal.then_some(Command::Pick)) else {
         return Ok(Cli::command().print_help()?);
     };
     match command {
@@ -42,19 +45,19 @@ pub fn run(Cli { command, json }: Cli) -> Result<()> {
         Command::Daemon { detach: true, .. } => launch::detach(),
         Command::Daemon { ephemeral, .. } => daemon::run(ephemeral),
         Command::Status => lifecycle::status(json),
-        Command::Pause { span } => Link::open()?.order(Request::Pause(span)),
-        Command::Resume => Link::open()?.order(Request::Resume),
+        Command::Pause { span } => Link::open()?.call(call::Pause(span)),
+        Command::Resume => Link::open()?.call(call::Resume),
         Command::Mcp(arguments) => mcp::run(arguments),
         Command::Copy(arguments) => clipboard::copy(arguments, json),
         Command::Paste { format } => clipboard::paste(format, json),
         Command::Pick => picker::run(),
         Command::Search(arguments) => search::search(arguments, json),
         Command::Show { id, format } => entries::show(id, format, json),
-        Command::Edit { id, text } => edit(&mut Link::open()?, id, text),
-        Command::Pin(ids) => each(ids, &pin(true)),
-        Command::Unpin(ids) => each(ids, &pin(false)),
-        Command::Hide(ids) => each(ids, &|id| Request::Hide(id, true)),
-        Command::Unhide(ids) => each(ids, &|id| Request::Hide(id, false)),
+        Command::Edit { id, text } => entries::edit(id, text),
+        Command::Pin(ids) => entries::pin(ids, true),
+        Command::Unpin(ids) => entries::pin(ids, false),
+        Command::Hide(ids) => entries::hide(ids, true),
+        Command::Unhide(ids) => entries::hide(ids, false),
         Command::Forget(arguments) => entries::forget(arguments, json),
         Command::Watch => search::watch(json),
         Command::Log { reads, count } => search::log(reads, count, json),
@@ -65,7 +68,7 @@ pub fn run(Cli { command, json }: Cli) -> Result<()> {
         Command::Abbreviation(command) => {
             rules::manage(RuleKind::Abbreviation, command, rules::abbreviation, json)
         }
-        Command::Run { action, id } => clipboard::finish(Link::open()?.ask(Request::Run(action, id))?, json),
+        Command::Run { action, id } => clipboard::finish(Link::open()?.call(call::Run(action, id))?, json),
         Command::Try { text, app } => rules::rehearse(&text, app, json),
         Command::Api(command) => access::api(command),
         Command::Import { file, from } => transfer::import(file, from, json),

@@ -3,37 +3,36 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
-use cliplog_api::local::Request;
 use cliplog_formats::Format;
-use cliplog_service::model::{Holding, Variable, VariableKind, VariableSummary};
+use cliplog_protocol::call;
+use cliplog_protocol::model::{Holding, Variable, VariableKind};
 
 use super::clipboard::{finish, given};
 use crate::arguments::{Assignment, Secret, Var};
-use crate::link::Link;
+use crate::client::Link;
 use crate::terminal::{one_line, print, print_json, print_value};
 
 pub fn variable(command: Var, json: bool) -> Result<()> {
-    let (mut link, append) = (Link::open()?, matches!(command, Var::Add(_)));
+    let mut link = Link::open()?;
     match command {
-        Var::Set(Assignment { name, value }) | Var::Add(Assignment { name, value }) => {
-            link.send(Request::SetVariable { name, append }, &given(value)?)?;
-        }
-        Var::Get { name } => match link.ask::<Variable>(Request::Variable(name))? {
+        Var::Set(Assignment { name, value }) => link.call(call::SetVariable(name, given(value)?))?,
+        Var::Add(Assignment { name, value }) => link.call(call::AppendToVariable(name, given(value)?))?,
+        Var::Get { name } => match link.call(call::Variable(name))? {
             variable if json => print_json(&variable)?,
             Variable { holding: Holding::Value(text), .. } => print_value(text.as_bytes())?,
             Variable { holding, .. } => print_value((holding.joined() + "\n").as_bytes())?,
         },
         Var::List => {
-            for variable in link.ask::<Vec<VariableSummary>>(Request::Variables)? {
+            for variable in link.call(call::Variables)? {
                 let kind = if variable.kind == VariableKind::List { "list" } else { "text" };
                 let line = format!("{:<16} {kind}  {}", variable.name, one_line(&variable.preview));
                 if json { print_json(&variable)? } else { print(line)? }
             }
         }
-        Var::Rm { name } => link.order(Request::RemoveVariable(name))?,
+        Var::Rm { name } => link.call(call::RemoveVariable(name))?,
         Var::Copy { name } => {
-            let text = link.ask::<Variable>(Request::Variable(name))?.holding.joined();
-            finish(link.exchange(Request::Write(Format::Text), text.as_bytes())?.0, json)?;
+            let text = link.call(call::Variable(name))?.holding.joined();
+            finish(link.call(call::Write(Format::Text, text.into()))?, json)?;
         }
     }
     Ok(())
@@ -50,15 +49,15 @@ pub fn secret(command: Secret, json: bool) -> Result<()> {
             };
             // `echo` and editors add a newline that is no part of the secret.
             let line = value.strip_suffix(b"\r\n").or(value.strip_suffix(b"\n")).unwrap_or(&value);
-            link.send(Request::SetSecret(name), line)
+            link.call(call::SetSecret(name, line.to_vec()))
         }
         Secret::List => {
             let show = |name: &String| {
                 if json { print_json(&serde_json::json!({"name": name})) } else { print(name) }
             };
-            Ok(link.ask::<Vec<String>>(Request::Secrets)?.iter().try_for_each(show)?)
+            Ok(link.call(call::Secrets)?.iter().try_for_each(show)?)
         }
-        Secret::Rm { name } => link.order(Request::RemoveSecret(name)),
-        Secret::Copy { name } => link.order(Request::CopySecret(name)),
+        Secret::Rm { name } => link.call(call::RemoveSecret(name)),
+        Secret::Copy { name } => link.call(call::CopySecret(name)),
     }
 }

@@ -1,12 +1,12 @@
 //! `action`, `trigger`, `abbreviation` and `try`.
 
 use anyhow::{Context, Result};
-use cliplog_api::local::Request;
-use cliplog_service::model::{Abbreviation, Action, Effect, NamedRule, Rule, RuleKind, Step, Trial, Trigger};
+use cliplog_protocol::call;
+use cliplog_protocol::model::{Abbreviation, Action, Effect, ListedRule, Rule, RuleKind, Step, Trigger};
 use serde_json::json;
 
 use crate::arguments::{self, Rules};
-use crate::link::Link;
+use crate::client::Link;
 use crate::terminal::{block, one_line, print, print_json};
 
 pub fn manage<T: clap::Args>(
@@ -17,20 +17,21 @@ pub fn manage<T: clap::Args>(
 ) -> Result<()> {
     match command {
         Rules::Set(arguments) => {
-            make(arguments).and_then(|(name, rule)| Link::open()?.order(Request::SetRule(name, rule)))
+            let (name, rule) = make(arguments)?;
+            Link::open()?.call(call::SetRule(name, rule))?;
         }
-        Rules::Rm { name } => Link::open()?.order(Request::RemoveRule(kind, name)),
+        Rules::Rm { name } => Link::open()?.call(call::RemoveRule(kind, name))?,
         Rules::List => {
-            let show = |named: &NamedRule| {
-                if json { print_json(&named.to_object()) } else { print(one_line(&spell(named))) }
-            };
-            Ok(Link::open()?.ask::<Vec<NamedRule>>(Request::Rules(kind))?.iter().try_for_each(show)?)
+            for listed in Link::open()?.call(call::Rules(kind))? {
+                if json { print_json(&listed.to_object())? } else { print(one_line(&spell(&listed)))? }
+            }
         }
     }
+    Ok(())
 }
 
-/// A rule as the arguments of its `set` command.
-fn spell(named: &NamedRule) -> String {
+/// A rule as the arguments of its `set` command, and its maker where that is a guest.
+fn spell(ListedRule { named, made_by_guest }: &ListedRule) -> String {
     let words = match &named.rule {
         Rule::Action(action) => action.steps.iter().flat_map(Step::words).collect(),
         Rule::Abbreviation(abbreviation) => vec![abbreviation.template.clone()],
@@ -48,11 +49,18 @@ fn spell(named: &NamedRule) -> String {
             conditions.chain([format!("--{}", trigger.effect)]).chain(argument).collect()
         }
     };
-    format!("{:<16} {}", shell_words::quote(&named.name), shell_words::join(words))
+    let maker = made_by_guest.as_ref().map(|client| format!("  # made by the guest {client}"));
+    format!(
+        "{:<16} {}{}",
+        shell_words::quote(&named.name),
+        shell_words::join(words),
+        maker.unwrap_or_default()
+    )
 }
 
 pub fn action(arguments::Action { name, steps: words }: arguments::Action) -> Result<(String, Rule)> {
-    let (mut words, mut steps) = (words.into_iter(), Vec::new());
+    let mut words = words.into_iter();
+    let mut steps = Vec::new();
     while let Some(word) = words.next() {
         let fields: &[&str] = match word.as_str() {
             "replace" => &["regex", "with"],
@@ -100,7 +108,7 @@ pub fn abbreviation(
 }
 
 pub fn rehearse(text: &str, app: Option<String>, json: bool) -> Result<()> {
-    let trial: Trial = Link::open()?.exchange(Request::Try { app }, text.as_bytes())?.0;
+    let trial = Link::open()?.call(call::Try(app, text.into()))?;
     if json {
         return Ok(print_json(&trial)?);
     }

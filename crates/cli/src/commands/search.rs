@@ -1,17 +1,16 @@
 //! `search`, `watch` and `log`.
 
 use anyhow::{Result, ensure};
-use cliplog_api::local::Request;
-use cliplog_service::Pattern;
-use cliplog_service::model::{Happening, Mode, Page, Room, Search, Summary};
+use cliplog_protocol::Pattern;
+use cliplog_protocol::call;
+use cliplog_protocol::model::{Mode, Page, Room, Search};
 
-use crate::link::Link;
+use crate::arguments;
+use crate::client::{Link, MASKING_ROOM, mask};
+use crate::exit::NothingFound;
 use crate::terminal::{local_time, one_line, print, print_entry, print_json, runs};
-use crate::{NothingFound, arguments};
 
 const LINE_ROOM: Room = Room { characters: 100, ..Room::WHOLE };
-/// Wide enough that a credential which starts within a line is seen whole, and so masked.
-pub const MASKING_ROOM: Room = Room { characters: 4000, ..Room::WHOLE };
 
 pub fn search(arguments: arguments::Search, json: bool) -> Result<()> {
     let arguments::Search { query, words, regex, kind, app, since, until, pinned, count, menu } = arguments;
@@ -19,7 +18,9 @@ pub fn search(arguments: arguments::Search, json: bool) -> Result<()> {
     let wanted = count.map_or(if menu { 500 } else { 20 }, usize::from);
     let mut search =
         Search { query, mode, kind, app, since, until, pinned: pinned.then_some(true), ..Search::default() };
-    let (pattern, mut link, mut printed) = (search.pattern()?, Link::open()?, 0);
+    let pattern = search.pattern()?;
+    let mut link = Link::open()?;
+    let mut printed = 0;
     let room = if json {
         Room::WHOLE
     } else if menu {
@@ -29,7 +30,7 @@ pub fn search(arguments: arguments::Search, json: bool) -> Result<()> {
     };
     loop {
         search.limit = Some(wanted - printed);
-        let mut page: Page = link.ask(Request::Search(search.clone(), room))?;
+        let mut page = link.call(call::Search(search.clone(), room))?;
         if menu {
             mask(&mut link, &mut page.entries)?;
         }
@@ -44,7 +45,8 @@ pub fn search(arguments: arguments::Search, json: bool) -> Result<()> {
                 print_entry(entry, &pattern)?;
             }
         }
-        (printed, search.cursor) = (printed + page.entries.len(), page.next_cursor);
+        printed += page.entries.len();
+        search.cursor = page.next_cursor;
         if printed >= wanted || search.cursor.is_none() {
             ensure!(printed > 0, NothingFound);
             return Ok(());
@@ -52,39 +54,28 @@ pub fn search(arguments: arguments::Search, json: bool) -> Result<()> {
     }
 }
 
-/// For lists that others may see on the screen.
-pub fn mask(link: &mut Link, entries: &mut [Summary]) -> Result<()> {
-    let masked: Vec<Option<String>> =
-        link.ask(Request::Mask(entries.iter().map(|entry| entry.text.clone()).collect()))?;
-    for (entry, text) in entries.iter_mut().zip(masked).filter_map(|(entry, text)| Some((entry, text?))) {
-        entry.length = (entry.length + text.chars().count()).saturating_sub(entry.text.chars().count());
-        entry.text = text;
-    }
-    Ok(())
-}
-
 pub fn watch(json: bool) -> Result<()> {
-    let (mut link, room) = (Link::open()?, if json { Room::WHOLE } else { LINE_ROOM });
+    let mut link = Link::open()?;
+    let room = if json { Room::WHOLE } else { LINE_ROOM };
     let mut search = Search { wait_seconds: Some(50.0), limit: Some(room.entries), ..Search::default() };
     loop {
         let Page { mut entries, mut next_cursor, latest, .. } =
-            link.ask(Request::Search(search.clone(), room))?;
+            link.call(call::Search(search.clone(), room))?;
         while let (Some(cursor), Some(_)) = (next_cursor, &search.after) {
             let older = Search { cursor: Some(cursor), wait_seconds: None, ..search.clone() };
-            let page: Page = link.ask(Request::Search(older, room))?;
+            let page = link.call(call::Search(older, room))?;
             entries.extend(page.entries);
             next_cursor = page.next_cursor;
         }
-        entries
-            .iter()
-            .rev()
-            .try_for_each(|entry| if json { print_json(entry) } else { print_entry(entry, &Pattern::ANY) })?;
+        for entry in entries.iter().rev() {
+            if json { print_json(entry)? } else { print_entry(entry, &Pattern::ANY)? }
+        }
         search.after = Some(latest);
     }
 }
 
 pub fn log(reads: bool, count: usize, json: bool) -> Result<()> {
-    for event in Link::open()?.ask::<Vec<Happening>>(Request::Log { reads, count })? {
+    for event in Link::open()?.call(call::Log(reads, count))? {
         let ids = Vec::from_iter(event.entry_ids.iter().map(u64::to_string)).join(" ");
         let ids = (!ids.is_empty())
             .then(|| format!("{} {ids}", if event.entry_ids.len() == 1 { "entry" } else { "entries" }));

@@ -5,31 +5,32 @@ use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use cliplog_api::local::Request;
-use cliplog_service::IMPORT_LINE_LIMIT;
-use cliplog_service::model::{Exported, Imported, OwnerStatus};
+use cliplog_protocol::IMPORT_LINE_LIMIT;
+use cliplog_protocol::call::{self, ExportChunk};
+use cliplog_protocol::model::Imported;
 use indicatif::ProgressBar;
 
 use crate::arguments::Manager;
+use crate::client::Link;
 use crate::importers;
-use crate::link::Link;
-use crate::terminal::{plural, print, print_json, tell};
+use crate::terminal::{block, plural, print, print_json, tell};
 
 const CHUNK_BYTES: usize = 4 << 20;
 const REPORTED_LINES: usize = 100;
 
 /// Sends lines to the daemon in chunks, and adds up its reports.
-struct Intake {
+struct Sender {
     link: Link,
     bar: ProgressBar,
     chunk: Vec<u8>,
-    /// The numbers of the chunk's first line, and of the line after it.
-    lines: (usize, usize),
+    /// The number of the chunk's first line.
+    first_line: usize,
+    next_line: usize,
     total: Imported,
     refused: usize,
 }
 
-impl Intake {
+impl Sender {
     fn read(&mut self, mut input: impl BufRead) -> Result<()> {
         let start = input.fill_buf().context("cannot read the input")?;
         ensure!(
@@ -38,7 +39,7 @@ impl Intake {
         );
         loop {
             let length = input.by_ref().take(IMPORT_LINE_LIMIT as u64).read_until(b'\n', &mut self.chunk)?;
-            ensure!(length < IMPORT_LINE_LIMIT, "line {} is over the limit of 1 GiB", self.lines.1);
+            ensure!(length < IMPORT_LINE_LIMIT, "line {} is over the limit of 1 GiB", self.next_line);
             if length == 0 {
                 return Ok(());
             }
@@ -47,18 +48,19 @@ impl Intake {
     }
 
     fn line_added(&mut self) -> Result<()> {
-        self.lines.1 += 1;
+        self.next_line += 1;
         if self.chunk.len() >= CHUNK_BYTES { self.flush() } else { Ok(()) }
     }
 
     fn flush(&mut self) -> Result<()> {
-        let report: Imported =
-            self.link.exchange(Request::Import { first_line: self.lines.0 }, &self.chunk)?.0;
-        self.bar.inc(self.chunk.len() as u64);
-        self.chunk.clear();
-        self.lines.0 = self.lines.1;
+        let chunk = std::mem::take(&mut self.chunk);
+        let size = chunk.len() as u64;
+        let report = self.link.call(call::Import(self.first_line, chunk))?;
+        self.bar.inc(size);
+        self.first_line = self.next_line;
         self.total.added += report.added;
         self.total.already_there += report.already_there;
+        self.total.withheld += report.withheld;
         for (number, problem) in report.refused.iter().take(REPORTED_LINES.saturating_sub(self.refused)) {
             self.bar.suspend(|| tell(format_args!("line {number}: {problem}")));
             self.total.refused.push((*number, problem.clone()));
@@ -69,60 +71,74 @@ impl Intake {
 }
 
 pub fn import(file: Option<PathBuf>, from: Option<Manager>, json: bool) -> Result<()> {
-    let (link, bar) = (Link::open()?, ProgressBar::new_spinner());
-    let mut intake =
-        Intake { link, bar, chunk: Vec::new(), lines: (1, 1), total: Imported::default(), refused: 0 };
+    let mut sender = Sender {
+        link: Link::open()?,
+        bar: ProgressBar::new_spinner(),
+        chunk: Vec::new(),
+        first_line: 1,
+        next_line: 1,
+        total: Imported::default(),
+        refused: 0,
+    };
     match (from, file) {
         (Some(manager), file) => importers::read(manager, file, &mut |line| {
-            serde_json::to_writer(&mut intake.chunk, &line)?;
-            intake.chunk.push(b'\n');
-            intake.line_added()
+            serde_json::to_writer(&mut sender.chunk, &line)?;
+            sender.chunk.push(b'\n');
+            sender.line_added()
         })?,
         (None, Some(path)) if path.as_os_str() != "-" => {
             let file = File::open(&path).with_context(|| format!("cannot open {}", path.display()))?;
-            intake.bar = ProgressBar::new(file.metadata()?.len());
-            intake.read(BufReader::new(file))?;
+            sender.bar = ProgressBar::new(file.metadata()?.len());
+            sender.read(BufReader::new(file))?;
         }
-        (None, _) => intake.read(io::stdin().lock())?,
+        (None, _) => sender.read(io::stdin().lock())?,
     }
-    intake.flush()?;
-    intake.bar.finish_and_clear();
-    let Imported { added, already_there, .. } = intake.total;
+    sender.flush()?;
+    sender.bar.finish_and_clear();
+    let Imported { added, already_there, withheld, .. } = sender.total;
     if json {
-        print_json(&intake.total)?
+        print_json(&sender.total)?;
     } else {
-        print(format_args!("Added {added}; {already_there} there already."))?
+        print(format_args!("Added {added}; {already_there} there already."))?;
+    }
+    if withheld > 0 {
+        let lines = plural(withheld, "line was", "lines were");
+        tell(format_args!("{lines} left out, for a forget trigger or an ignored application"));
     }
     ensure!(
-        intake.refused == 0,
+        sender.refused == 0,
         "{} refused; correct them and import again",
-        plural(intake.refused, "line was", "lines were")
+        plural(sender.refused, "line was", "lines were")
     );
     Ok(())
 }
 
 pub fn export(secrets: bool) -> Result<()> {
-    let (mut link, mut cursor, mut damaged) = (Link::open()?, None, 0);
-    let total = link.ask::<OwnerStatus>(Request::Status)?.status.entries;
-    let bar = if io::stdout().is_terminal() { ProgressBar::hidden() } else { ProgressBar::new(total) };
+    let mut link = Link::open()?;
+    let total = link.call(call::Status)?.status.entries;
+    let is_terminal = io::stdout().is_terminal();
+    let bar = if is_terminal { ProgressBar::hidden() } else { ProgressBar::new(total) };
+    let mut cursor = None;
+    let mut damaged = 0;
     loop {
-        let (exported, lines): (Exported, _) = link.exchange(Request::Export { cursor, secrets }, &[])?;
-        match io::stdout().is_terminal() {
-            true => {
-                io::stdout().write_all(crate::terminal::block(&String::from_utf8_lossy(&lines)).as_bytes())?
-            }
-            false => io::stdout().write_all(&lines)?,
+        let ExportChunk { report, lines } = link.call(call::Export(cursor, secrets))?;
+        if is_terminal {
+            io::stdout().write_all(block(&String::from_utf8_lossy(&lines)).as_bytes())?;
+        } else {
+            io::stdout().write_all(&lines)?;
         }
-        bar.inc(exported.entries as u64);
-        (cursor, damaged) = (exported.next_cursor, damaged + exported.damaged);
+        bar.inc(report.entries as u64);
+        damaged += report.damaged;
+        cursor = report.next_cursor;
         if cursor.is_none() {
-            bar.finish_and_clear();
-            ensure!(
-                damaged == 0,
-                "{} damaged and left out; see `cliplog verify`",
-                plural(damaged, "item is", "items are")
-            );
-            return Ok(());
+            break;
         }
     }
+    bar.finish_and_clear();
+    ensure!(
+        damaged == 0,
+        "{} damaged and left out; see `cliplog verify`",
+        plural(damaged, "item is", "items are")
+    );
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Laying the picker out.
 
 use cliplog_formats::{Representation, excerpt, picture};
-use cliplog_service::model::Summary;
+use cliplog_protocol::model::Summary;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};

@@ -1,7 +1,8 @@
 //! `cliplog pick`: the history in a terminal.
 
-mod draw;
 mod state;
+
+mod draw;
 
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
@@ -9,14 +10,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use cliplog_api::local::Request;
-use cliplog_service::model::{Page, Room, Search};
+use cliplog_protocol::Subscription;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyEventKind};
 use ratatui::crossterm::execute;
 use state::{Next, Picker};
 
-use crate::link::Link;
+use crate::client::{self, Link};
+use crate::signals;
 
 const TICK: Duration = Duration::from_millis(100);
 
@@ -43,13 +44,15 @@ pub fn run() -> Result<()> {
         io::stdin().is_terminal() && io::stdout().is_terminal(),
         "the picker needs a terminal; try `cliplog search`"
     );
-    let (mut picker, has_news, is_ended) = (Picker::new(Link::open()?), Arc::default(), Arc::default());
-    watch_copies(Link::open()?, Arc::clone(&has_news));
-    watch_signals(Arc::clone(&is_ended));
-    let (mut screen, mut needs_drawing) = (Screen::enter()?, true);
+    let mut picker = Picker::new(Link::open()?);
+    let has_news = watch_events(Link::open()?.subscribe()?);
+    let is_ended = watch_signals();
+    let mut screen = Screen::enter()?;
+    let mut needs_drawing = true;
     while !is_ended.load(Ordering::Relaxed) {
         if has_news.swap(false, Ordering::Relaxed) {
-            (picker.is_stale, needs_drawing) = (true, true);
+            picker.is_stale = true;
+            needs_drawing = true;
         }
         // Keys that wait are handled first, so that typing never queues up searches.
         if needs_drawing && !event::poll(Duration::ZERO)? {
@@ -68,7 +71,7 @@ pub fn run() -> Result<()> {
                 Next::Leave => break,
                 Next::Edit(id) => {
                     drop(screen);
-                    picker.attempt(|picker| crate::commands::edit(&mut picker.link, id, None));
+                    picker.attempt(|picker| client::edit(&mut picker.link, id, None));
                     screen = Screen::enter()?;
                 }
             },
@@ -78,23 +81,27 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-fn watch_copies(mut link: Link, has_news: Arc<AtomicBool>) {
+/// The flag is raised whenever the history changes.
+fn watch_events(subscription: Subscription) -> Arc<AtomicBool> {
+    let has_news = Arc::new(AtomicBool::new(false));
+    let flag = has_news.clone();
     std::thread::spawn(move || {
-        let mut search = Search { wait_seconds: Some(50.0), ..Search::default() };
-        while let Ok(page) =
-            link.ask::<Page>(Request::Search(search.clone(), Room { entries: 1, characters: 1 }))
-        {
-            has_news.store(true, Ordering::Relaxed);
-            search.after = Some(page.latest);
+        for _ in subscription.map_while(Result::ok) {
+            flag.store(true, Ordering::Relaxed);
         }
     });
+    has_news
 }
 
-fn watch_signals(is_ended: Arc<AtomicBool>) {
+/// The flag is raised when the program is asked to end.
+fn watch_signals() -> Arc<AtomicBool> {
+    let is_ended = Arc::new(AtomicBool::new(false));
+    let flag = is_ended.clone();
     std::thread::spawn(move || -> io::Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.block_on(crate::daemon::until_stopped(&Default::default()))?;
-        is_ended.store(true, Ordering::Relaxed);
+        runtime.block_on(signals::until_stopped(&Default::default()))?;
+        flag.store(true, Ordering::Relaxed);
         Ok(())
     });
+    is_ended
 }

@@ -1,15 +1,14 @@
 //! What the picker shows, and what each key does.
 
 use anyhow::{Result, ensure};
-use cliplog_api::local::Request;
 use cliplog_formats::{Encoding, Format, Kind, Representation};
-use cliplog_service::Pattern;
-use cliplog_service::model::{Amendment, EntryId, Mode, NamedRule, Page, RuleKind, Search, Summary};
+use cliplog_protocol::Pattern;
+use cliplog_protocol::call;
+use cliplog_protocol::model::{Amendment, EntryId, Mode, RuleKind, Search, Summary};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::widgets::ListState;
 
-use crate::commands::{MASKING_ROOM, mask};
-use crate::link::Link;
+use crate::client::{Link, MASKING_ROOM, mask};
 
 const PAGE: usize = 60;
 
@@ -42,22 +41,20 @@ pub struct Picker {
 
 impl Picker {
     pub fn new(link: Link) -> Self {
-        let (query, mode, entries, marked, image, question, message, cursor) = Default::default();
-        let (pattern, list) = (Pattern::ANY, ListState::default().with_selected(Some(0)));
         Self {
             link,
-            query,
-            mode,
-            pattern,
-            entries,
-            list,
-            marked,
-            image,
-            question,
-            message,
+            query: String::new(),
+            mode: Mode::default(),
+            pattern: Pattern::ANY,
+            entries: Vec::new(),
+            list: ListState::default().with_selected(Some(0)),
+            marked: Vec::new(),
+            image: None,
+            question: None,
+            message: String::new(),
             is_stale: true,
             is_revealed: false,
-            cursor,
+            cursor: None,
         }
     }
 
@@ -78,57 +75,77 @@ impl Picker {
             ..Search::default()
         };
         // A new copy must not move the selection to another entry, unless it is at the top.
-        let (kept, mut is_first) =
-            (self.selected().filter(|_| self.row() > 0).map(|entry| entry.id), self.is_stale);
+        let kept = self.selected().filter(|_| self.row() > 0).map(|entry| entry.id);
         if std::mem::take(&mut self.is_stale) {
-            (self.entries, self.cursor) = (Vec::new(), None);
-            match search.pattern() {
-                Ok(pattern) => self.pattern = pattern,
-                Err(error) => (self.message, is_first) = (error.message.into(), false),
-            }
+            self.start_over(&search)?;
         }
-        while std::mem::take(&mut is_first)
-            || self.cursor.is_some() && self.row() + PAGE / 2 > self.entries.len()
-        {
-            let mut page: Page = self.link.ask(Request::Search(
-                Search { cursor: self.cursor.take(), ..search.clone() },
-                MASKING_ROOM,
-            ))?;
-            if !self.is_revealed {
-                mask(&mut self.link, &mut page.entries)?;
-            }
-            self.entries.extend(page.entries);
-            self.cursor = page.next_cursor;
+        while self.cursor.is_some() && self.row() + PAGE / 2 > self.entries.len() {
+            self.fetch_page(&search)?;
         }
         let row = self.entries.iter().position(|entry| Some(entry.id) == kept).unwrap_or(self.row());
         self.list.select(Some(row.min(self.entries.len().saturating_sub(1))));
-        let wanted = self
-            .selected()
-            .filter(|entry| entry.kind == Kind::Image && (self.is_revealed || !entry.hidden))
-            .map(|entry| entry.id);
-        if wanted != self.image.as_ref().map(|(id, _)| *id) {
-            let png = |id| {
-                Some((
-                    id,
-                    Representation::new(
-                        Encoding::Png,
-                        self.link.bytes(Request::EntryValue(id, Format::Image)).ok()?,
-                    ),
-                ))
-            };
-            self.image = wanted.and_then(png);
+        self.fetch_image();
+        Ok(())
+    }
+
+    fn start_over(&mut self, search: &Search) -> Result<()> {
+        self.entries.clear();
+        self.cursor = None;
+        match search.pattern() {
+            Ok(pattern) => {
+                self.pattern = pattern;
+                self.fetch_page(search)?;
+            }
+            Err(error) => self.message = error.message.into(),
         }
         Ok(())
     }
 
+    fn fetch_page(&mut self, search: &Search) -> Result<()> {
+        let search = Search { cursor: self.cursor.take(), ..search.clone() };
+        let mut page = self.link.call(call::Search(search, MASKING_ROOM))?;
+        if !self.is_revealed {
+            mask(&mut self.link, &mut page.entries)?;
+        }
+        self.entries.extend(page.entries);
+        self.cursor = page.next_cursor;
+        Ok(())
+    }
+
+    fn fetch_image(&mut self) {
+        let may_show = |entry: &&Summary| entry.kind == Kind::Image && (self.is_revealed || !entry.hidden);
+        let wanted = self.selected().filter(may_show).map(|entry| entry.id);
+        if wanted == self.image.as_ref().map(|(id, _)| *id) {
+            return;
+        }
+        self.image = wanted.and_then(|id| {
+            let png = self.link.call(call::EntryValue(id, Format::Image)).ok()?;
+            Some((id, Representation::new(Encoding::Png, png.bytes)))
+        });
+    }
+
     pub fn type_in(&mut self, text: &str) {
         self.query.extend(text.chars().filter(|c| !c.is_control()).take(1000));
-        (self.is_stale, self.list) = (true, ListState::default().with_selected(Some(0)));
+        self.search_anew();
+    }
+
+    fn search_anew(&mut self) {
+        self.is_stale = true;
+        self.list = ListState::default().with_selected(Some(0));
     }
 
     /// A failure shows on the last line, and the picker stays open.
     pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
-        work(self).map_err(|error| self.message = format!("{error:#}")).ok().inspect(|_| self.is_stale = true)
+        match work(self) {
+            Ok(value) => {
+                self.is_stale = true;
+                Some(value)
+            }
+            Err(error) => {
+                self.message = format!("{error:#}");
+                None
+            }
+        }
     }
 
     pub fn press(&mut self, key: KeyEvent) -> Next {
@@ -148,29 +165,36 @@ impl Picker {
                 self.question = Some(Question::Action(names, at));
             }
             (Some(Question::Action(mut names, at)), KeyCode::Enter) => {
-                let request = Request::Run(names.swap_remove(at), self.selected().map(|entry| entry.id));
-                return self
-                    .attempt(|picker| picker.link.order(request))
-                    .map_or(Next::Stay, |()| Next::Leave);
+                let run = call::Run(names.swap_remove(at), self.selected().map(|entry| entry.id));
+                if self.attempt(|picker| picker.link.call(run)).is_some() {
+                    return Next::Leave;
+                }
             }
             (Some(Question::Forget(ids)), KeyCode::Char('y')) => {
                 self.marked.clear();
-                self.attempt(|picker| picker.link.order(Request::Forget(ids.into_iter().collect())));
+                self.attempt(|picker| picker.link.call(call::Forget(ids.into_iter().collect())));
             }
             (Some(_), _) => {}
             (None, _) if step != 0 => self.list.select(Some(self.row().saturating_add_signed(step))),
             (None, KeyCode::Esc) => return Next::Leave,
             (None, KeyCode::Char(c)) if !control => self.type_in(&c.to_string()),
-            (None, KeyCode::Backspace) => self.query.pop().into_iter().for_each(|_| self.type_in("")),
+            (None, KeyCode::Backspace) => {
+                if self.query.pop().is_some() {
+                    self.search_anew();
+                }
+            }
             (None, KeyCode::Char('u')) => {
                 self.query.clear();
-                self.type_in("");
+                self.search_anew();
             }
             (None, KeyCode::Char('f')) => {
                 self.mode = [Mode::Words, Mode::Regex, Mode::Substring][self.mode as usize];
-                self.type_in("");
+                self.search_anew();
             }
-            (None, KeyCode::Char('r')) => (self.is_revealed, self.is_stale) = (!self.is_revealed, true),
+            (None, KeyCode::Char('r')) => {
+                self.is_revealed = !self.is_revealed;
+                self.is_stale = true;
+            }
             (None, code) => return self.attempt(|picker| picker.act(code)).unwrap_or(Next::Stay),
         }
         Next::Stay
@@ -181,24 +205,24 @@ impl Picker {
         self.refresh()?;
         let Some(&Summary { id, pinned, hidden, .. }) = self.selected() else { return Ok(Next::Stay) };
         let chosen = if self.marked.is_empty() { vec![id] } else { self.marked.clone() };
-        let leave = |()| Next::Leave;
+        let leave = |_| Next::Leave;
         match key {
-            KeyCode::Enter if chosen.len() > 1 => return self.link.order(Request::Merge(chosen)).map(leave),
+            KeyCode::Enter if chosen.len() > 1 => return self.link.call(call::Merge(chosen)).map(leave),
             KeyCode::Enter => {
-                return self.link.order(Request::WriteEntry { id: chosen[0], plain: false }).map(leave);
+                return self.link.call(call::Restore(chosen[0])).map(leave);
             }
-            KeyCode::Char('t') => return self.link.order(Request::Merge(chosen)).map(leave),
+            KeyCode::Char('t') => return self.link.call(call::Merge(chosen)).map(leave),
             KeyCode::Char('e') => return Ok(Next::Edit(id)),
             KeyCode::Char('p') => {
-                self.link.order(Request::Amend(id, Amendment { pinned: Some(!pinned), text: None }))?
+                self.link.call(call::Amend(id, Amendment { pinned: Some(!pinned), text: None }))?
             }
-            KeyCode::Char('o') => self.link.order(Request::Hide(id, !hidden))?,
+            KeyCode::Char('o') => self.link.call(call::Hide(id, !hidden))?,
             KeyCode::Char('d') => self.question = Some(Question::Forget(chosen)),
             KeyCode::Char('a') => {
-                let actions: Vec<NamedRule> = self.link.ask(Request::Rules(RuleKind::Action))?;
+                let actions = self.link.call(call::Rules(RuleKind::Action))?;
                 ensure!(!actions.is_empty(), "There are no actions; see `cliplog action set --help`.");
                 self.question =
-                    Some(Question::Action(actions.into_iter().map(|action| action.name).collect(), 0));
+                    Some(Question::Action(actions.into_iter().map(|action| action.named.name).collect(), 0));
             }
             KeyCode::Tab => {
                 match self.marked.iter().position(|&marked| marked == id) {

@@ -1,20 +1,25 @@
-//! Actions, triggers and abbreviations.
+//! Actions, triggers and abbreviations, and the variables that they use. Nothing here does any I/O.
 
-mod book;
-mod editing;
-mod firing;
-mod steps;
-mod template;
+mod limits;
+
 mod tracking;
 
-pub(crate) use book::Book;
-pub(crate) use firing::{Effects, Scope, Surroundings};
+mod steps;
 
-/// The most bytes that a step takes or makes.
-const TEXT_LIMIT: usize = 1 << 20;
-const TOO_LONG: &str = "the text is over the limit of 1 MiB for rules";
+mod template;
 
-fn compile(source: &str) -> Result<regex::Regex, String> {
-    let built = regex::RegexBuilder::new(source).size_limit(2 << 20).build();
-    built.map_err(|error| crate::error::regex_problem(&error))
-}
+mod variable;
+
+mod checking;
+
+mod rule_set;
+
+mod conditions;
+
+mod running;
+
+pub(crate) use checking::{check_name, check_rule};
+pub(crate) use conditions::Subject;
+pub(crate) use rule_set::{RuleSet, label};
+pub(crate) use running::{Inputs, Output, Text};
+pub(crate) use variable::{Assignment, Item, Origin, StoredVariable};

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD};
+use cliplog_protocol::model::Step;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use regex::Regex;
 use serde::de::IgnoredAny;
 
-use super::{TEXT_LIMIT, TOO_LONG, tracking};
-use crate::model::Step;
+use super::limits::{TEXT_LIMIT, TOO_LONG};
+use super::tracking;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 const NOT_TEXT: &str = "the decoded bytes are not text";
@@ -43,7 +44,9 @@ pub(super) fn transform(step: &Step, text: &str) -> Result<String, String> {
 
 /// Stops at the limit, which a replacement that repeats its match could pass many times over.
 pub(super) fn replace(regex: &Regex, with: &str, text: &str) -> Result<String, String> {
-    let (mut result, mut done, references) = (String::new(), 0, with.matches('$').count());
+    let references = with.matches('$').count();
+    let mut result = String::new();
+    let mut done = 0;
     for groups in regex.captures_iter(text) {
         let found = groups.get_match();
         if result.len() > TEXT_LIMIT || found.len() * references > 16 * TEXT_LIMIT {
@@ -76,16 +79,22 @@ fn lay_out_json(text: &str, is_pretty: bool) -> Result<String, String> {
     serde_json::from_str::<IgnoredAny>(text).map_err(|error| {
         format!("the text is not JSON (line {}, column {})", error.line(), error.column())
     })?;
-    let (mut result, mut depth, mut in_string, mut is_escaped) = (String::new(), 0, false, false);
+    let mut result = String::new();
+    let mut depth = 0;
+    let mut in_string = false;
+    let mut is_escaped = false;
     for c in text.chars() {
         if in_string {
-            (in_string, is_escaped) = (is_escaped || c != '"', !is_escaped && c == '\\');
+            in_string = is_escaped || c != '"';
+            is_escaped = !is_escaped && c == '\\';
         } else if c.is_whitespace() {
             continue;
         } else {
-            let (follows_opening, closes) = (result.ends_with(['{', '[']), matches!(c, '}' | ']'));
+            let follows_opening = result.ends_with(['{', '[']);
+            let closes = matches!(c, '}' | ']');
             depth = depth + usize::from(follows_opening) - usize::from(closes);
-            if is_pretty && (follows_opening != closes || result.ends_with(',')) {
+            let starts_line = follows_opening != closes || result.ends_with(',');
+            if is_pretty && starts_line {
                 result.extend(["\n", &"  ".repeat(depth)]);
             } else if is_pretty && result.ends_with(':') {
                 result.push(' ');

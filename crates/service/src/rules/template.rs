@@ -1,6 +1,6 @@
 //! Templates: text with `{{placeholders}}`. What is filled in is never read as a template again.
 
-use super::{TEXT_LIMIT, TOO_LONG};
+use super::limits::{TEXT_LIMIT, TOO_LONG};
 
 #[derive(PartialEq)]
 pub(super) enum Piece<'t> {

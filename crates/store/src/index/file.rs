@@ -10,8 +10,8 @@ use tantivy::directory::{FileHandle, FileSlice, OwnedBytes, WatchCallback, Watch
 use tantivy::{Directory, HasLen};
 
 use crate::disk::{File, StorageBackend};
-use crate::keys::{Cipher, TAG_LEN};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+use crate::sealing::{Cipher, TAG_LEN};
 
 const BLOCK: usize = 4096;
 const PLAIN: usize = BLOCK - TAG_LEN;

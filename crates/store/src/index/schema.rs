@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use cliplog_text::fold;
 use tantivy::directory::{OwnedBytes, RamDirectory};
 use tantivy::index::SegmentComponent;
 use tantivy::postings::InvertedIndexSerializer;
@@ -9,10 +10,10 @@ use tantivy::schema::IndexRecordOption::{self, Basic, WithFreqs, WithFreqsAndPos
 use tantivy::schema::{FAST, Field, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Directory, DocId, Index, IndexSettings, SingleSegmentIndexWriter, TantivyDocument};
 
-use super::Document;
+use super::document::{Audience, Document};
 use super::postings::Terms;
-use crate::search::{Audience, fold};
-use crate::{Entry, Error, Result};
+use crate::error::{Error, Result};
+use crate::log::Entry;
 
 /// Every three bytes of the folded text, with positions. Bytes bound the number of terms in any script.
 pub(super) const TRIGRAMS: Field = Field::from_field_id(0);
@@ -33,11 +34,20 @@ pub(super) const COLUMNS: [&str; 6] = ["at", "id", "app", "kind", "audience", "l
 /// tantivy's writer gets only the columns, so it needs the least that it accepts.
 const WRITER_MEMORY: usize = 1 << 20;
 
+/// Raised with any change to the fields, the columns or the folding.
+const LAYOUT_VERSION: u64 = 0;
+
+/// What a segment must be listed with to be used: how entries read, and how segments are laid out.
+pub(crate) fn full_edition(lens_edition: u64) -> u64 {
+    lens_edition.wrapping_add(LAYOUT_VERSION)
+}
+
 pub(super) fn audience_code(audience: Option<Audience>) -> u64 {
     audience.map_or(0, |audience| audience as u64 + 1)
 }
 
-pub(super) struct Builder {
+/// Makes one segment in memory.
+pub(crate) struct Builder {
     writer: SingleSegmentIndexWriter,
     directory: RamDirectory,
     count: DocId,

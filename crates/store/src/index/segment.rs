@@ -4,15 +4,17 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use cliplog_formats::Kind;
+use cliplog_text::words::Word;
 use tantivy::columnar::ColumnValues;
 use tantivy::postings::{Postings, SegmentPostings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINATED};
 
+use super::document::Audience;
 use super::file::SealedFile;
 use super::schema::{BYTES, COLUMNS, KEYS, PAIRS, TRIGRAMS, WORDS, audience_code};
-use crate::search::{Audience, Word};
-use crate::{BlobId, Error, Position, Result};
+use crate::error::{Error, Result};
+use crate::log::{BlobId, Position};
 
 /// Trigrams of a long query that are looked up, and how many of the rarest are then read.
 const LOOKED_UP: usize = 48;
@@ -166,7 +168,7 @@ impl Segment {
         let mut counts = vec![0u32; scored.len()];
         for word in words {
             counts.fill(0);
-            let mut terms = index.terms().search(word).into_stream()?;
+            let mut terms = index.terms().search(Automaton(word)).into_stream()?;
             while terms.advance() {
                 let weight = word.weight(terms.key());
                 let mut postings =
@@ -186,6 +188,29 @@ impl Segment {
         }
         scored.into_iter().for_each(|(id, sum)| visit(self.doc(id), sum));
         Ok(())
+    }
+}
+
+/// Lets tantivy walk its terms with a word.
+struct Automaton<'a>(&'a Word);
+
+impl tantivy_fst::Automaton for Automaton<'_> {
+    type State = u32;
+
+    fn start(&self) -> u32 {
+        self.0.first_state()
+    }
+
+    fn is_match(&self, state: &u32) -> bool {
+        self.0.matches_in(*state)
+    }
+
+    fn can_match(&self, state: &u32) -> bool {
+        self.0.can_match_from(*state)
+    }
+
+    fn accept(&self, state: &u32, byte: u8) -> u32 {
+        self.0.next_state(*state, byte)
     }
 }
 

@@ -17,7 +17,7 @@ fn nonce(block: u64) -> Nonce {
     Nonce::try_assume_unique_for_key(&[&block.to_le_bytes()[..], &[0; 4]].concat()).unwrap()
 }
 
-fn files(disk: &dyn Disk) -> Vec<(String, Vec<u8>)> {
+pub fn files(disk: &dyn Disk) -> Vec<(String, Vec<u8>)> {
     let read = |name: String| {
         let file = disk.open(&name).unwrap();
         let mut bytes = vec![0; file.len().unwrap() as usize];

@@ -2,5 +2,8 @@
 
 mod common;
 mod forgetting;
+mod migration;
 mod power_loss;
+mod records;
 mod search;
+mod unreliable;

@@ -1,0 +1,53 @@
+//! A command's connection to the daemon.
+
+use anyhow::{Result, anyhow};
+use cliplog_protocol::call::Call;
+use cliplog_protocol::{Client, Folders, Subscription, VERSION};
+
+use crate::daemon::migration;
+use crate::terminal;
+
+pub const NO_DAEMON: &str = "the daemon is not running; run `cliplog start`";
+
+pub struct Link(Client);
+
+pub fn version_problem(daemon: &str) -> Option<String> {
+    let advice = "run `cliplog stop`, then `cliplog start`";
+    (daemon != VERSION)
+        .then(|| format!("the daemon is version {daemon} and this program {VERSION}; {advice}"))
+}
+
+fn lost(error: std::io::Error) -> anyhow::Error {
+    anyhow!("the daemon did not answer ({error}); run `cliplog status`")
+}
+
+impl Link {
+    pub fn open() -> Result<Self> {
+        let folders = Folders::find()?;
+        let connect = || Client::connect(&folders);
+        let client = if migration::is_under_way(&folders) {
+            migration::show_during(&folders, connect)
+        } else {
+            connect()
+        };
+        client.map(Self::from).map_err(|_| anyhow!(NO_DAEMON))
+    }
+
+    pub fn call<C: Call>(&mut self, call: C) -> Result<C::Reply> {
+        Ok(self.0.call(call).map_err(lost)??)
+    }
+
+    /// Follows the events from now on.
+    pub fn subscribe(self) -> Result<Subscription> {
+        self.0.subscribe(None).map_err(lost)
+    }
+}
+
+impl From<Client> for Link {
+    fn from(client: Client) -> Self {
+        if let Some(problem) = version_problem(&client.daemon.version) {
+            terminal::tell(problem);
+        }
+        Self(client)
+    }
+}

@@ -1,0 +1,99 @@
+//! Starting the daemon in the background, apart from whoever asked for it.
+
+use std::io::{self, BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+use cliplog_protocol::Folders;
+
+use super::handshake::{self, Report};
+
+const RIVAL_TIMEOUT: Duration = Duration::from_secs(10);
+/// A daemon makes its guest socket at once, unless it is of the first release.
+const GUEST_SOCKET_TIMEOUT: Duration = Duration::from_secs(1);
+const RETRY_DELAY: Duration = Duration::from_millis(20);
+const LOG_LIMIT: u64 = 1 << 20;
+
+/// Where `stop` notes which daemon it stopped, so that a connected `mcp` does not undo it.
+pub fn stop_note(folders: &Folders) -> std::path::PathBuf {
+    folders.state.join("stopped")
+}
+
+pub fn connect_or_start<T>(folders: &Folders, connect: impl Fn() -> io::Result<T>) -> Result<T> {
+    let start = Instant::now();
+    let mut has_started_one = false;
+    loop {
+        let error = match connect() {
+            Ok(client) => return Ok(client),
+            Err(error) => error,
+        };
+        let log = folders.log_file();
+        let lacks_socket = error.kind() == io::ErrorKind::NotFound && start.elapsed() > GUEST_SOCKET_TIMEOUT;
+        match spawn(folders).context("cannot start the daemon")? {
+            Some(Report::Ready) if !has_started_one => has_started_one = true,
+            Some(Report::Failed(why)) => bail!(why),
+            Some(Report::Ready) | None => bail!("the daemon ended at once; see {}", log.display()),
+            Some(Report::Rival) if lacks_socket || start.elapsed() > RIVAL_TIMEOUT => bail!(
+                "a daemon is running that cannot be reached, as after an upgrade ({error}); \
+                 run `cliplog stop`, then `cliplog start`"
+            ),
+            // Of several started at once one wins, and one that is stopping soon lets go.
+            Some(Report::Rival) => std::thread::sleep(RETRY_DELAY),
+        }
+    }
+}
+
+fn spawn(folders: &Folders) -> Result<Option<Report>> {
+    Folders::make_private(&folders.state)?;
+    let is_long = fs::metadata(folders.log_file()).is_ok_and(|log| log.len() > LOG_LIMIT);
+    let log = Folders::private_file().append(!is_long).truncate(is_long).open(folders.log_file())?;
+    let mut command = Command::new(env::current_exe()?);
+    command
+        .args(["daemon", "--detach"])
+        .current_dir(&folders.state)
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(log);
+    if folders.is_isolated {
+        command.env("CLIPLOG_HOME", &folders.state);
+    }
+    #[cfg(windows)]
+    keep_own_handles();
+    let mut middle = command.spawn()?;
+    let report = middle.stdout.take().and_then(|output| BufReader::new(output).lines().next()).transpose()?;
+    middle.wait()?;
+    Ok(report.as_deref().and_then(Report::parse))
+}
+
+/// A Windows child inherits every inheritable handle, and would hold the caller's pipes open.
+#[cfg(windows)]
+#[expect(unsafe_code)]
+fn keep_own_handles() {
+    use std::os::windows::io::AsRawHandle;
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    for handle in [
+        std::io::stdin().as_raw_handle(),
+        std::io::stdout().as_raw_handle(),
+        std::io::stderr().as_raw_handle(),
+    ] {
+        // SAFETY: it only changes a flag, and fails harmlessly on a handle that is not valid.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+}
+
+/// Clients kill a server's process group or tree, so the daemon gets its own session and another parent.
+pub fn detach() -> Result<()> {
+    let mut command = Command::new(env::current_exe()?);
+    #[cfg(unix)]
+    rustix::process::setsid()?;
+    #[cfg(windows)]
+    {
+        const DETACHED_IN_NEW_GROUP: u32 = 0x0000_0208;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_IN_NEW_GROUP);
+    }
+    command.arg("daemon").env(handshake::VARIABLE, "1").spawn()?;
+    Ok(())
+}

@@ -1,0 +1,11 @@
+//! The daemon's process: running it, starting it in the background, and what its starter is told.
+
+mod handshake;
+
+pub mod migration;
+
+pub mod launch;
+
+mod run;
+
+pub use run::run;

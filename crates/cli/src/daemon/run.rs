@@ -1,0 +1,91 @@
+//! `cliplog daemon`.
+
+use std::sync::Arc;
+use std::thread;
+
+use anyhow::{Context, Error, Result};
+use cliplog_api::environment;
+use cliplog_api::http::KeyedListener;
+use cliplog_api::local::{Daemon, GuestSocket, Socket};
+use cliplog_api::telemetry::Telemetry;
+use cliplog_service::{Folders, Host, Options, Service, Session};
+use tokio_util::sync::CancellationToken;
+use tracing::level_filters::LevelFilter;
+
+use super::handshake::{Report, Rival};
+use super::migration;
+use crate::{logging, signals};
+
+/// Calls that wait are capped below this, so that others always get a thread.
+const BLOCKING_THREADS: usize = 96;
+
+pub fn run(ephemeral: bool) -> Result<()> {
+    serve(ephemeral).inspect_err(|error| Report::of(error).send())?;
+    #[cfg(windows)]
+    end_at_once();
+    Ok(())
+}
+
+/// The usual exit kills the other threads and then tidies up, and can wait for ever on a lock that one held.
+#[cfg(windows)]
+#[expect(unsafe_code)]
+fn end_at_once() {
+    use windows_sys::Win32::System::Threading::{GetCurrentProcess, TerminateProcess};
+    // SAFETY: a process's own handle is always valid.
+    unsafe { TerminateProcess(GetCurrentProcess(), 0) };
+}
+
+fn serve(ephemeral: bool) -> Result<()> {
+    logging::start("CLIPLOG_LOG", LevelFilter::INFO)?;
+    let backend = environment::parsed("CLIPLOG_BACKEND", "x11, wayland or memory").map_err(Error::msg)?;
+    let _telemetry = Telemetry::from_env().map_err(Error::msg)?;
+    let folders = Folders::find()?;
+    let claimed =
+        Socket::claim(&folders).with_context(|| format!("cannot use {}", folders.state.display()))?;
+    let socket = claimed.ok_or(Rival)?;
+    let guest_socket = GuestSocket::bind(&folders);
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(BLOCKING_THREADS)
+        .enable_all()
+        .build()?;
+    #[cfg(unix)]
+    let _file_size_handler = runtime.block_on(guard_process())?;
+
+    let options = Options { folders: folders.clone(), ephemeral, backend, session: Session::from_env() };
+    let host = Host { on_progress: Box::new(migration::reporter(&folders)), ..Host::default() };
+    let started = Service::start_on(options, host);
+    migration::remove_note(&folders);
+    let service = started?;
+
+    let owner = service.owner();
+    let guests = service.guests();
+    let api = KeyedListener::new(guests.clone(), runtime.handle().clone(), owner.access());
+    let stop = CancellationToken::new();
+    let daemon = Arc::new(Daemon { owner, guests: guests.clone(), api, stop: stop.clone() });
+    thread::Builder::new().name("socket".into()).spawn(move || socket.serve(&daemon))?;
+    match guest_socket {
+        Ok(socket) => {
+            drop(thread::Builder::new().name("guest socket".into()).spawn(|| socket.serve(guests))?)
+        }
+        // Recording goes on without the assistants.
+        Err(error) => tracing::error!("cannot use {}: {error}", folders.guest_socket().display()),
+    }
+    Report::Ready.send();
+
+    runtime.block_on(signals::until_stopped(&stop))?;
+    stop.cancel();
+    service.stop();
+    runtime.shutdown_background();
+    tracing::info!("stopped");
+    Ok(())
+}
+
+/// A core dump would hold the master key and copied text. With the handler that this returns, a limit
+/// on file size fails a write as a full disk does, and ends nothing.
+#[cfg(unix)]
+async fn guard_process() -> Result<tokio::signal::unix::Signal> {
+    use rustix::process::{Resource, Rlimit, Signal, setrlimit};
+    use tokio::signal::unix::{SignalKind, signal};
+    setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) })?;
+    Ok(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?)
+}

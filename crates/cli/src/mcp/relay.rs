@@ -1,0 +1,121 @@
+//! Getting tool calls to the daemon. It speaks to the guest socket, and to no other.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, Once, PoisonError};
+use std::{env, fs};
+
+use cliplog_protocol::guest::ToolCall;
+use cliplog_protocol::{Error, Folders, GuestClient, Reason, Result, Session};
+use serde_json::Value;
+
+use crate::client::version_problem;
+use crate::daemon::launch;
+
+const IDLE_CONNECTIONS: usize = 4;
+
+pub struct Relay {
+    target: Target,
+    idle: Mutex<Vec<GuestClient>>,
+    version_warning: Once,
+}
+
+enum Target {
+    /// A socket that was mounted or forwarded. Its daemon is not ours to start.
+    Given(PathBuf),
+    Own {
+        folders: Folders,
+        /// The stop note as it was at the last contact. It is locked while a daemon is being started.
+        known_stop: Mutex<Option<Vec<u8>>>,
+    },
+}
+
+impl Relay {
+    pub fn new(socket: Option<PathBuf>) -> std::io::Result<Self> {
+        let target = match socket {
+            Some(path) => Target::Given(path),
+            None => {
+                let folders = Folders::find()?;
+                let known_stop = Mutex::new(fs::read(launch::stop_note(&folders)).ok());
+                Target::Own { folders, known_stop }
+            }
+        };
+        Ok(Self { target, idle: Mutex::default(), version_warning: Once::new() })
+    }
+
+    pub fn connect(&self) -> Result<GuestClient> {
+        let client = match &self.target {
+            Target::Given(path) => GuestClient::connect(path).map_err(|error| {
+                let hint = "Ask the user to run `cliplog start`, and to check the path against `cliplog api socket`.";
+                Error::unavailable(format_args!("{}: {error}", path.display())).with_hint(hint)
+            })?,
+            Target::Own { folders, known_stop } => {
+                connect_to_own(folders, &mut known_stop.lock().unwrap_or_else(PoisonError::into_inner))?
+            }
+        };
+        if let Some(problem) = version_problem(&client.daemon.version) {
+            self.version_warning.call_once(|| tracing::warn!("{problem}"));
+        }
+        Ok(client)
+    }
+
+    pub fn call(&self, call: ToolCall, is_cancelled: &dyn Fn() -> bool) -> Result<Value> {
+        let mut may_retry = call.only_reads();
+        loop {
+            let mut client = self.take_idle().map_or_else(|| self.connect(), Ok)?;
+            match client.call(&call, is_cancelled) {
+                Ok(answer) => {
+                    self.keep_idle(client);
+                    return answer;
+                }
+                Err(_) if is_cancelled() => {
+                    return Err(Error::new(Reason::Busy, "The call was cancelled.", ""));
+                }
+                Err(_) if may_retry => may_retry = false,
+                Err(_) => return Err(Error::unavailable("the daemon ended during the call")),
+            }
+        }
+    }
+
+    fn take_idle(&self) -> Option<GuestClient> {
+        let mut idle = self.idle.lock().ok()?;
+        std::iter::from_fn(|| idle.pop()).find(GuestClient::is_open)
+    }
+
+    fn keep_idle(&self, client: GuestClient) {
+        if let Ok(mut idle) = self.idle.lock()
+            && idle.len() < IDLE_CONNECTIONS
+        {
+            idle.push(client);
+        }
+    }
+}
+
+/// Starts the daemon where none runs, unless the user has stopped it since the last contact.
+fn connect_to_own(folders: &Folders, known_stop: &mut Option<Vec<u8>>) -> Result<GuestClient> {
+    let stop = fs::read(launch::stop_note(folders)).ok();
+    let connect = || GuestClient::connect(&folders.guest_socket());
+    let client = if stop == *known_stop {
+        launch::connect_or_start(folders, connect)
+            .map_err(|error| Error::unavailable(format_args!("{error:#}")))?
+    } else {
+        let stopped =
+            Error::unavailable("cliplog was stopped").with_hint("Ask the user to run `cliplog start`.");
+        connect().map_err(|_| stopped)?
+    };
+    *known_stop = stop;
+    if client.daemon.needs_session
+        && Session::from_env().names_a_display()
+        && let Err(error) = offer_display()
+    {
+        tracing::warn!("the daemon was not told of this display: {error}");
+    }
+    Ok(client)
+}
+
+/// Any command of the owner's offers its display, which a guest's socket cannot.
+fn offer_display() -> std::io::Result<()> {
+    let mut status = Command::new(env::current_exe()?);
+    status.arg("status").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+    Ok(())
+}

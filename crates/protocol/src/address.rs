@@ -1,0 +1,95 @@
+//! Opening a socket that only the user can reach; on Windows, a named pipe.
+
+pub use interprocess::local_socket::traits::ListenerExt;
+pub use interprocess::local_socket::{Listener, Stream};
+pub use platform::{connect, is_readable, listen};
+
+#[cfg(unix)]
+mod platform {
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::path::Path;
+
+    use interprocess::local_socket::prelude::*;
+    use interprocess::local_socket::{GenericFilePath, Listener, ListenerOptions, Name, Stream};
+
+    /// A socket's address holds about this many bytes.
+    const PATH_LIMIT: usize = 100;
+
+    fn with_name<T>(path: &Path, work: impl FnOnce(Name) -> io::Result<T>) -> io::Result<T> {
+        let needs_shortening = path.as_os_str().len() > PATH_LIMIT && cfg!(target_os = "linux");
+        let (true, Some(folder), Some(name)) = (needs_shortening, path.parent(), path.file_name()) else {
+            return work(path.to_fs_name::<GenericFilePath>()?);
+        };
+        let folder = std::fs::File::open(folder)?;
+        let short = Path::new("/proc/self/fd").join(folder.as_raw_fd().to_string()).join(name);
+        work(short.to_fs_name::<GenericFilePath>()?)
+    }
+
+    pub fn connect(path: &Path) -> io::Result<Stream> {
+        with_name(path, Stream::connect)
+    }
+
+    /// Waits for something to read, or for the other end to close.
+    pub fn is_readable(stream: &Stream, wait: std::time::Duration) -> Option<bool> {
+        use rustix::event::{PollFd, PollFlags, poll};
+        let Stream::UdSocket(socket) = stream;
+        let timeout = wait.try_into().ok()?;
+        let ready = poll(&mut [PollFd::new(socket, PollFlags::IN)], Some(&timeout)).ok()?;
+        Some(ready > 0)
+    }
+
+    /// The caller holds the daemon's lock, so a socket that is there is a dead one.
+    pub fn listen(path: &Path) -> io::Result<Listener> {
+        with_name(path, |name| {
+            ListenerOptions::new().name(name).try_overwrite(true).reclaim_name(false).create_sync()
+        })
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use std::io;
+    use std::path::Path;
+
+    use interprocess::local_socket::prelude::*;
+    use interprocess::local_socket::{GenericNamespaced, Listener, ListenerOptions, Stream};
+    use interprocess::os::windows::local_socket::ListenerOptionsExt;
+    use interprocess::os::windows::security_descriptor::SecurityDescriptor;
+
+    pub fn connect(path: &Path) -> io::Result<Stream> {
+        Stream::connect(std::fs::read_to_string(path)?.to_ns_name::<GenericNamespaced>()?)
+    }
+
+    /// A named pipe cannot be waited on without reading from it, so this looks in turns.
+    #[expect(unsafe_code)]
+    pub fn is_readable(stream: &Stream, wait: std::time::Duration) -> Option<bool> {
+        use std::os::windows::io::{AsHandle, AsRawHandle};
+        use std::ptr::null_mut;
+
+        use windows_sys::Win32::System::Pipes::PeekNamedPipe;
+        let Stream::NamedPipe(pipe) = stream;
+        let start = std::time::Instant::now();
+        let mut waiting = 0;
+        loop {
+            let handle = pipe.as_handle().as_raw_handle();
+            // SAFETY: the handle is open, and the one pointer that is given is to a live number.
+            let is_closed =
+                unsafe { PeekNamedPipe(handle, null_mut(), 0, null_mut(), &mut waiting, null_mut()) } == 0;
+            if is_closed || waiting > 0 || start.elapsed() >= wait {
+                return Some(is_closed || waiting > 0);
+            }
+            std::thread::sleep(start.elapsed() / 4);
+        }
+    }
+
+    /// The name is random and kept in the user's own folder, so that nobody else can take it first.
+    pub fn listen(path: &Path) -> io::Result<Listener> {
+        let name = crate::model::Access::generate().key.replace('_', "-");
+        let owner_only = SecurityDescriptor::deserialize(widestring::u16cstr!("D:P(A;;GA;;;OW)"))?;
+        let options = ListenerOptions::new().name(name.clone().to_ns_name::<GenericNamespaced>()?);
+        let listener = options.security_descriptor(owner_only).create_sync()?;
+        std::fs::write(path, name)?;
+        Ok(listener)
+    }
+}

@@ -1,0 +1,25 @@
+//! What callers send and get. Every transport serialises these same types.
+
+mod clipboard;
+mod history;
+mod rules;
+mod status;
+mod variables;
+
+pub use clipboard::*;
+pub use history::*;
+pub use rules::*;
+pub use status::*;
+pub use variables::*;
+
+/// An entry's small number, which is never reused.
+pub type EntryId = u64;
+
+/// Flags are left out where they are not set, which saves a model tokens.
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}

@@ -1,0 +1,98 @@
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::is_false;
+
+const DEFAULT_PORT: u16 = 28787;
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub version: String,
+    pub recording: bool,
+    /// `x11`, `wayland`, `windows`, `macos`, `memory` or `none`.
+    pub backend: String,
+    pub entries: u64,
+    pub pinned: usize,
+    pub variables: usize,
+    pub actions: usize,
+    pub triggers: usize,
+    pub abbreviations: usize,
+    /// Why nothing is being recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub paused: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<Skipped>,
+    /// What does not work here, and how to get it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+/// Copies that could not be recorded whole since the daemon started.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Skipped {
+    pub count: u64,
+    pub last_reason: String,
+    #[schemars(with = "String")]
+    pub last_at: Timestamp,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OwnerStatus {
+    #[serde(flatten)]
+    pub status: Status,
+    pub pid: u32,
+    pub index_pending: u64,
+    pub hidden: u64,
+    pub secrets: usize,
+    /// Absent where the history is in memory only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data_folder: Option<PathBuf>,
+    /// `on`, `off` or `missing`.
+    pub recognition: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config_problem: Option<String>,
+    /// The keyed listener, where it is enabled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api: Option<Listening>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Listening {
+    pub port: u16,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+}
+
+/// The keyed listener's settings.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Access {
+    pub enabled: bool,
+    pub port: u16,
+    pub key: String,
+}
+
+impl Access {
+    /// Disabled, with a new key.
+    pub fn generate() -> Self {
+        let mut random = [0; 24];
+        getrandom::fill(&mut random).expect("the system gives random bytes");
+        Self { enabled: false, port: DEFAULT_PORT, key: format!("cliplog_{}", hex::encode(random)) }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Toolset {
+    #[default]
+    All,
+    Live,
+    History,
+}

@@ -1,0 +1,90 @@
+//! The two links between the parts: copies go to the history, and erasures come to the clipboard.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use cliplog_formats::Content;
+use cliplog_protocol::Result;
+use cliplog_protocol::model::EntryId;
+use parking_lot::Mutex;
+
+use crate::clipboard::{Clipboard, Connection, Intake};
+use crate::history::History;
+use crate::outcome::{Outcome, Ticket};
+use crate::policy::{Arrival, Policy, Traces, Verdict};
+
+pub(crate) struct Joined {
+    pub history: Arc<History>,
+    pub clipboard: Clipboard,
+    /// `None` where the history is in memory only.
+    pub(super) data_folder: Option<PathBuf>,
+    /// Locked while erasures are passed on, so that whoever has passed them on knows that all are.
+    passing_on: Mutex<()>,
+}
+
+impl Joined {
+    pub fn new(history: History, connection: Connection, data_folder: Option<PathBuf>) -> Self {
+        let history = Arc::new(history);
+        let clipboard = Clipboard::new(connection, Box::new(HistoryIntake(history.clone())));
+        Self { history, clipboard, data_folder, passing_on: Mutex::default() }
+    }
+
+    /// The thread for erasures that no caller waits for. It returns once the history is closed.
+    pub fn keep_passing_on_erasures(&self) {
+        let erased = &self.history.signals.erased;
+        loop {
+            let seen = erased.count();
+            if self.history.is_closing() {
+                return;
+            }
+            self.pass_on_erasures();
+            erased.wait(seen, None);
+        }
+    }
+
+    pub(super) fn pass_on_erasures(&self) {
+        let _turn = self.passing_on.lock();
+        self.clipboard.clear_if_among(&self.history.take_erased());
+    }
+
+    /// Waits a moment for every copy made so far to be recorded, and tells what became of the last.
+    pub(super) fn catch_up(&self) -> Option<Outcome> {
+        self.clipboard.catch_up().map(|(_, outcome)| outcome)
+    }
+}
+
+struct HistoryIntake(Arc<History>);
+
+impl Intake for HistoryIntake {
+    fn policy(&self) -> Arc<Policy> {
+        self.0.policy()
+    }
+
+    fn is_paused(&self) -> bool {
+        self.0.paused_until().is_some()
+    }
+
+    fn admit(&self, arrival: Arrival) -> Verdict {
+        self.0.admit(arrival)
+    }
+
+    fn record(&self, verdict: Verdict) -> Ticket {
+        self.0.record(verdict)
+    }
+
+    fn note_served(&self, entry: Option<Ticket>) -> Ticket {
+        self.0.note_served(entry)
+    }
+
+    fn last_served(&self) -> Result<Option<(EntryId, Content)>> {
+        self.0.last_served()
+    }
+
+    fn note_skipped(&self, reason: String) {
+        self.0.note_skipped(reason);
+    }
+
+    fn traces_of(&self, content: &Content, entry: Option<EntryId>) -> Result<Traces> {
+        self.0.traces_of(content, entry)
+    }
+}

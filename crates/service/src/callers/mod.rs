@@ -1,0 +1,18 @@
+//! The owner and the guests: what a transport is handed. Only this part joins clipboard and history.
+
+mod joined;
+
+mod caller;
+
+mod reading;
+
+mod writing;
+
+mod entries;
+
+mod definitions;
+
+mod status;
+
+pub use caller::{Caller, Guest, Guests, Owner};
+pub(crate) use joined::Joined;

@@ -1,0 +1,123 @@
+//! How the daemon is doing, and the owner's controls over it.
+
+use cliplog_desktop::{Backend, Session};
+use cliplog_protocol::model::{Access, OwnerStatus, Status, Verification};
+use cliplog_protocol::time::{Micros, Span, timestamp};
+use cliplog_protocol::{Result, VERSION};
+
+use super::caller::{Caller, Owner};
+use crate::workers::tesseract;
+
+const NO_APPLICATIONS: &str =
+    "Wayland does not name the source application, so ignored_apps and rules by application do not work.";
+const NO_RECOGNITION: &str =
+    "Text in images is not searchable: install tesseract (on Debian, the package tesseract-ocr).";
+
+impl Caller {
+    pub fn status(&self) -> Result<Status> {
+        self.parts.catch_up();
+        let counts = self.with_view(|view| self.history().counts(view))?;
+        let backend = self.clipboard().connection.desktop().ok().map(|desktop| desktop.backend());
+        let reason = self.why_not_recording();
+        Ok(Status {
+            version: VERSION.into(),
+            recording: reason.is_none(),
+            backend: backend.map_or("none", Backend::name).into(),
+            entries: counts.entries,
+            pinned: counts.pinned,
+            variables: counts.variables,
+            actions: counts.actions,
+            triggers: counts.triggers,
+            abbreviations: counts.abbreviations,
+            reason,
+            paused: self.history().paused_until().is_some(),
+            skipped: self.history().skipped(),
+            notes: self.notes(backend),
+        })
+    }
+
+    fn why_not_recording(&self) -> Option<String> {
+        let desktop = self.clipboard().connection.desktop();
+        if let Err(why) = desktop.and_then(|desktop| desktop.serial().map_err(|error| error.to_string())) {
+            return Some(format!("no desktop: {why}"));
+        }
+        match self.history().paused_until() {
+            Some(Micros::MAX) => Some("paused until `cliplog resume`".into()),
+            Some(until) => Some(format!("paused until {:.0}", timestamp(until))),
+            None => self.history().recording_failure(),
+        }
+    }
+
+    fn notes(&self, backend: Option<Backend>) -> Vec<String> {
+        let mut notes = Vec::new();
+        // GNOME is served through X11, and names its native applications no better.
+        let session = self.clipboard().connection.session();
+        let is_in_wayland = session.is_some_and(|session| session.wayland_display.is_some());
+        if is_in_wayland || backend == Some(Backend::Wayland) {
+            notes.push(NO_APPLICATIONS.into());
+        }
+        if self.history().policy().config.recognise_text && tesseract::find().is_none() {
+            notes.push(NO_RECOGNITION.into());
+        }
+        notes
+    }
+}
+
+impl Owner {
+    pub fn full_status(&self) -> Result<OwnerStatus> {
+        let status = self.status()?;
+        let history = self.history();
+        let recognition = match tesseract::find() {
+            _ if !history.policy().config.recognise_text => "off",
+            Some(_) => "on",
+            None => "missing",
+        };
+        Ok(OwnerStatus {
+            status,
+            pid: std::process::id(),
+            index_pending: history.unindexed_count()?,
+            hidden: history.hidden_count()?,
+            secrets: history.secret_count()?,
+            data_folder: self.parts.data_folder.clone(),
+            recognition: recognition.into(),
+            config_problem: history.config_problem(),
+            api: None,
+        })
+    }
+
+    /// Lets a daemon that has no display use a client's.
+    pub fn offer_session(&self, session: &Session) {
+        self.clipboard().connection.offer(session);
+    }
+
+    pub fn pause(&self, span: Option<Span>) -> Result<()> {
+        self.parts.catch_up();
+        let until = span.map_or(Micros::MAX, |span| self.history().now().saturating_add(span.micros()));
+        self.history().pause_until(Some(until))
+    }
+
+    pub fn resume(&self) -> Result<()> {
+        // A copy made during the pause must be passed over before it ends.
+        self.parts.catch_up();
+        self.history().pause_until(None)
+    }
+
+    /// The keyed listener's settings, where it has ever been enabled.
+    pub fn access(&self) -> Option<Access> {
+        self.history().policy().preferences.access.clone()
+    }
+
+    pub fn set_access(&self, access: Access) -> Result<()> {
+        self.history().set_access(access)
+    }
+
+    pub fn verify(&self) -> Result<Verification> {
+        self.parts.catch_up();
+        self.history().verify()
+    }
+
+    /// Makes the projections again from the log. The index then follows in the background.
+    pub fn reindex(&self) -> Result<()> {
+        self.history().reindex()
+    }
+}

@@ -1,0 +1,95 @@
+//! Fetching one type for each format of a copy.
+
+use std::time::{Duration, Instant};
+
+use cliplog_desktop::{Desktop, Error, Listing};
+use cliplog_formats::{COPY_LIMIT, Content, Format, Representation};
+
+/// An owner that has answered once, and then takes longer, is rendering something big.
+const LATER_TIMEOUT: Duration = Duration::from_secs(2);
+const FIRST_TIMEOUT: Duration = Duration::from_secs(10);
+const IMAGE_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(super) struct Fetcher<'a> {
+    pub desktop: &'a dyn Desktop,
+    pub listing: &'a Listing,
+    /// Without one, it waits as long as is worth it for recording.
+    pub deadline: Option<Instant>,
+}
+
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub content: Content,
+    pub failures: Vec<(Format, Error)>,
+}
+
+impl Gathered {
+    pub fn was_interrupted(&self) -> bool {
+        self.failures.iter().any(|(_, error)| *error == Error::Changed)
+    }
+
+    pub fn failure(&self, format: Format) -> Option<&Error> {
+        self.failures.iter().find(|(failed, _)| *failed == format.source()).map(|(_, error)| error)
+    }
+
+    /// What was lost that the user should hear of.
+    pub fn loss(&self) -> Option<String> {
+        self.failures.iter().find_map(|(format, error)| match error {
+            Error::TooLarge(_) => {
+                Some(format!("its {format} was over the limit of 64 MiB, or of 128 MiB in all"))
+            }
+            Error::Silent if self.content.size() == 0 => Some(error.to_string()),
+            _ => None,
+        })
+    }
+}
+
+impl Fetcher<'_> {
+    pub fn offers(&self, format: Format) -> bool {
+        self.desktop.backend().platform().sources(&self.listing.types, format).next().is_some()
+    }
+
+    /// Every format but an image that only pictures the text.
+    pub fn gather(&self) -> Gathered {
+        let mut gathered = Gathered::default();
+        for format in [Format::Text, Format::Files, Format::Html, Format::Rtf, Format::Image] {
+            let is_wanted =
+                format != Format::Image || (self.offers(format) && gathered.content.wants_image());
+            if is_wanted {
+                self.fetch(format, &mut gathered);
+            }
+        }
+        gathered
+    }
+
+    /// Does nothing where the format is not offered, or has been tried.
+    pub fn fetch(&self, format: Format, into: &mut Gathered) {
+        let was_tried = into.content.get(format).is_some() || into.failure(format).is_some();
+        if was_tried || !self.offers(format) {
+            return;
+        }
+        let timeout = match format {
+            Format::Image => IMAGE_TIMEOUT,
+            _ if into.content.iter().next().is_none() => FIRST_TIMEOUT,
+            _ => LATER_TIMEOUT,
+        };
+        // An owner that is busy with one request would only queue the next.
+        let is_final = |error: &&Error| !matches!(error, Error::Refused | Error::TooLarge(_));
+        let mut failure =
+            into.failures.iter().map(|(_, error)| error).find(is_final).cloned().unwrap_or(Error::Refused);
+        for source in self.desktop.backend().platform().sources(&self.listing.types, format) {
+            if failure != Error::Refused {
+                break;
+            }
+            let deadline = self.deadline.unwrap_or(Instant::now() + timeout);
+            failure = match self.desktop.read(self.listing.serial, source.name, deadline) {
+                Ok(bytes) if into.content.size() + bytes.len() > COPY_LIMIT => {
+                    Error::TooLarge(into.content.size() + bytes.len())
+                }
+                Ok(bytes) => return into.content.insert(Representation::new(source.encoding, bytes)),
+                Err(error) => error,
+            };
+        }
+        into.failures.push((format.source(), failure));
+    }
+}

@@ -1,0 +1,23 @@
+//! What the clipboard needs from whoever keeps its copies.
+
+use std::sync::Arc;
+
+use cliplog_formats::Content;
+use cliplog_protocol::Result;
+use cliplog_protocol::model::EntryId;
+
+use crate::outcome::Ticket;
+use crate::policy::{Arrival, Policy, Traces, Verdict};
+
+pub(crate) trait Intake: Send + Sync {
+    fn policy(&self) -> Arc<Policy>;
+    fn is_paused(&self) -> bool;
+    fn admit(&self, arrival: Arrival) -> Verdict;
+    /// It does not wait for the disk.
+    fn record(&self, verdict: Verdict) -> Ticket;
+    /// Says which entry the daemon itself has on the clipboard, so that a restart can put it back.
+    fn note_served(&self, entry: Option<Ticket>) -> Ticket;
+    fn last_served(&self) -> Result<Option<(EntryId, Content)>>;
+    fn note_skipped(&self, reason: String);
+    fn traces_of(&self, content: &Content, entry: Option<EntryId>) -> Result<Traces>;
+}

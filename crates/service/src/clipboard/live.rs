@@ -1,0 +1,203 @@
+//! Reading what the clipboard holds now.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use cliplog_desktop::{self as desktop, Desktop, Listing};
+use cliplog_formats::{COPY_LIMIT, Format, REPRESENTATION_LIMIT};
+use cliplog_protocol::model::{EntryId, Inspection, RawType, Value};
+use cliplog_protocol::{Error, Reason, Result};
+use cliplog_store::Actor;
+
+use super::fetch::{Fetcher, Gathered};
+use super::state::Clipboard;
+use crate::outcome::Outcome;
+use crate::policy::{LiveCopy, Privacy, Seen, View};
+
+pub(crate) const READ_TIMEOUT: Duration = Duration::from_millis(2600);
+/// Capture knows things that the bytes do not tell, so a read gives it a moment to catch up.
+const CAPTURE_TIMEOUT: Duration = Duration::from_millis(200);
+
+/// One look at one state of the clipboard. Its bytes come out only through its view.
+pub(crate) struct Look<'v> {
+    view: &'v View,
+    desktop: Arc<dyn Desktop>,
+    listing: Listing,
+    deadline: Instant,
+    live: LiveCopy,
+    gathered: Gathered,
+    is_withheld: bool,
+}
+
+pub(crate) fn value_changed() -> Error {
+    let hint = "Read again from offset 0, without representationId.";
+    Error::new(Reason::RepresentationChanged, "The clipboard's value has changed.", hint)
+}
+
+impl Clipboard {
+    pub fn look<'v>(&self, view: &'v View, timeout: Duration) -> Result<Look<'v>> {
+        let deadline = Instant::now() + timeout;
+        let turn = self.reading.try_lock_until(deadline);
+        let mut look = self.glance(view, deadline)?;
+        while look.gathered.was_interrupted() && Instant::now() < deadline {
+            look = self.glance(view, deadline)?;
+        }
+        drop(turn);
+        if !look.is_withheld {
+            look.is_withheld = view.withholds(|| self.privacy_of(&look))?;
+        }
+        Ok(look)
+    }
+
+    pub fn privacy_of(&self, look: &Look) -> Result<Privacy> {
+        let content = &look.gathered.content;
+        let traces = self.intake.traces_of(content, look.entry())?;
+        Ok(look.view.live_privacy(&look.live, content, &traces, self.fingerprints.knows(content)))
+    }
+
+    /// One try at the desktop, which a new copy may interrupt.
+    fn glance<'v>(&self, view: &'v View, deadline: Instant) -> Result<Look<'v>> {
+        let desktop = self.desktop()?;
+        let listing = desktop.list(deadline).map_err(listing_error)?;
+        let in_a_moment = || deadline.min(Instant::now() + CAPTURE_TIMEOUT);
+        let known = self.copy_at(listing.serial, in_a_moment());
+        let served = known.as_ref().filter(|known| known.is_served).and_then(|known| known.content.clone());
+        let live = LiveCopy {
+            is_marked: listing.marked,
+            app: listing.app.clone(),
+            is_served: served.is_some(),
+            placed_by: known.as_ref().map_or(Actor::Owner, |known| known.placed_by),
+            was_placed_hidden: known.as_ref().is_some_and(|known| known.is_hidden),
+            outcome: known.and_then(|known| known.ticket.wait(in_a_moment())),
+        };
+        let is_withheld = view.withholds_unread(&live);
+        let gathered = Gathered { content: served.unwrap_or_default(), failures: Vec::new() };
+        let mut look = Look { view, desktop, listing, deadline, live, gathered, is_withheld };
+        if look.can_fetch() {
+            look.gathered = look.fetcher().gather();
+        }
+        Ok(look)
+    }
+}
+
+fn listing_error(error: desktop::Error) -> Error {
+    if let desktop::Error::Unavailable(why) = error {
+        return Error::unavailable(why);
+    }
+    let message = format!("The clipboard's types cannot be read: {error}.");
+    Error::new(Reason::InspectUnreadable, message, "Try again, or copy the content again.")
+        .with("platform", std::env::consts::OS)
+}
+
+impl Look<'_> {
+    pub fn entry(&self) -> Option<EntryId> {
+        self.live.outcome.as_ref().and_then(Outcome::entry)
+    }
+
+    pub fn seen(&self) -> Result<Seen> {
+        if self.is_withheld {
+            return Err(Error::withheld());
+        }
+        Ok(self.view.see(self.gathered.content.clone()))
+    }
+
+    /// The richest format that can be read, where none is asked for.
+    pub fn value(&mut self, wanted: Option<Format>) -> Result<Value> {
+        let seen = self.seen()?;
+        let offered = if seen.is_masked || self.live.is_served {
+            seen.formats()
+        } else {
+            Format::OFFERED.into_iter().filter(|&format| self.fetcher().offers(format)).collect()
+        };
+        let why = if offered.is_empty() { "the clipboard holds none" } else { "it is not on offer" };
+        let mut failure = Error::no_format(wanted, why);
+        let is_wanted = |source: &&Format| wanted.is_none_or(|wanted| wanted.source() == **source);
+        for &source in offered.iter().rev().filter(is_wanted) {
+            match self.value_in(wanted.unwrap_or(source), &seen) {
+                Ok(value) => return Ok(Value { available_formats: offered, ..value }),
+                Err(error) if error.reason == Reason::FormatUnavailable => {
+                    failure = error.with("requestedFormat", wanted.map_or("auto", Format::name));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Err(failure)
+    }
+
+    pub fn inspect(mut self) -> Inspection {
+        // An image can use up the time, so it comes last.
+        let mut measured = self.measure(|format| format != Some(Format::Image));
+        self.fetch(Format::Image);
+        measured.extend(self.measure(|format| format == Some(Format::Image)));
+        let available_formats = self.seen().map(|seen| seen.formats()).unwrap_or_default();
+        Inspection {
+            primary_format: available_formats.last().map_or("empty", |format| format.name()).to_owned(),
+            available_formats,
+            raw_types: measured.into_values().collect(),
+            withheld: self.is_withheld,
+        }
+    }
+
+    /// What the daemon itself serves is at hand already.
+    fn can_fetch(&self) -> bool {
+        !self.live.is_served && !self.is_withheld
+    }
+
+    fn fetcher(&self) -> Fetcher<'_> {
+        Fetcher { desktop: &*self.desktop, listing: &self.listing, deadline: Some(self.deadline) }
+    }
+
+    fn fetch(&mut self, format: Format) {
+        if self.can_fetch() {
+            let mut gathered = mem::take(&mut self.gathered);
+            self.fetcher().fetch(format, &mut gathered);
+            self.gathered = gathered;
+        }
+    }
+
+    fn value_in(&mut self, format: Format, seen: &Seen) -> Result<Value> {
+        if seen.content.get(format).is_some() {
+            return self.view.value(seen, format);
+        }
+        self.fetch(format);
+        match self.gathered.failure(format) {
+            None => self.view.value(&self.seen()?, format),
+            Some(desktop::Error::Changed) => Err(value_changed()),
+            Some(desktop::Error::Unavailable(why)) => Err(Error::unavailable(why)),
+            Some(&desktop::Error::TooLarge(bytes)) => {
+                let limit = if bytes > COPY_LIMIT { COPY_LIMIT } else { REPRESENTATION_LIMIT };
+                Err(Error::too_large(format, bytes, limit, "Copy less, or save it to a file."))
+            }
+            Some(other) => Err(Error::no_format(Some(format), &other.to_string())),
+        }
+    }
+
+    /// The types of the chosen formats, by their places in the listing.
+    fn measure(&self, is_chosen: fn(Option<Format>) -> bool) -> BTreeMap<usize, RawType> {
+        let mut measured = BTreeMap::new();
+        let Ok(seen) = self.seen() else { return measured };
+        let platform = self.desktop.backend().platform();
+        for (place, name) in self.listing.types.iter().enumerate() {
+            let format = platform.encoding_of(name).map(|encoding| encoding.format());
+            let bytes = match format {
+                _ if !is_chosen(format) => continue,
+                Some(Format::Text) if seen.is_masked => Some(seen.content.size()),
+                _ if seen.is_masked => continue,
+                Some(_) => self.size_of(name),
+                None => None,
+            };
+            let measurement_failed = format.is_some() && bytes.is_none();
+            measured.insert(place, RawType { name: name.clone(), bytes, measurement_failed });
+        }
+        measured
+    }
+
+    fn size_of(&self, name: &str) -> Option<usize> {
+        if Instant::now() >= self.deadline {
+            return None;
+        }
+        Some(self.desktop.read(self.listing.serial, name, self.deadline).ok()?.len())
+    }
+}

@@ -1,0 +1,25 @@
+//! The desktop's clipboard: watching it, fetching from it, serving it and reading it live.
+//!
+//! It knows the history only as an [`Intake`].
+
+mod intake;
+
+mod notifier;
+
+mod connection;
+
+mod fetch;
+
+mod state;
+
+mod placing;
+
+mod watcher;
+
+mod live;
+
+pub use connection::Connect;
+pub(crate) use connection::Connection;
+pub(crate) use intake::Intake;
+pub(crate) use live::{Look, READ_TIMEOUT, value_changed};
+pub(crate) use state::Clipboard;

@@ -1,0 +1,116 @@
+//! The one way by which a copy becomes the clipboard's known content, whoever made it.
+
+use std::time::Instant;
+
+use cliplog_desktop::{Listing, Serial};
+use cliplog_formats::{Content, offers};
+use cliplog_protocol::model::EntryId;
+use cliplog_protocol::{Error, Result};
+use cliplog_store::Actor;
+
+use super::state::{Clipboard, ClipboardState, KnownCopy};
+use crate::outcome::{Outcome, Ticket};
+use crate::policy::{Privacy, Verdict};
+
+impl Clipboard {
+    /// Records a copy, and puts it or a rule's result on the clipboard unless it is there as `listed`.
+    /// The ticket is that of the recording.
+    pub fn place(&self, verdict: Verdict, listed: Option<&Listing>) -> Result<Ticket> {
+        let desktop = self.desktop()?;
+        let result = verdict.effects.result.as_ref();
+        let is_concealed = verdict.is_concealed();
+        let to_serve = result.or(listed.is_none().then_some(verdict.content()));
+        let to_serve = to_serve.map(|content| offers(desktop.backend().platform(), content, is_concealed));
+        let listed_serial = listed.map(|listing| listing.serial);
+
+        // The lock keeps capture from taking our own write for another application's copy.
+        let mut state = self.state.lock();
+        let (serial, is_served) = match to_serve.map(|offers| desktop.write(offers, listed_serial)) {
+            Some(Ok(serial)) => (serial, true),
+            Some(Err(error)) if listed.is_none() => return Err(Error::unavailable(error)),
+            _ => (listed_serial.unwrap_or_default(), false),
+        };
+        let served_result = result.filter(|_| is_served);
+        let shown = served_result.unwrap_or(verdict.content()).clone();
+        let is_shown_withheld = if is_served { is_concealed } else { verdict.privacy == Privacy::Withheld };
+        if is_shown_withheld && verdict.actor() == Actor::Owner {
+            self.fingerprints.remember(&shown);
+        }
+        let mut copy = KnownCopy {
+            serial,
+            ticket: Ticket::of(Outcome::Withheld),
+            content: (is_served || !is_concealed).then_some(shown),
+            placed_by: verdict.actor(),
+            is_served,
+            is_hidden: verdict.is_hidden(),
+            is_rule_output: served_result.is_some(),
+            owner: listed.and_then(|listing| listing.owner),
+            since: Instant::now(),
+        };
+        let recording = self.record(&state, verdict, copy.is_rule_output);
+        if !is_concealed {
+            copy.ticket = recording.clone();
+        }
+        self.advance(&mut state, copy);
+        Ok(recording)
+    }
+
+    fn record(&self, state: &ClipboardState, verdict: Verdict, is_rule_output: bool) -> Ticket {
+        if verdict.is_kept() {
+            return self.intake.record(verdict);
+        }
+        self.stop_serving(state);
+        Ticket::of(match verdict.arrival.entry {
+            _ if verdict.privacy == Privacy::Withheld => Outcome::Withheld,
+            Some(id) if !is_rule_output => Outcome::Entry(id),
+            _ => Outcome::Unrecorded,
+        })
+    }
+
+    /// Serves what is recorded already, in place of the state `replacing`.
+    pub fn serve(&self, content: Content, ticket: Ticket, placed_by: Actor, replacing: Serial) -> Result<()> {
+        let copy = KnownCopy { content: Some(content), placed_by, ..KnownCopy::unread(replacing, ticket) };
+        self.serve_again(copy, replacing)
+    }
+
+    pub(super) fn serve_again(&self, copy: KnownCopy, replacing: Serial) -> Result<()> {
+        let Some(content) = &copy.content else { return Ok(()) };
+        let desktop = self.desktop()?;
+        let offers = offers(desktop.backend().platform(), content, false);
+        let mut state = self.state.lock();
+        let serial = desktop.write(offers, Some(replacing)).map_err(Error::unavailable)?;
+        self.intake.note_served(Some(copy.ticket.clone()));
+        let since = Instant::now();
+        self.advance(
+            &mut state,
+            KnownCopy { serial, is_served: true, is_rule_output: false, owner: None, since, ..copy },
+        );
+        Ok(())
+    }
+
+    pub fn clear(&self, replacing: Option<Serial>) -> Result<Ticket> {
+        let desktop = self.desktop()?;
+        let mut state = self.state.lock();
+        state.emptied_at = desktop.write(Vec::new(), replacing).map_err(Error::unavailable)?;
+        state.last = None;
+        self.advanced.notify_all();
+        Ok(self.intake.note_served(None))
+    }
+
+    /// An entry that is erased must not live on here.
+    pub fn clear_if_among(&self, erased: &[EntryId]) {
+        let Some((serial, id)) = self.current_entry() else { return };
+        if erased.contains(&id)
+            && let Err(error) = self.clear(Some(serial))
+        {
+            tracing::debug!("the clipboard was not cleared: {error}");
+        }
+    }
+
+    /// The daemon serves no entry any more, so a restart must not put one back.
+    pub(super) fn stop_serving(&self, state: &ClipboardState) {
+        if state.last.as_ref().is_some_and(|last| last.is_served) {
+            self.intake.note_served(None);
+        }
+    }
+}

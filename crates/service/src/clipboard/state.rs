@@ -1,0 +1,137 @@
+//! What is known of the copy that the clipboard holds.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use cliplog_desktop::{Desktop, Event, Serial};
+use cliplog_formats::Content;
+use cliplog_protocol::model::EntryId;
+use cliplog_protocol::{Error, Result};
+use cliplog_store::Actor;
+use parking_lot::{Condvar, Mutex};
+
+use super::connection::Connection;
+use super::intake::Intake;
+use crate::outcome::{Outcome, Ticket};
+use crate::policy::Fingerprints;
+
+const CATCH_UP_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub(crate) struct Clipboard {
+    pub connection: Connection,
+    pub(super) intake: Box<dyn Intake>,
+    pub(super) state: Mutex<ClipboardState>,
+    pub(super) advanced: Condvar,
+    pub(super) fingerprints: Fingerprints,
+    /// Callers read one at a time. An application answers in turn, so a crowd would starve capture.
+    pub(super) reading: Mutex<()>,
+    is_closing: AtomicBool,
+}
+
+#[derive(Default)]
+pub(super) struct ClipboardState {
+    /// The last copy, which stays known while the clipboard is empty, for a rescue.
+    pub last: Option<KnownCopy>,
+    pub emptied_at: Serial,
+}
+
+#[derive(Clone)]
+pub(super) struct KnownCopy {
+    pub serial: Serial,
+    pub ticket: Ticket,
+    /// `None` where it was not read, or must not be kept.
+    pub content: Option<Content>,
+    pub placed_by: Actor,
+    /// Whether the daemon itself owns the clipboard.
+    pub is_served: bool,
+    /// Its entry is to be hidden, which must hold even where it gets none.
+    pub is_hidden: bool,
+    pub is_rule_output: bool,
+    pub owner: Option<u64>,
+    pub since: Instant,
+}
+
+impl KnownCopy {
+    pub fn unread(serial: Serial, ticket: Ticket) -> Self {
+        Self {
+            serial,
+            ticket,
+            content: None,
+            placed_by: Actor::Owner,
+            is_served: false,
+            is_hidden: false,
+            is_rule_output: false,
+            owner: None,
+            since: Instant::now(),
+        }
+    }
+}
+
+impl ClipboardState {
+    pub fn latest(&self) -> Serial {
+        self.last.as_ref().map_or(self.emptied_at, |last| last.serial.max(self.emptied_at))
+    }
+}
+
+impl Clipboard {
+    pub fn new(connection: Connection, intake: Box<dyn Intake>) -> Self {
+        Self {
+            connection,
+            intake,
+            state: Mutex::default(),
+            advanced: Condvar::new(),
+            fingerprints: Fingerprints::default(),
+            reading: Mutex::default(),
+            is_closing: AtomicBool::new(false),
+        }
+    }
+
+    /// Tells the watcher to end.
+    pub fn close(&self) {
+        self.is_closing.store(true, Ordering::Relaxed);
+        self.connection.send(Event::Changed);
+    }
+
+    pub(super) fn is_closing(&self) -> bool {
+        self.is_closing.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn desktop(&self) -> Result<Arc<dyn Desktop>> {
+        self.connection.desktop().map_err(Error::unavailable)
+    }
+
+    /// Waits a moment for every copy made so far to be recorded, and tells what became of the last.
+    /// It is `None` where there is no desktop.
+    pub fn catch_up(&self) -> Option<(Serial, Outcome)> {
+        let deadline = Instant::now() + CATCH_UP_TIMEOUT;
+        let serial = self.connection.desktop().ok()?.serial().ok()?;
+        let outcome = self.copy_at(serial, deadline).and_then(|copy| copy.ticket.wait(deadline));
+        Some((serial, outcome.unwrap_or(Outcome::Unrecorded)))
+    }
+
+    /// The entry that the clipboard was last seen to hold, without waiting.
+    pub fn current_entry(&self) -> Option<(Serial, EntryId)> {
+        let state = self.state.lock();
+        let last = state.last.as_ref()?;
+        Some((last.serial, last.ticket.entry()?))
+    }
+
+    /// What capture made of the clipboard's state `serial`. It waits until `deadline` for that.
+    pub(super) fn copy_at(&self, serial: Serial, deadline: Instant) -> Option<KnownCopy> {
+        let mut state = self.state.lock();
+        self.advanced.wait_while_until(&mut state, |state| state.latest() < serial, deadline);
+        match &state.last {
+            Some(last) if last.serial == serial => Some(last.clone()),
+            _ if state.emptied_at == serial => Some(KnownCopy::unread(serial, Ticket::of(Outcome::Empty))),
+            _ => None,
+        }
+    }
+
+    pub(super) fn advance(&self, state: &mut ClipboardState, copy: KnownCopy) {
+        if state.last.as_ref().is_none_or(|last| last.serial <= copy.serial) {
+            state.last = Some(copy);
+        }
+        self.advanced.notify_all();
+    }
+}

@@ -1,0 +1,234 @@
+//! The thread that fetches each new copy, and tells it from an echo.
+
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use cliplog_desktop::{Backend, Desktop, Error, Event, Listing, Serial};
+use cliplog_formats::{Content, Format};
+use cliplog_protocol::Result;
+use cliplog_store::Actor;
+
+use super::fetch::{Fetcher, Gathered};
+use super::state::{Clipboard, KnownCopy};
+use crate::outcome::{Outcome, Ticket};
+use crate::policy::{Arrival, Privacy, Source};
+
+const LISTING_TIMEOUT: Duration = Duration::from_secs(10);
+/// Desktops and other managers announce a copy again within this time; people do not.
+const ECHO_WINDOW: Duration = Duration::from_millis(500);
+const FIRST_RECONNECT_DELAY: Duration = Duration::from_millis(250);
+const LONGEST_RECONNECT_DELAY: Duration = Duration::from_secs(2);
+
+struct Watcher<'c> {
+    clipboard: &'c Clipboard,
+    /// A copy that the next one cut short. It may be the same copy, announced twice.
+    partial: Option<(Listing, Content)>,
+    /// When a withheld copy went before its text could be fingerprinted.
+    missed_password_at: Option<Instant>,
+    source: Source,
+}
+
+impl Clipboard {
+    /// Returns once the clipboard is closed.
+    pub fn keep_watching(&self) {
+        let events = self.connection.events();
+        let mut watcher =
+            Watcher { clipboard: self, partial: None, missed_password_at: None, source: Source::Found };
+        let mut delay = FIRST_RECONNECT_DELAY;
+        loop {
+            if let Ok(desktop) = self.connection.desktop() {
+                let Some(why) = watcher.follow(&*desktop, &events) else { return };
+                self.connection.disconnect(why);
+                delay = FIRST_RECONNECT_DELAY;
+            }
+            drop(events.recv_timeout(delay));
+            if self.is_closing() {
+                return;
+            }
+            delay = (delay * 2).min(LONGEST_RECONNECT_DELAY);
+            self.connection.connect();
+        }
+    }
+}
+
+impl Watcher<'_> {
+    /// Returns why the connection ended, or `None` where the clipboard is closed.
+    fn follow(&mut self, desktop: &dyn Desktop, events: &Receiver<Event>) -> Option<String> {
+        self.source = Source::Found;
+        if desktop.backend() == Backend::X11
+            && let Err(error) = self.restore(desktop)
+        {
+            tracing::warn!("the last value was not put back: {error}");
+        }
+        self.capture(desktop);
+        self.source = Source::Copied;
+        while !self.clipboard.is_closing() {
+            let first = events.recv().ok()?;
+            let mut leavers = Vec::new();
+            for event in std::iter::once(first).chain(events.try_iter()) {
+                match event {
+                    Event::Changed => {}
+                    Event::OwnerLeft { was, now, certain } => self.rescue(was, now, certain),
+                    Event::Leaving(release) => leavers.push(release),
+                    Event::Lost(why) => return Some(why),
+                }
+            }
+            if !self.clipboard.is_closing() {
+                self.capture(desktop);
+            }
+            for release in leavers {
+                release();
+            }
+        }
+        None
+    }
+
+    /// On X11 a value dies with its owner, and the owner was this daemon before its restart.
+    fn restore(&self, desktop: &dyn Desktop) -> Result<()> {
+        let Some((id, content)) = self.clipboard.intake.last_served()? else { return Ok(()) };
+        match desktop.list(Instant::now() + LISTING_TIMEOUT) {
+            Ok(listing) if listing.types.is_empty() => {
+                self.clipboard.serve(content, Ticket::of(Outcome::Entry(id)), Actor::Owner, listing.serial)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Keeps a copy on the clipboard after its application has left.
+    fn rescue(&mut self, was: Serial, now: Serial, certain: bool) {
+        self.take_partial();
+        let last = self.clipboard.state.lock().last.clone();
+        let Some(copy) = last.filter(|last| last.serial == was && !last.is_served) else { return };
+        let is_wanted = certain || self.clipboard.intake.policy().config.keep_on_wayland;
+        if is_wanted && let Err(error) = self.clipboard.serve_again(copy, now) {
+            tracing::debug!("a copy was not kept after its application left: {error}");
+        }
+    }
+
+    fn capture(&mut self, desktop: &dyn Desktop) {
+        let intake = &self.clipboard.intake;
+        let listing = match desktop.list(Instant::now() + LISTING_TIMEOUT) {
+            Ok(listing) => listing,
+            Err(error) => return self.unlisted(desktop, &error),
+        };
+        let is_known = listing.serial <= self.clipboard.state.lock().latest();
+        if is_known {
+            return self.take_partial();
+        }
+        let fetcher = Fetcher { desktop, listing: &listing, deadline: None };
+        if intake.policy().withholds_unread(listing.marked, listing.app.as_deref()) {
+            return self.withhold(&fetcher);
+        }
+        if listing.types.is_empty() {
+            return self.pass_over(listing.serial, Outcome::Empty);
+        }
+        let may_be_that_password =
+            self.missed_password_at.take().is_some_and(|at| at.elapsed() < ECHO_WINDOW);
+        if may_be_that_password {
+            return self.pass_over(listing.serial, Outcome::Withheld);
+        }
+        if intake.is_paused() {
+            return self.pass_over(listing.serial, Outcome::Unrecorded);
+        }
+        let gathered = fetcher.gather();
+        self.partial.take_if(|(_, content)| content.is_within(&gathered.content));
+        self.take_partial();
+        if let Some(reason) = gathered.loss() {
+            intake.note_skipped(reason);
+        }
+        if gathered.content.size() == 0 {
+            self.pass_over(listing.serial, Outcome::Unrecorded);
+        } else if gathered.was_interrupted() {
+            self.partial = Some((listing, gathered.content));
+        } else {
+            self.take(&listing, gathered.content);
+            if listing.needs_takeover && gathered.failures.is_empty() {
+                self.rescue(listing.serial, listing.serial, true);
+            }
+        }
+    }
+
+    /// Its text is fetched only to be known again, should it come back with no marker.
+    fn withhold(&mut self, fetcher: &Fetcher) {
+        self.pass_over(fetcher.listing.serial, Outcome::Withheld);
+        let mut gathered = Gathered::default();
+        fetcher.fetch(Format::Text, &mut gathered);
+        self.clipboard.fingerprints.remember(&gathered.content);
+        self.missed_password_at = (!gathered.failures.is_empty()).then(Instant::now);
+    }
+
+    fn unlisted(&mut self, desktop: &dyn Desktop, error: &Error) {
+        self.take_partial();
+        if !matches!(error, Error::Silent | Error::Refused) {
+            return;
+        }
+        self.clipboard.intake.note_skipped(error.to_string());
+        // Asked twice, since the serial could otherwise be that of a copy made since.
+        if let Ok(serial) = desktop.serial()
+            && desktop.list(Instant::now() + ECHO_WINDOW).is_err()
+        {
+            self.pass_over(serial, Outcome::Unrecorded);
+        }
+    }
+
+    fn pass_over(&mut self, serial: Serial, outcome: Outcome) {
+        self.take_partial();
+        let clipboard = self.clipboard;
+        let mut state = clipboard.state.lock();
+        if serial <= state.latest() {
+            return;
+        }
+        clipboard.stop_serving(&state);
+        if let Outcome::Empty = outcome {
+            state.emptied_at = serial;
+            clipboard.advanced.notify_all();
+        } else {
+            clipboard.advance(&mut state, KnownCopy::unread(serial, Ticket::of(outcome)));
+        }
+    }
+
+    fn take_partial(&mut self) {
+        if let Some((listing, content)) = self.partial.take() {
+            self.take(&listing, content);
+        }
+    }
+
+    fn take(&mut self, listing: &Listing, content: Content) {
+        let clipboard = self.clipboard;
+        let repeats_withheld = clipboard.fingerprints.knows(&content);
+        if !repeats_withheld && self.absorb_echo(listing, &content) {
+            return;
+        }
+        let arrival = Arrival {
+            app: listing.app.clone(),
+            known_as: if repeats_withheld { Privacy::Withheld } else { Privacy::Open },
+            ..Arrival::new(content, self.source.clone())
+        };
+        if let Err(error) = clipboard.place(clipboard.intake.admit(arrival), Some(listing)) {
+            clipboard.intake.note_skipped(error.message.into());
+        }
+    }
+
+    /// Says whether the copy was the last one over again.
+    fn absorb_echo(&self, listing: &Listing, content: &Content) -> bool {
+        let mut state = self.clipboard.state.lock();
+        let Some(last) = &state.last else { return false };
+        let is_live = last.serial > state.emptied_at || last.since.elapsed() < ECHO_WINDOW;
+        if !is_live || !is_echo(last, listing, content) {
+            return false;
+        }
+        let echo =
+            KnownCopy { serial: listing.serial, is_served: false, owner: listing.owner, ..last.clone() };
+        self.clipboard.stop_serving(&state);
+        self.clipboard.advance(&mut state, echo);
+        true
+    }
+}
+
+/// Whether a copy is the last one over again, with nobody having copied.
+fn is_echo(last: &KnownCopy, listing: &Listing, content: &Content) -> bool {
+    let Some(known) = last.content.as_ref().filter(|known| content.is_within(known)) else { return false };
+    let is_same_owner = listing.owner.is_some() && listing.owner == last.owner;
+    let looks_automatic = is_same_owner || last.is_served || content != known;
+    last.is_rule_output || (last.since.elapsed() < ECHO_WINDOW && looks_automatic)
+}

@@ -1,0 +1,111 @@
+//! Forgetting on request: choosing the entries, and naming others that hold the same text.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow::{Break, Continue};
+
+use cliplog_protocol::model::{Forgotten, Search, Selection};
+use cliplog_protocol::{Error, Pattern, Result};
+use cliplog_store::{Actor, Batch, EarlierValue, EntryId, Position, Snapshot};
+
+use super::erasing::Erasure;
+use super::loading::Viewer;
+use super::search::each_match;
+use super::state::History;
+use crate::policy::View;
+
+const BATCH_SIZE: usize = 20_000;
+/// Bounds on looking for other entries that hold a forgotten text.
+const TRACED_ENTRIES: usize = 20;
+const TRACED_HOLDERS: usize = 50;
+const TRACED_BYTES: usize = 1000;
+
+impl History {
+    pub fn delete(&self, view: &View, id: EntryId) -> Result<()> {
+        let checked = |batch: &Batch| {
+            view.check_delete(&Viewer::new(view, batch).entry(id)?)?;
+            Ok(vec![id])
+        };
+        self.erase(view.actor(), Erasure::Forget, checked)?;
+        Ok(())
+    }
+
+    pub fn select(&self, view: &View, selection: Selection) -> Result<Vec<EntryId>> {
+        let snapshot = self.store.snapshot()?;
+        let from = match selection {
+            Selection::All => Position::FIRST,
+            Selection::Last(span) => Position { at: self.now().saturating_sub(span.micros()), id: 0 },
+            Selection::Matching(query) => return matching(view, &snapshot, query),
+        };
+        snapshot.positions(from..=Position::LAST)?.map(|position| Ok(position?.id)).collect()
+    }
+
+    /// Passes over ids that are not in use, unless all of them are such.
+    pub fn forget(&self, view: &View, ids: BTreeSet<EntryId>) -> Result<Forgotten> {
+        let ids = Vec::from_iter(ids);
+        let texts = Vec::from_iter(ids.iter().take(TRACED_ENTRIES).filter_map(|&id| self.text_of(view, id)));
+        let mut forgotten = 0;
+        for chunk in ids.chunks(BATCH_SIZE) {
+            forgotten += self.erase(Actor::Owner, Erasure::Forget, |batch| {
+                let is_in_use = |id: &EntryId| batch.entry(*id).is_ok_and(|entry| entry.is_some());
+                Ok(chunk.iter().copied().filter(is_in_use).collect())
+            })?;
+        }
+        if let (0, Some(&id)) = (forgotten, ids.first()) {
+            return Err(Error::no_entry(id));
+        }
+        if self.store.snapshot()?.entry_count()? == 0 {
+            self.store.sweep()?;
+        }
+        let mut still_in = BTreeSet::new();
+        for text in &texts {
+            still_in.extend(self.holders_of(view, text)?);
+        }
+        Ok(Forgotten { forgotten, still_in: still_in.into_iter().collect() })
+    }
+
+    fn text_of(&self, view: &View, id: EntryId) -> Option<String> {
+        let snapshot = self.store.snapshot().ok()?;
+        let viewer = Viewer::new(view, &snapshot);
+        let text = viewer.face(&viewer.entry(id).ok()?)?.text;
+        Some(text).filter(|text| !text.trim().is_empty())
+    }
+
+    fn holders_of(&self, view: &View, text: &str) -> Result<Vec<EntryId>> {
+        let snapshot = self.store.snapshot()?;
+        let viewer = Viewer::new(view, &snapshot);
+        let mut holders = Vec::from_iter(snapshot.holders_of(text.as_bytes())?.iter().map(|entry| entry.id));
+        let text = text.trim();
+        let start = Pattern::substring(&text[..text.floor_char_boundary(TRACED_BYTES)]);
+        let mut checked = 0;
+        each_match(view, &snapshot, &start, |entry| {
+            if viewer.face(&entry).is_some_and(|face| face.text.contains(text)) {
+                holders.push(entry.id);
+            }
+            checked += 1;
+            if checked < TRACED_HOLDERS { Continue(()) } else { Break(()) }
+        })?;
+        Ok(holders)
+    }
+}
+
+fn matching(view: &View, snapshot: &Snapshot, query: String) -> Result<Vec<EntryId>> {
+    if query.is_empty() {
+        return Err(Error::invalid("match", "it is empty"));
+    }
+    let pattern = Search { query: Some(query), ..Search::default() }.pattern()?;
+    let mut ids = BTreeSet::new();
+    each_match(view, snapshot, &pattern, |entry| {
+        ids.insert(entry.id);
+        Continue(())
+    })?;
+    // The index holds no earlier values, and what was edited out must be erased too.
+    let matches = |value: &EarlierValue| {
+        let content = snapshot.textual_content(&value.parts);
+        content.is_ok_and(|content| pattern.find(&content.text()).is_some())
+    };
+    for position in snapshot.positions(Position::FIRST..=Position::LAST)? {
+        let entry = snapshot.entry(position?.id)?;
+        ids.extend(entry.filter(|entry| entry.earlier.iter().any(matches)).map(|entry| entry.id));
+    }
+    Ok(ids.into_iter().collect())
+}

@@ -1,0 +1,67 @@
+//! Loading an entry's values and handing them to a view.
+
+use cliplog_protocol::Result;
+use cliplog_store::search::Face;
+use cliplog_store::{Entry, EntryId, Mode, Part, Reader};
+
+use crate::policy::{Listed, Seen, View};
+
+/// The history as one audience reads it.
+pub(super) struct Viewer<'v, 's, M: Mode> {
+    pub view: &'v View,
+    pub reader: &'v Reader<'s, M>,
+}
+
+impl<'v, 's, M: Mode> Viewer<'v, 's, M> {
+    pub fn new(view: &'v View, reader: &'v Reader<'s, M>) -> Self {
+        Self { view, reader }
+    }
+
+    pub fn entry(&self, id: EntryId) -> Result<Entry> {
+        self.view.entry(id, self.reader.entry(id)?)
+    }
+
+    pub fn present(&self, entry: &Entry) -> Result<Seen> {
+        let content = self.reader.content(&entry.parts)?;
+        Ok(self.view.see_with(content, recognised_text(self.reader, entry)))
+    }
+
+    /// As [`Self::present`], without loading the image.
+    pub fn present_text(&self, entry: &Entry) -> Result<Seen> {
+        let content = self.reader.textual_content(&entry.parts)?;
+        Ok(self.view.see_with(content, recognised_text(self.reader, entry)))
+    }
+
+    pub fn earlier(&self, parts: &[Part]) -> Result<Seen> {
+        Ok(self.view.see(self.reader.content(parts)?))
+    }
+
+    /// The present value, then the earlier ones. A damaged value is left out.
+    pub fn values(&self, entry: &Entry) -> impl Iterator<Item = Seen> {
+        let earlier = entry.earlier.iter().rev().map(|value| self.earlier(&value.parts));
+        std::iter::once(self.present(entry)).chain(earlier).flatten()
+    }
+
+    /// `None` where the entry is not shown, or is damaged.
+    pub fn face(&self, entry: &Entry) -> Option<Face> {
+        if !self.view.shows(entry) {
+            return None;
+        }
+        Some(self.present_text(entry).ok()?.face(entry))
+    }
+
+    pub fn listed<'e>(&self, entry: &'e Entry, current: Option<EntryId>) -> Listed<'e> {
+        let app = entry.app.and_then(|app| self.reader.label(app));
+        Listed { entry, app, is_current: current == Some(entry.id) }
+    }
+}
+
+/// Empty where there is none.
+pub(super) fn recognised_text(reader: &Reader<impl Mode>, entry: &Entry) -> String {
+    entry.recognised.and_then(|part| reader.label(part.blob)).unwrap_or_default()
+}
+
+/// Where that cannot be read, an entry counts as hidden.
+pub(super) fn hidden_test(reader: &Reader<impl Mode>) -> impl Fn(EntryId) -> bool {
+    |id| reader.is_hidden(id).unwrap_or(true)
+}

@@ -1,0 +1,54 @@
+//! The store, and all that is done to it. It stores only verdicts, and answers only through a view.
+//!
+//! No other part holds the store or a snapshot of it. Nothing here knows of a desktop.
+
+mod tokens;
+
+mod notes;
+
+mod definitions;
+
+mod queue;
+
+mod policies;
+
+mod state;
+
+mod loading;
+
+mod variables;
+
+mod secrets;
+
+mod rules;
+
+mod admitting;
+
+mod keeping;
+
+mod erasing;
+
+mod recorder;
+
+mod entries;
+
+mod editing;
+
+mod waiting;
+
+mod search;
+
+mod forgetting;
+
+mod journal;
+
+mod indexing;
+
+mod health;
+
+mod opening;
+
+mod transfer;
+
+pub(crate) use state::History;
+pub use transfer::export_schema;

@@ -1,0 +1,97 @@
+//! The copies that wait for the disk. Whoever hands one over does not wait.
+
+use std::mem;
+use std::time::Duration;
+
+use cliplog_protocol::model::Skipped;
+use cliplog_protocol::{Error, Reason, Result};
+use parking_lot::{Condvar, Mutex};
+
+use crate::outcome::Ticket;
+use crate::policy::Verdict;
+
+const LENGTH_LIMIT: usize = 10_000;
+const BYTE_LIMIT: usize = 256 << 20;
+
+pub(super) enum Task {
+    Record(Box<Verdict>),
+    /// Says which entry the daemon itself now serves, so that a restart can put it back.
+    NoteServed(Option<Ticket>),
+}
+
+pub(super) struct Job {
+    pub task: Task,
+    pub ticket: Ticket,
+}
+
+impl Job {
+    pub fn is_copy(&self) -> bool {
+        matches!(self.task, Task::Record(_))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    waiting: Mutex<Waiting>,
+    filled: Condvar,
+    /// Why the last write failed, until one succeeds.
+    pub failure: Mutex<Option<String>>,
+    pub skipped: Mutex<Option<Skipped>>,
+}
+
+#[derive(Default)]
+struct Waiting {
+    jobs: Vec<Job>,
+    bytes: usize,
+    submitted: u64,
+    is_closed: bool,
+}
+
+impl Queue {
+    pub fn submit(&self, task: Task) -> Result<Ticket> {
+        let size = match &task {
+            Task::Record(verdict) => verdict.content().size(),
+            Task::NoteServed(_) => 0,
+        };
+        let mut waiting = self.waiting.lock();
+        let is_full = waiting.jobs.len() >= LENGTH_LIMIT || waiting.bytes + size > BYTE_LIMIT;
+        if is_full || waiting.is_closed {
+            return Err(Error::new(
+                Reason::Busy,
+                "Copies come faster than the disk takes them.",
+                "Try again.",
+            ));
+        }
+        let ticket = Ticket::default();
+        waiting.bytes += size;
+        waiting.submitted += 1;
+        waiting.jobs.push(Job { task, ticket: ticket.clone() });
+        self.filled.notify_one();
+        Ok(ticket)
+    }
+
+    /// How many jobs it has ever been given.
+    pub fn submitted(&self) -> u64 {
+        self.waiting.lock().submitted
+    }
+
+    pub fn close(&self) {
+        self.waiting.lock().is_closed = true;
+        self.filled.notify_one();
+    }
+
+    /// Everything that waits, or nothing after `timeout`; `None` once it is closed and empty.
+    pub fn take(&self, timeout: Option<Duration>) -> Option<Vec<Job>> {
+        let mut waiting = self.waiting.lock();
+        let is_idle = |waiting: &mut Waiting| waiting.jobs.is_empty() && !waiting.is_closed;
+        match timeout {
+            Some(timeout) => drop(self.filled.wait_while_for(&mut waiting, is_idle, timeout)),
+            None => self.filled.wait_while(&mut waiting, is_idle),
+        }
+        if waiting.jobs.is_empty() && waiting.is_closed {
+            return None;
+        }
+        waiting.bytes = 0;
+        Some(mem::take(&mut waiting.jobs))
+    }
+}

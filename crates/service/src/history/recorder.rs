@@ -1,0 +1,168 @@
+//! Turning the clipboard's copies into events. All that wait are committed together.
+
+use std::time::Duration;
+
+use cliplog_protocol::Error;
+use cliplog_protocol::model::Skipped;
+use cliplog_protocol::time::timestamp;
+use cliplog_store::{
+    Actor, Batch, EARLIER_LIMIT, Entry, EntryId, Origin, Parts, Position, Provenance, Result,
+};
+
+use super::keeping::{Kept, hide};
+use super::loading::Viewer;
+use super::queue::{Job, Task};
+use super::state::History;
+use crate::outcome::{Outcome, Ticket};
+use crate::policy::{Source, Verdict, View};
+
+const RETRY_DELAY: Duration = Duration::from_secs(2);
+
+impl History {
+    /// Returns at once.
+    pub fn record(&self, verdict: Verdict) -> Ticket {
+        self.queue.submit(Task::Record(Box::new(verdict))).unwrap_or_else(|error| {
+            self.note_skipped("copies came faster than the disk took them".into());
+            Ticket::of(Outcome::Failed(error))
+        })
+    }
+
+    /// Notes which entry the daemon itself has on the clipboard, so that a restart can put it back.
+    pub fn note_served(&self, entry: Option<Ticket>) -> Ticket {
+        self.queue.submit(Task::NoteServed(entry)).unwrap_or_else(|error| Ticket::of(Outcome::Failed(error)))
+    }
+
+    pub fn note_skipped(&self, last_reason: String) {
+        tracing::warn!("a copy was skipped: {last_reason}");
+        let mut skipped = self.queue.skipped.lock();
+        let count = skipped.as_ref().map_or(0, |skipped| skipped.count) + 1;
+        *skipped = Some(Skipped { count, last_reason, last_at: timestamp(self.now()) });
+    }
+
+    /// The recorder's thread. It returns once the history is closed, and all that it was given is written.
+    pub fn keep_recording(&self) {
+        if let Err(error) = self.store.warm_up() {
+            tracing::error!("{error}");
+        }
+        // While the disk fails, the newest copy and the last job after it are kept and tried again.
+        let mut failed: Vec<Job> = Vec::new();
+        while let Some(new_jobs) = self.queue.take((!failed.is_empty()).then_some(RETRY_DELAY)) {
+            let has_new_copy = new_jobs.iter().any(Job::is_copy);
+            let mut jobs = if has_new_copy { Vec::new() } else { failed };
+            jobs.extend(new_jobs);
+            failed = match self.store.write(|batch| self.commit(batch, &jobs)) {
+                Ok(outcomes) => {
+                    self.succeed(jobs, outcomes);
+                    Vec::new()
+                }
+                Err(error) => self.fail(jobs, error, has_new_copy),
+            };
+        }
+    }
+
+    fn succeed(&self, jobs: Vec<Job>, outcomes: Vec<Outcome>) {
+        *self.queue.failure.lock() = None;
+        self.enforce_retention();
+        for (job, outcome) in jobs.iter().zip(outcomes) {
+            job.ticket.resolve(outcome);
+        }
+        self.announce();
+    }
+
+    /// Returns the jobs to try again.
+    fn fail(&self, jobs: Vec<Job>, error: cliplog_store::Error, is_first_try: bool) -> Vec<Job> {
+        let reason = error.to_string();
+        let error = Error::from(error);
+        *self.queue.failure.lock() = Some(reason.clone());
+        let mut failed: Vec<Job> = Vec::new();
+        for job in jobs {
+            if job.is_copy() && is_first_try {
+                self.note_skipped(reason.clone());
+            }
+            job.ticket.resolve(Outcome::Failed(error.clone()));
+            failed.retain(|earlier| earlier.is_copy() && !job.is_copy());
+            failed.push(job);
+        }
+        failed
+    }
+
+    fn commit(&self, batch: &mut Batch, jobs: &[Job]) -> Result<Vec<Outcome>> {
+        let mut outcomes = Vec::new();
+        let mut last = None;
+        for job in jobs {
+            match &job.task {
+                Task::Record(verdict) => {
+                    last = Kept::of(verdict).map(|kept| self.record_in(batch, verdict, kept)).transpose()?;
+                    let is_served = verdict.effects.result.is_some() || !verdict.arrival.source.is_desktop();
+                    batch.set_served(last.filter(|_| is_served && !verdict.is_concealed()));
+                    outcomes.push(last.map_or(Outcome::Unrecorded, Outcome::Entry));
+                }
+                Task::NoteServed(ticket) => {
+                    // A ticket that is still open belongs to the copy just before.
+                    batch.set_served(ticket.as_ref().and_then(|ticket| ticket.entry().or(last)));
+                    outcomes.push(Outcome::Empty);
+                }
+            }
+        }
+        Ok(outcomes)
+    }
+
+    fn record_in(&self, batch: &mut Batch, verdict: &Verdict, kept: Kept) -> Result<EntryId> {
+        let arrival = &verdict.arrival;
+        batch.act_as(verdict.actor());
+        let origin = if arrival.source.is_desktop() { Origin::Copied } else { Origin::Written };
+        let from = Provenance::now(origin, arrival.app.as_deref());
+        let repeats_hidden = kept.repeats_hidden(batch)?;
+        let result = kept.put_result(batch)?;
+        let parts = kept.put(batch)?;
+        let twin = self.twin(batch, verdict, &parts, result.as_ref())?;
+        let mut is_fresh_copy = true;
+        let mut entry = match twin {
+            Some(twin) if arrival.source == Source::Found && is_newest(batch, &twin)? => {
+                is_fresh_copy = false;
+                twin
+            }
+            Some(twin) => batch.copy_again(twin.id, from)?,
+            None if repeats_hidden => {
+                let entry = batch.add(parts, from)?;
+                hide(batch, entry)?
+            }
+            None => batch.add(parts, from)?,
+        };
+        if let Some(result) = result.filter(|result| entry.parts != **result) {
+            entry = batch.edit(entry.id, result, None)?;
+        }
+        Ok(kept.apply_to(batch, entry, is_fresh_copy)?.id)
+    }
+
+    /// The entry that a copy merges with.
+    fn twin(
+        &self,
+        batch: &Batch,
+        verdict: &Verdict,
+        parts: &Parts,
+        result: Option<&Parts>,
+    ) -> Result<Option<Entry>> {
+        let has_room = |twin: &Entry| result.is_none() || twin.earlier.len() < EARLIER_LIMIT;
+        if let Some(id) = verdict.arrival.entry
+            && let Some(entry) = batch.entry(id)?
+        {
+            return Ok(Some(entry).filter(has_room));
+        }
+        let mut twins = batch.twins(parts)?;
+        if let Some(result) = result {
+            let came_from_it = |twin: &Entry| twin.earlier.iter().any(|value| value.parts == **parts);
+            twins.extend(batch.twins(result)?.into_iter().filter(came_from_it));
+        }
+        if !twins.is_empty() && verdict.actor() == Actor::Guest {
+            let view = View::guest(self.policy());
+            let viewer = Viewer::new(&view, batch);
+            twins.retain(|twin| viewer.present_text(twin).is_ok_and(|seen| view.may_merge_with(twin, &seen)));
+        }
+        Ok(twins.into_iter().max_by_key(|twin| twin.hidden).filter(has_room))
+    }
+}
+
+fn is_newest(batch: &Batch, entry: &Entry) -> Result<bool> {
+    Ok(batch.positions(entry.position().after()..=Position::LAST)?.next().is_none())
+}

@@ -1,0 +1,133 @@
+//! What the history owns, and its one way to make a change.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::time::Duration;
+
+use cliplog_protocol::Result;
+use cliplog_protocol::model::Access;
+use cliplog_protocol::time::Micros;
+use cliplog_store::{Actor, Batch, EntryId, MasterKey, Store};
+use parking_lot::Mutex;
+
+use super::definitions::{load_preferences, load_rules, save_preferences};
+use super::notes::{Note, PendingReads};
+use super::policies::Policies;
+use super::queue::Queue;
+use crate::policy::Policy;
+use crate::rules::RuleSet;
+use crate::settings::{ConfigFile, Preferences};
+use crate::signal::Signal;
+
+pub(crate) struct History {
+    pub(super) store: Store,
+    pub(super) policies: Policies,
+    pub(super) queue: Queue,
+    pub(super) reads: PendingReads,
+    /// The message to the clipboard: these entries are gone.
+    pub(super) erased: Mutex<Vec<EntryId>>,
+    pub(super) waiting_calls: AtomicUsize,
+    closed: Signal,
+    pub signals: Signals,
+}
+
+/// All are raised once more when the history closes.
+#[derive(Default)]
+pub(crate) struct Signals {
+    /// The history or the config has changed.
+    pub changed: Signal,
+    /// There may be something to index or to log.
+    pub chores: Signal,
+    pub erased: Signal,
+}
+
+impl History {
+    pub(super) fn over(store: Store, master: &MasterKey, config: ConfigFile) -> Result<Self> {
+        let snapshot = store.snapshot()?;
+        let rules = load_rules(&snapshot, &RuleSet::default())?;
+        let preferences = load_preferences(&snapshot)?;
+        drop(snapshot);
+        let id_key = master.derive("cliplog 1 representation id");
+        let policy = Policy::new(config.current(), rules, preferences, &id_key);
+        Ok(Self {
+            store,
+            policies: Policies::new(config, policy),
+            queue: Queue::default(),
+            reads: PendingReads::default(),
+            erased: Mutex::default(),
+            waiting_calls: AtomicUsize::new(0),
+            closed: Signal::default(),
+            signals: Signals::default(),
+        })
+    }
+
+    /// Takes no more copies, and tells every thread that waits. The recorder first writes what it has.
+    pub fn close(&self) {
+        self.closed.raise();
+        self.queue.close();
+        self.announce();
+        self.signals.erased.raise();
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.closed.count() > 0
+    }
+
+    /// Returns early where the history closes.
+    pub fn sleep(&self, time: Duration) {
+        self.closed.wait(0, Some(time));
+    }
+
+    pub fn now(&self) -> Micros {
+        self.store.now()
+    }
+
+    pub fn policy(&self) -> Arc<Policy> {
+        let (policy, has_changed) = self.policies.current();
+        if has_changed {
+            self.announce();
+        }
+        policy
+    }
+
+    pub fn paused_until(&self) -> Option<Micros> {
+        self.policy().preferences.pause_at(self.now())
+    }
+
+    /// `Micros::MAX` pauses with no end, and `None` resumes.
+    pub fn pause_until(&self, until: Option<Micros>) -> Result<()> {
+        let note = if until.is_some() { Note::Paused } else { Note::Resumed };
+        self.change_preferences(note, |preferences| preferences.paused_until = until)
+    }
+
+    pub fn set_access(&self, access: Access) -> Result<()> {
+        self.change_preferences(Note::AccessChanged, |preferences| preferences.access = Some(access))
+    }
+
+    fn change_preferences(&self, note: Note, change: impl FnOnce(&mut Preferences)) -> Result<()> {
+        let turn = self.policies.begin_change();
+        let mut preferences = self.policy().preferences.clone();
+        change(&mut preferences);
+        self.change(Actor::Owner, |batch| {
+            note.log(batch)?;
+            save_preferences(batch, &preferences)
+        })?;
+        self.policies.finish_change(turn, |policy| policy.with_preferences(preferences));
+        Ok(())
+    }
+
+    /// Runs `work` in one durable transaction.
+    pub(super) fn change<T>(&self, actor: Actor, work: impl FnOnce(&mut Batch) -> Result<T>) -> Result<T> {
+        let value = self.store.write(|batch| {
+            batch.act_as(actor);
+            work(batch)
+        })?;
+        self.announce();
+        Ok(value)
+    }
+
+    pub(super) fn announce(&self) {
+        self.signals.changed.raise();
+        self.signals.chores.raise();
+    }
+}

@@ -1,0 +1,114 @@
+//! Writing the history out.
+
+use cliplog_protocol::model::{Exported, ListedRule};
+use cliplog_protocol::time::timestamp;
+use cliplog_protocol::{Error, Result};
+use cliplog_store::{Entry, Position, Shelf, Snapshot};
+
+use super::line::Line;
+use crate::history::definitions::{load_secret, load_variable, names_on};
+use crate::history::loading::hidden_test;
+use crate::history::state::History;
+use crate::history::tokens::{decode_cursor, encode_cursor};
+use crate::rules::RuleSet;
+
+const CHUNK_BYTES: usize = 2 << 20;
+
+impl History {
+    /// The next run of lines: entries oldest first, and at the end variables and rules.
+    pub fn export(&self, cursor: Option<&str>, with_secrets: bool) -> Result<(Exported, Vec<u8>)> {
+        let from = cursor.map_or(Ok(Position::FIRST), decode_cursor)?;
+        let snapshot = self.store.snapshot()?;
+        let mut lines = Vec::new();
+        let mut exported = Exported { entries: 0, damaged: 0, next_cursor: None };
+        for position in snapshot.positions(from..=Position::LAST)? {
+            let position = position?;
+            if lines.len() >= CHUNK_BYTES {
+                exported.next_cursor = Some(encode_cursor(&position));
+                return Ok((exported, lines));
+            }
+            let Some(Ok(line)) = snapshot.entry(position.id)?.map(|entry| entry_line(&snapshot, &entry))
+            else {
+                exported.damaged += 1;
+                continue;
+            };
+            append(&mut lines, line)?;
+            exported.entries += 1;
+        }
+        let variables = names_on(&snapshot, Shelf::Variables)?.into_iter();
+        let secrets = if with_secrets { names_on(&snapshot, Shelf::Secrets)? } else { Vec::new() };
+        let variable_lines = variables.map(|name| variable_line(&snapshot, name));
+        let secret_lines = secrets.into_iter().map(|name| secret_line(&snapshot, name));
+        for line in variable_lines.chain(secret_lines) {
+            match line {
+                Some(line) => append(&mut lines, line)?,
+                None => exported.damaged += 1,
+            }
+        }
+        for line in rule_lines(&self.policy().rules) {
+            append(&mut lines, line)?;
+        }
+        Ok((exported, lines))
+    }
+}
+
+fn append(lines: &mut Vec<u8>, mut line: Line) -> Result<()> {
+    line.version = Some(line.lowest_version());
+    serde_json::to_writer(&mut *lines, &line).map_err(Error::storage)?;
+    lines.push(b'\n');
+    Ok(())
+}
+
+fn entry_line(snapshot: &Snapshot, entry: &Entry) -> Result<Line> {
+    let earlier = entry.earlier.iter().filter_map(|value| {
+        let content = snapshot.content(&value.parts).ok()?;
+        Some(Line { replaced_at: Some(timestamp(value.replaced_at)), ..Line::of(&content) })
+    });
+    let rank_among_twins = snapshot.twins(&entry.parts)?.iter().position(|twin| twin.id == entry.id);
+    Ok(Line {
+        copied_at: Some(timestamp(entry.copied_at)),
+        first_copied_at: (entry.first_copied_at != entry.copied_at).then(|| timestamp(entry.first_copied_at)),
+        copy_count: Some(entry.copy_count).filter(|&count| count != 1),
+        app: entry.app.and_then(|app| snapshot.label(app)),
+        pinned: entry.pinned.then_some(true),
+        pinned_by_guest: (entry.pinned && !entry.is_pinned_by_owner()).then_some(true),
+        hidden: entry.hidden.then_some(true),
+        expires_at: entry.expires_at.map(timestamp),
+        recognised_text: entry.recognised.and_then(|part| snapshot.label(part.blob)),
+        earlier_values: earlier.collect(),
+        twin: rank_among_twins.filter(|&rank| rank > 0),
+        ..Line::of(&snapshot.content(&entry.parts)?)
+    })
+}
+
+/// Ids do not survive an import, so a text from a hidden entry is itself marked.
+fn variable_line(snapshot: &Snapshot, name: String) -> Option<Line> {
+    let variable = load_variable(snapshot, &name).ok()??;
+    let is_hidden = hidden_test(snapshot);
+    let places = 0..variable.items.len();
+    let private_items =
+        places.filter(|&place| variable.items[place].origin.is_out_of_sight(&is_hidden)).collect();
+    Some(Line { name: Some(name), variable: Some(variable.holding()), private_items, ..Line::default() })
+}
+
+fn secret_line(snapshot: &Snapshot, name: String) -> Option<Line> {
+    let secret = load_secret(snapshot, &name)?;
+    Some(Line { name: Some(name), secret: Some(secret), ..Line::default() })
+}
+
+fn rule_lines(rules: &RuleSet) -> impl Iterator<Item = Line> {
+    // An import keeps one rule for each name, which must be the owner's.
+    let is_first_of_its_name = |listed: &&ListedRule| {
+        let first = rules.find(listed.named.rule.kind(), &listed.named.name, true);
+        first.is_some_and(|first| first.named.private == listed.named.private)
+    };
+    let mut exported = Vec::from_iter(rules.iter().filter(is_first_of_its_name).cloned());
+    // Actions come before the triggers that run them.
+    exported.sort_by_key(|listed| (listed.named.rule.kind(), listed.named.private));
+    exported.into_iter().map(|ListedRule { named, made_by_guest }| Line {
+        name: Some(named.name),
+        rule: Some(named.rule),
+        made_by_guest,
+        ..Line::default()
+    })
+}

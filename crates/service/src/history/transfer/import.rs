@@ -1,0 +1,223 @@
+//! Taking lines in. Each of their values passes `admit`, as a copy does.
+
+use std::sync::Arc;
+
+use cliplog_formats::Content;
+use cliplog_protocol::model::{Holding, Imported};
+use cliplog_protocol::{Error, Result};
+use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, Micros, Origin, Parts, Provenance};
+use jiff::Timestamp;
+
+use super::line::Line;
+use crate::history::admitting::StoredFacts;
+use crate::history::definitions::{load_variable, save_variable};
+use crate::history::keeping::{Kept, expire_by, hide, pin};
+use crate::history::state::History;
+use crate::policy::{Arrival, Policy, Source, Verdict, View, admit};
+use crate::rules::StoredVariable;
+
+const APP_LIMIT: usize = 256;
+
+/// An entry's line, with a verdict on each of its values.
+struct Judged {
+    line: Line,
+    present: Verdict,
+    /// Oldest first, each with the time at which it was replaced.
+    earlier: Vec<(Verdict, Option<Timestamp>)>,
+    recognised: Option<Verdict>,
+}
+
+#[derive(Clone, Copy)]
+enum Taken {
+    Added,
+    AlreadyThere,
+    Withheld,
+}
+
+impl History {
+    /// Imports whole lines, the first of which has the number `first`. Bad ones are reported and passed over.
+    pub fn import(&self, lines: &[u8], first: usize) -> Result<Imported> {
+        let policy = self.policy();
+        let mut report = Imported::default();
+        let mut entries = Vec::new();
+        let mut definitions = Vec::new();
+        for (number, text) in (first..).zip(lines.split(|&byte| byte == b'\n')) {
+            match Line::read(text) {
+                Ok(None) => {}
+                Ok(Some(line)) if line.is_definition() => definitions.push((number, line)),
+                Ok(Some(line)) => match self.judge(&policy, line) {
+                    Ok(judged) => entries.push(judged),
+                    Err(problem) => report.refused.push((number, problem)),
+                },
+                Err(problem) => report.refused.push((number, problem)),
+            }
+        }
+        self.change(Actor::Owner, |batch| {
+            for judged in &entries {
+                count(&mut report, judged.store(batch, self.now())?);
+            }
+            Ok(())
+        })?;
+        let has_definitions = !definitions.is_empty();
+        for (number, line) in definitions {
+            match self.define(line) {
+                Ok(taken) => count(&mut report, taken),
+                Err(error) => report.refused.push((number, error.message.trim_end_matches('.').to_owned())),
+            }
+        }
+        if has_definitions {
+            self.trace_variables()?;
+        }
+        report.refused.sort();
+        self.enforce_retention();
+        Ok(report)
+    }
+
+    fn judge(&self, policy: &Arc<Policy>, mut line: Line) -> std::result::Result<Judged, String> {
+        if line.earlier_values.len() > EARLIER_LIMIT {
+            return Err(format!("it is over the limit of {EARLIER_LIMIT} earlier values"));
+        }
+        if let Some(app) = &mut line.app {
+            app.truncate(app.floor_char_boundary(APP_LIMIT));
+        }
+        let facts = StoredFacts::new(&self.store);
+        let app = line.app.clone();
+        let judge = |content, source| {
+            let verdict =
+                admit(policy, Arrival { app: app.clone(), ..Arrival::new(content, source) }, &facts);
+            if verdict.holds_api_key {
+                return Err("it holds the API key, which is never stored");
+            }
+            Ok(verdict)
+        };
+        let mut earlier = Vec::new();
+        for value in &mut line.earlier_values {
+            earlier.push((judge(value.take_content()?, Source::Imported)?, value.replaced_at));
+        }
+        let present = judge(line.take_content()?, Source::Imported)?;
+        let in_image = Source::Recognised(present.content().size() as u64);
+        let recognised = line.recognised_text.take().map(|text| judge(Content::from_text(text), in_image));
+        Ok(Judged { recognised: recognised.transpose()?, line, present, earlier })
+    }
+
+    /// What is defined already is left as it is.
+    fn define(&self, line: Line) -> Result<Taken> {
+        let name = line.name.ok_or_else(|| Error::invalid("name", "it is missing"))?;
+        let view = View::owner(self.policy());
+        match (line.variable, line.secret, line.rule) {
+            (Some(holding), ..) => return self.define_variable(&name, holding, &line.private_items),
+            (_, Some(secret), _) if self.secret(&name).is_err() => self.set_secret(&name, &secret)?,
+            (.., Some(rule)) if view.rule(rule.kind(), &name).is_err() => {
+                self.set_rule(&view, &name, rule, line.made_by_guest)?;
+            }
+            _ => return Ok(Taken::AlreadyThere),
+        }
+        Ok(Taken::Added)
+    }
+
+    fn define_variable(&self, name: &str, holding: Holding, private_items: &[usize]) -> Result<Taken> {
+        if let Ok(Some(_)) = load_variable(&*self.store.snapshot()?, name) {
+            return Ok(Taken::AlreadyThere);
+        }
+        let mut variable = StoredVariable::typed(holding);
+        variable.is_traced = false;
+        for &place in private_items {
+            if let Some(item) = variable.items.get_mut(place) {
+                item.origin.is_private = true;
+            }
+        }
+        self.change(Actor::Owner, |batch| save_variable(batch, name, &variable))?;
+        Ok(Taken::Added)
+    }
+}
+
+fn count(report: &mut Imported, taken: Taken) {
+    match taken {
+        Taken::Added => report.added += 1,
+        Taken::AlreadyThere => report.already_there += 1,
+        Taken::Withheld => report.withheld += 1,
+    }
+}
+
+/// A time to come would keep its entry above every later copy.
+fn past(time: Option<Timestamp>, now: Micros) -> Option<Micros> {
+    time.map(Timestamp::as_microsecond).filter(|&time| time <= now)
+}
+
+impl Judged {
+    fn store(&self, batch: &mut Batch, now: Micros) -> Result<Taken> {
+        let line = &self.line;
+        let shows_what_is_withheld = self.recognised.as_ref().is_some_and(|verdict| !verdict.is_kept());
+        let Some(present) = Kept::of(&self.present).filter(|_| !shows_what_is_withheld) else {
+            return Ok(Taken::Withheld);
+        };
+        let from = Provenance {
+            origin: Origin::Imported,
+            app: line.app.as_deref(),
+            copied_at: past(line.copied_at, now),
+            first_copied_at: past(line.first_copied_at, now),
+            copy_count: line.copy_count.unwrap_or(1).max(1),
+        };
+        let parts = present.put(batch)?;
+        let (mut entry, taken) = match self.twin(batch, &parts, from.copied_at)? {
+            Some(twin) if from.copied_at.is_some_and(|at| at > twin.copied_at) => {
+                (batch.copy_again(twin.id, from)?, Taken::AlreadyThere)
+            }
+            Some(twin) => (twin, Taken::AlreadyThere),
+            None => (self.add(batch, present, parts, from, now)?, Taken::Added),
+        };
+        if line.hidden == Some(true) || self.present.is_hidden() {
+            entry = hide(batch, entry)?;
+        }
+        if line.pinned == Some(true) {
+            let actor = if line.pinned_by_guest == Some(true) { Actor::Guest } else { Actor::Owner };
+            pin(batch, entry, actor)?;
+            batch.act_as(Actor::Owner);
+        }
+        Ok(taken)
+    }
+
+    /// The entry that this line stands for, where it is there already.
+    fn twin(&self, batch: &Batch, parts: &Parts, copied_at: Option<Micros>) -> Result<Option<Entry>> {
+        let twins = batch.twins(parts)?;
+        let same_moment = twins.iter().position(|twin| Some(twin.copied_at) == copied_at);
+        let rank = self.line.twin.or(same_moment).unwrap_or(0);
+        Ok(twins.into_iter().nth(rank))
+    }
+
+    /// An earlier value that is withheld is left out.
+    fn add(
+        &self,
+        batch: &mut Batch,
+        present: Kept,
+        parts: Parts,
+        from: Provenance,
+        now: Micros,
+    ) -> Result<Entry> {
+        let repeats_hidden = present.repeats_hidden(batch)?;
+        let kept_earlier = self.earlier.iter().filter_map(|(verdict, at)| Some((Kept::of(verdict)?, *at)));
+        let (mut all_kept, times): (Vec<_>, Vec<_>) = kept_earlier.unzip();
+        let mut values =
+            all_kept.iter().map(|kept| kept.put(batch)).collect::<cliplog_store::Result<Vec<_>>>()?;
+        values.push(parts);
+        all_kept.push(present);
+        let mut entry = batch.add(values.remove(0), from)?;
+        for (value, replaced_at) in values.into_iter().zip(times) {
+            entry = batch.edit(entry.id, value, past(replaced_at, now))?;
+        }
+        if let Some(recognised) = self.recognised.as_ref().and_then(Kept::of) {
+            entry = recognised.put_as_recognised(batch, &entry)?;
+            all_kept.push(recognised);
+        }
+        if let Some(at) = self.line.expires_at {
+            entry = expire_by(batch, entry, at.as_microsecond())?;
+        }
+        for kept in all_kept {
+            entry = kept.apply_to(batch, entry, false)?;
+        }
+        if repeats_hidden {
+            entry = hide(batch, entry)?;
+        }
+        Ok(entry)
+    }
+}

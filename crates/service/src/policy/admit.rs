@@ -1,0 +1,67 @@
+//! The one gate: what becomes of anything that comes in.
+
+use std::sync::Arc;
+
+use cliplog_store::Actor;
+
+use super::firing::Firing;
+use super::in_force::Policy;
+use super::screening::{Finding, Privacy};
+use super::verdict::{Arrival, Decision, Effects, Facts, Source, Verdict};
+use crate::rules::Subject;
+
+/// The same policy, arrival and facts give the same verdict. Nothing is changed here.
+pub(crate) fn admit(policy: &Arc<Policy>, arrival: Arrival, facts: &dyn Facts) -> Verdict {
+    let finding = screen(policy, &arrival);
+    let mut privacy = finding.privacy.max(arrival.known_as);
+    let mut effects = Effects { fired: Vec::from_iter(finding.cause), ..Effects::default() };
+    if !policy.rules.is_empty() {
+        let mut firing = Firing::new(policy, facts, &arrival, privacy, effects);
+        // A forget or hide trigger that matches stops every other rule.
+        let is_stopped = !firing.effects.fired.is_empty() || privacy == Privacy::Withheld;
+        if !is_stopped && can_expire(&arrival.source) {
+            firing.fire_expiry(&subject(&arrival));
+        }
+        if let Source::Action(name) = &arrival.source {
+            firing.run_action(name, true, Actor::Owner);
+        } else if !is_stopped && privacy == Privacy::Open && takes_all_rules(policy, &arrival, facts) {
+            privacy = firing.fire_the_rest(&subject(&arrival));
+        }
+        effects = firing.effects;
+    }
+    let is_paused = can_be_paused(&arrival.source) && policy.preferences.pause_at(facts.now()).is_some();
+    Verdict(Decision { arrival, privacy, holds_api_key: finding.holds_api_key, is_paused, effects })
+}
+
+fn subject(arrival: &Arrival) -> Subject<'_> {
+    match arrival.source {
+        Source::Recognised(size) => Subject::in_image(&arrival.content, size, arrival.app.as_deref()),
+        _ => Subject::of(&arrival.content, arrival.app.as_deref()),
+    }
+}
+
+fn screen(policy: &Policy, arrival: &Arrival) -> Finding {
+    match arrival.source {
+        // It was judged when it came, and the owner may have unhidden it since.
+        Source::Restored(_) => Finding::default(),
+        Source::Recognised(_) => policy.screen_recognised(&subject(arrival)),
+        _ => policy.screen(&arrival.content, arrival.app.as_deref()),
+    }
+}
+
+/// A guest must not be able to give one of the owner's entries an expiry.
+fn can_expire(source: &Source) -> bool {
+    source.actor() == Actor::Owner && !matches!(source, Source::Restored(_))
+}
+
+/// Pins, actions and abbreviations are for copies that the owner is making, and that guests see in full.
+fn takes_all_rules(policy: &Policy, arrival: &Arrival, facts: &dyn Facts) -> bool {
+    matches!(arrival.source, Source::Copied | Source::Written(Actor::Owner))
+        && !policy.credentials.are_in_content(&arrival.content)
+        && !facts.repeats_hidden(&arrival.content)
+}
+
+/// A pause stops the recording of the clipboard, and no other change.
+fn can_be_paused(source: &Source) -> bool {
+    !matches!(source, Source::Edited(_) | Source::Imported | Source::Recognised(_))
+}

@@ -1,0 +1,31 @@
+//! The two decisions that the product's promises rest on. Nothing here does I/O or starts a thread.
+//!
+//! [`admit`] says what becomes of anything that comes in, and the history stores only its [`Verdict`].
+//! A [`View`] makes everything that goes out, and the history answers only through one.
+
+mod patterns;
+
+mod credentials;
+
+mod fingerprints;
+
+mod in_force;
+
+mod screening;
+
+mod view;
+
+mod permissions;
+
+mod verdict;
+
+mod firing;
+
+mod admit;
+
+pub(crate) use admit::admit;
+pub(crate) use fingerprints::Fingerprints;
+pub(crate) use in_force::Policy;
+pub(crate) use screening::Privacy;
+pub(crate) use verdict::{Arrival, Facts, Source, Verdict};
+pub(crate) use view::{About, Counts, EntryState, Listed, LiveCopy, Seen, Totals, Traces, View, index_key};

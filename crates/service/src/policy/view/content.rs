@@ -1,0 +1,59 @@
+//! How a copy's content reads.
+
+use std::borrow::Cow;
+
+use cliplog_formats::{Content, Format, Representation};
+use cliplog_store::Entry;
+use cliplog_store::search::Face;
+
+use super::audience::View;
+
+/// Content as one audience may see it. Only a view makes one.
+pub(crate) struct Seen {
+    pub content: Content,
+    pub is_masked: bool,
+    recognised: String,
+}
+
+impl Seen {
+    /// The text for lists and searches.
+    pub fn text(&self) -> Cow<'_, str> {
+        join(self.content.text(), &self.recognised)
+    }
+
+    pub fn formats(&self) -> Vec<Format> {
+        self.content.iter().map(Representation::format).collect()
+    }
+
+    pub fn face(&self, entry: &Entry) -> Face {
+        // The stored kind could tell of a format that masking took away.
+        let kind = if self.is_masked { self.content.kind() } else { entry.kind };
+        Face { text: self.text().into_owned(), kind }
+    }
+}
+
+fn join<'a>(text: Cow<'a, str>, recognised: &'a str) -> Cow<'a, str> {
+    match (text.is_empty(), recognised.is_empty()) {
+        (_, true) => text,
+        (true, false) => recognised.into(),
+        (false, false) => format!("{text}\n{recognised}").into(),
+    }
+}
+
+impl View {
+    pub fn see(&self, content: Content) -> Seen {
+        self.see_with(content, String::new())
+    }
+
+    /// With the text that was recognised in its image. A credential leaves a guest the masked text alone.
+    pub fn see_with(&self, content: Content, recognised: String) -> Seen {
+        let credentials = &self.policy.credentials;
+        let is_in_image = || !recognised.is_empty() && credentials.are_in(&recognised);
+        let needs_masking = self.is_guest() && (credentials.are_in_content(&content) || is_in_image());
+        if !needs_masking {
+            return Seen { content, is_masked: false, recognised };
+        }
+        let masked = credentials.mask(&join(content.text(), &recognised)).into_owned();
+        Seen { content: Content::from_text(masked), is_masked: true, recognised: String::new() }
+    }
+}

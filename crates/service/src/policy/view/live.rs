@@ -1,0 +1,84 @@
+//! Whether what the clipboard holds now may be read.
+
+use cliplog_formats::Content;
+use cliplog_protocol::Result;
+use cliplog_store::Actor;
+
+use super::audience::View;
+use crate::outcome::Outcome;
+use crate::policy::screening::Privacy;
+
+/// What the clipboard knows of its copy beside the bytes.
+pub(crate) struct LiveCopy {
+    pub is_marked: bool,
+    pub app: Option<String>,
+    /// The daemon itself owns the clipboard.
+    pub is_served: bool,
+    pub placed_by: Actor,
+    /// Its entry was to be hidden, which must hold even where it gets none.
+    pub was_placed_hidden: bool,
+    /// `None` where capture has not come to it yet.
+    pub outcome: Option<Outcome>,
+}
+
+/// What the history knows of a live copy.
+pub(crate) struct Traces {
+    pub entry: EntryState,
+    pub repeats_hidden: bool,
+    /// The texts that were recognised in its image.
+    pub recognised: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum EntryState {
+    Unrecorded,
+    Open,
+    Hidden,
+    Erased,
+}
+
+impl View {
+    /// Whether it is withheld whatever its bytes are, so that they need not be fetched.
+    pub fn withholds_unread(&self, live: &LiveCopy) -> bool {
+        if !self.is_guest() {
+            // The owner may paste what cliplog itself concealed, and never a password manager's copy.
+            return live.is_marked && !live.is_served;
+        }
+        self.policy.withholds_unread(live.is_marked, live.app.as_deref())
+            || matches!(live.outcome, Some(Outcome::Withheld))
+    }
+
+    /// Judges the bytes themselves, so that it holds during a pause and ahead of capture.
+    pub fn live_privacy(
+        &self,
+        live: &LiveCopy,
+        content: &Content,
+        traces: &Traces,
+        repeats_withheld: bool,
+    ) -> Privacy {
+        let screened = self.policy.screen(content, live.app.as_deref()).privacy;
+        // A guest's own text must read the same whether or not it matches something private.
+        let is_guests_own = live.placed_by == Actor::Guest;
+        let was_withheld =
+            matches!(live.outcome, Some(Outcome::Withheld)) || traces.entry == EntryState::Erased;
+        if screened == Privacy::Withheld || was_withheld || (repeats_withheld && !is_guests_own) {
+            return Privacy::Withheld;
+        }
+        let is_hidden = match traces.entry {
+            EntryState::Unrecorded => {
+                screened == Privacy::Hidden
+                    || live.was_placed_hidden
+                    || (traces.repeats_hidden && !is_guests_own)
+            }
+            // An entry decides for itself, since it can have been unhidden.
+            state => state == EntryState::Hidden,
+        };
+        let shows_credential = traces.recognised.iter().any(|text| self.policy.credentials.are_in(text));
+        if is_hidden || shows_credential { Privacy::Hidden } else { Privacy::Open }
+    }
+
+    /// The owner reads a live copy however private it is, so only a guest's view asks.
+    pub fn withholds(&self, privacy: impl FnOnce() -> Result<Privacy>) -> Result<bool> {
+        Ok(self.is_guest() && privacy()? != Privacy::Open)
+    }
+}

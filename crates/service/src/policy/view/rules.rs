@@ -1,0 +1,75 @@
+//! Rules.
+
+use cliplog_protocol::model::{ListedRule, NamedRule, Rule, RuleKind, Step};
+use cliplog_protocol::{Error, Result};
+
+use super::audience::View;
+
+impl View {
+    pub fn shows_rule(&self, rule: &NamedRule) -> bool {
+        !(self.is_guest() && rule.private) && self.shows_name(&rule.name)
+    }
+
+    pub fn rules(&self, kind: RuleKind) -> Vec<ListedRule> {
+        let of_kind = self.policy.rules.iter().filter(|listed| listed.named.rule.kind() == kind);
+        of_kind.filter_map(|listed| self.see_rule(listed)).collect()
+    }
+
+    pub fn rule(&self, kind: RuleKind, name: &str) -> Result<NamedRule> {
+        let found = self.policy.rules.find(kind, name, !self.is_guest());
+        let seen = found.and_then(|listed| self.see_rule(listed));
+        seen.map(|listed| listed.named).ok_or_else(|| Error::no_name(kind.name()))
+    }
+
+    fn see_rule(&self, listed: &ListedRule) -> Option<ListedRule> {
+        if !self.shows_rule(&listed.named) {
+            return None;
+        }
+        let mut seen = listed.clone();
+        for text in texts_in(&mut seen.named.rule) {
+            *text = self.text(text).into_owned();
+        }
+        Some(seen)
+    }
+}
+
+/// Every field that holds free text. No pattern here has a `..`, so a new field cannot be missed.
+fn texts_in(rule: &mut Rule) -> Vec<&mut String> {
+    use cliplog_protocol::model::{Abbreviation, Action, Trigger};
+    match rule {
+        Rule::Abbreviation(Abbreviation { template }) => vec![template],
+        Rule::Action(Action { steps }) => steps.iter_mut().flat_map(texts_in_step).collect(),
+        Rule::Trigger(Trigger {
+            regex,
+            app,
+            action,
+            kind: _,
+            min_size: _,
+            max_size: _,
+            effect: _,
+            after: _,
+        }) => [regex, app, action].into_iter().flatten().collect(),
+    }
+}
+
+fn texts_in_step(step: &mut Step) -> Vec<&mut String> {
+    match step {
+        Step::Replace { regex, with } => vec![regex, with],
+        Step::Template { template } => vec![template],
+        Step::SetVariable { name } | Step::AppendVariable { name } => vec![name],
+        Step::Trim
+        | Step::Upper
+        | Step::Lower
+        | Step::Title
+        | Step::Plain
+        | Step::StripTracking
+        | Step::FormatJson
+        | Step::MinifyJson
+        | Step::UrlEncode
+        | Step::UrlDecode
+        | Step::Base64Encode
+        | Step::Base64Decode
+        | Step::SortLines
+        | Step::DedupeLines => Vec::new(),
+    }
+}

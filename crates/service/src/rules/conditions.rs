@@ -1,0 +1,69 @@
+//! Which triggers a copy matches.
+
+use std::borrow::Cow;
+
+use cliplog_formats::{Content, Format, Kind};
+use cliplog_protocol::model::{Effect, ListedRule, Trigger};
+
+use super::rule_set::RuleSet;
+use crate::settings::AppName;
+
+/// What the conditions of triggers are tested on.
+pub(crate) struct Subject<'c> {
+    pub text: Cow<'c, str>,
+    markup: Vec<Cow<'c, str>>,
+    kind: Kind,
+    size: u64,
+    app: Option<AppName>,
+    /// The other conditions have been tested before, so only a trigger with a regex can match.
+    needs_regex: bool,
+}
+
+impl<'c> Subject<'c> {
+    pub fn of(content: &'c Content, app: Option<&str>) -> Self {
+        let markup = [Format::Html, Format::Rtf].map(|format| content.get(format)?.decode().ok());
+        Self {
+            text: content.text(),
+            markup: markup.into_iter().flatten().collect(),
+            kind: content.kind(),
+            size: content.size() as u64,
+            app: app.map(AppName::new),
+            needs_regex: false,
+        }
+    }
+
+    /// The text that was recognised in an image of `size` bytes.
+    pub fn in_image(text: &'c Content, size: u64, app: Option<&str>) -> Self {
+        Self { kind: Kind::Image, size, needs_regex: true, ..Self::of(text, app) }
+    }
+}
+
+impl RuleSet {
+    /// The triggers with one of `effects` that match, in the order of firing.
+    pub fn matching(
+        &self,
+        subject: &Subject,
+        effects: &[Effect],
+    ) -> impl Iterator<Item = (&ListedRule, &Trigger)> {
+        self.triggers()
+            .filter(|(_, trigger)| effects.contains(&trigger.effect) && self.matches(trigger, subject))
+    }
+
+    fn matches(&self, trigger: &Trigger, subject: &Subject) -> bool {
+        let sizes = trigger.min_size.unwrap_or(0)..=trigger.max_size.unwrap_or(u64::MAX);
+        let is_from = |name: &str| subject.app.as_ref().is_some_and(|app| AppName::new(name).names(app));
+        sizes.contains(&subject.size)
+            && trigger.kind.is_none_or(|kind| kind == subject.kind)
+            && trigger.app.as_deref().is_none_or(is_from)
+            && self.regex_matches(trigger, subject)
+    }
+
+    fn regex_matches(&self, trigger: &Trigger, subject: &Subject) -> bool {
+        let Some(source) = &trigger.regex else { return !subject.needs_regex };
+        let Some(regex) = self.regex(source) else { return false };
+        // What must be kept out or hidden may stand in the markup alone.
+        let reads_markup = matches!(trigger.effect, Effect::Forget | Effect::Hide);
+        let is_in_markup = || subject.markup.iter().any(|markup| regex.is_match(markup));
+        regex.is_match(&subject.text) || (reads_markup && is_in_markup())
+    }
+}

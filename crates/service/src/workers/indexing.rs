@@ -1,0 +1,99 @@
+//! Indexing, and logging guests' reads, in a lull. With nothing to do it sleeps without a timer.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use cliplog_protocol::Result;
+
+use super::priority::yield_priority;
+use crate::allocator::release_memory;
+use crate::history::History;
+
+/// Searches scan what is not indexed yet, so indexing can wait for a lull.
+const LULL: Duration = Duration::from_millis(500);
+const LONGEST_LAG: Duration = Duration::from_secs(5);
+const RETRY_DELAY: Duration = Duration::from_secs(30);
+/// With this many entries waiting, a second thread helps.
+const BACKLOG: u64 = 10_000;
+
+pub(crate) fn run(history: &History) {
+    history.policy().warm_up();
+    yield_priority();
+    if let Err(error) = history.inspect_index() {
+        tracing::warn!("the index cannot be checked: {error}");
+    }
+    loop {
+        let seen = history.signals.chores.count();
+        if history.is_closing() {
+            return;
+        }
+        history.flush_reads();
+        let indexed =
+            index(history, true).inspect_err(|error| tracing::warn!("the index is behind: {error}"));
+        release_memory();
+        let retry = indexed.is_err().then_some(RETRY_DELAY);
+        if history.signals.chores.wait(seen, retry) {
+            await_lull(history);
+        }
+    }
+}
+
+fn await_lull(history: &History) {
+    let start = Instant::now();
+    let chores = &history.signals.chores;
+    loop {
+        let seen = chores.count();
+        if history.is_closing() || start.elapsed() >= LONGEST_LAG || !chores.wait(seen, Some(LULL)) {
+            return;
+        }
+        // Whole segments need no lull: an import fills them as it goes.
+        if index(history, false).is_err() {
+            return;
+        }
+        history.sleep(LULL / 5);
+    }
+}
+
+fn index(history: &History, allow_partial: bool) -> Result<()> {
+    let copies_before = history.copies_so_far();
+    while !history.is_closing() {
+        if history.unindexed_count()? > BACKLOG {
+            index_backlog(history)?;
+            continue;
+        }
+        let has_built = history.index_step(allow_partial)?;
+        // Copies that keep coming are left for the next round, so that each does not cost a segment.
+        if !has_built || history.copies_so_far() != copies_before {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// After an import or a loss of the index, two threads share the work.
+fn index_backlog(history: &History) -> Result<()> {
+    let copies_before = history.copies_so_far();
+    let step = || -> Result<bool> {
+        history.flush_reads();
+        let is_quiet = history.copies_so_far() == copies_before;
+        Ok(!history.is_closing() && history.index_step(is_quiet)?)
+    };
+    let is_done = AtomicBool::new(false);
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_done.load(Ordering::Relaxed) && !history.is_closing() {
+                // An import may bring more while the other thread is busy.
+                if !step().unwrap_or(false) {
+                    history.sleep(LULL / 10);
+                }
+            }
+        });
+        let mut outcome = step();
+        while let Ok(true) = outcome {
+            outcome = step();
+        }
+        is_done.store(true, Ordering::Relaxed);
+        outcome.map(drop)
+    })
+}

@@ -1,0 +1,94 @@
+//! The index's files: writing, opening, checking and removing them.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::file::SealedFile;
+use super::schema::Builder;
+use super::segment::Segment;
+use crate::disk::Disk;
+use crate::error::Result;
+use crate::log::SegmentRecord;
+use crate::sealing::{Seed, Vault, random};
+
+const FILE_PREFIX: &str = "index-";
+
+/// The segments that are open, and those that were found damaged.
+pub(crate) struct Index {
+    disk: Arc<dyn Disk>,
+    vault: Arc<Vault>,
+    open: Mutex<HashMap<u64, Arc<Segment>>>,
+    damaged: Mutex<HashSet<u64>>,
+}
+
+fn file_name(name: u64) -> String {
+    format!("{FILE_PREFIX}{name:016x}")
+}
+
+fn segment_name(file: &str) -> Option<u64> {
+    u64::from_str_radix(file.strip_prefix(FILE_PREFIX)?, 16).ok()
+}
+
+impl Index {
+    pub fn new(disk: Arc<dyn Disk>, vault: Arc<Vault>) -> Self {
+        Self { disk, vault, open: Mutex::default(), damaged: Mutex::default() }
+    }
+
+    /// Until the caller stores the seed that this returns, the file is only noise.
+    pub fn write(&self, name: u64, builder: Builder) -> Result<Seed> {
+        let seed = random();
+        let members = builder.finish()?;
+        let file = self.disk.create(&file_name(name))?;
+        SealedFile::write(&*file, &self.vault.keys.cipher(&seed), members)?;
+        Ok(seed)
+    }
+
+    fn sealed_file(&self, record: &SegmentRecord) -> Result<SealedFile> {
+        let file = self.disk.open(&file_name(record.name))?;
+        SealedFile::open(file, self.vault.cipher_of(record.slot)?)
+    }
+
+    pub fn segment(&self, record: &SegmentRecord) -> Result<Arc<Segment>> {
+        if let Some(segment) = self.open.lock().get(&record.name) {
+            return Ok(segment.clone());
+        }
+        let segment = Arc::new(Segment::open(self.sealed_file(record)?)?);
+        self.open.lock().insert(record.name, segment.clone());
+        Ok(segment)
+    }
+
+    pub fn opens(&self, record: &SegmentRecord) -> bool {
+        self.sealed_file(record).is_ok()
+    }
+
+    /// Reads the whole file.
+    pub fn is_intact(&self, record: &SegmentRecord) -> bool {
+        self.sealed_file(record).and_then(|file| file.check()).is_ok()
+    }
+
+    pub fn report_damage(&self, record: &SegmentRecord) {
+        self.damaged.lock().insert(record.name);
+    }
+
+    pub fn damaged(&self) -> HashSet<u64> {
+        self.damaged.lock().clone()
+    }
+
+    pub fn clear_damage(&self, dropped: &HashSet<u64>) {
+        self.damaged.lock().retain(|name| !dropped.contains(name));
+    }
+
+    pub fn remove_all_but(&self, kept: &HashSet<u64>) -> Result<()> {
+        self.open.lock().retain(|name, _| kept.contains(name));
+        for file in self.disk.list()? {
+            let is_stray = segment_name(&file).is_some_and(|name| !kept.contains(&name));
+            // Its key is gone already, so a file that is still open elsewhere can wait.
+            if is_stray && let Err(error) = self.disk.remove(&file) {
+                tracing::debug!("{file} stays for now: {error}");
+            }
+        }
+        Ok(())
+    }
+}

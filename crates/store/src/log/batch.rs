@@ -1,0 +1,322 @@
+//! Writing the history. Each method logs an event and projects it in the same transaction.
+
+use std::mem;
+use std::ops::Deref;
+
+use cliplog_formats::{Content, Encoding, Kind};
+use redb::{ReadableTable, ReadableTableMetadata};
+
+use super::blobs::BlobWriter;
+use super::entry::{Entry, Position};
+use super::event::{
+    Actor, AppFormat, BlobId, Change, Derivation, EntryId, Event, GlobalId, Origin, Part, Shelf, Stamp,
+};
+use super::projection::{Row, entry_rows, event_rows};
+use super::reader::Reader;
+use super::tables::{Counters, Writing};
+use crate::clock::{Clock, Micros};
+use crate::error::{Error, Result};
+use crate::sealing::Role;
+
+/// Past this many notes, the oldest tenth go.
+const NOTE_LIMIT: u64 = 20_000;
+
+/// Changes that become durable together, or not at all.
+pub struct Batch<'t> {
+    pub(crate) reader: Reader<'t, Writing<'t>>,
+    pub(crate) blobs: BlobWriter,
+    /// Places where the index no longer tells the truth.
+    pub(crate) touched: Vec<Position>,
+    pub(super) counters: Counters,
+    clock: &'t Clock,
+    actor: Actor,
+    /// They share one tombstone.
+    forgotten: Vec<GlobalId>,
+}
+
+/// A copy whose bytes are stored, for an entry to take up.
+pub struct Parts {
+    parts: Vec<Part>,
+    kind: Kind,
+}
+
+/// Where a copy came from. Only an import knows times and counts of its own.
+#[derive(Clone, Copy)]
+pub struct Provenance<'a> {
+    pub origin: Origin,
+    pub app: Option<&'a str>,
+    pub copied_at: Option<Micros>,
+    pub first_copied_at: Option<Micros>,
+    pub copy_count: u64,
+}
+
+impl<'a> Provenance<'a> {
+    pub fn now(origin: Origin, app: Option<&'a str>) -> Self {
+        Self { origin, app, copied_at: None, first_copied_at: None, copy_count: 1 }
+    }
+}
+
+impl Deref for Parts {
+    type Target = [Part];
+
+    fn deref(&self) -> &[Part] {
+        &self.parts
+    }
+}
+
+impl<'t> Deref for Batch<'t> {
+    type Target = Reader<'t, Writing<'t>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.reader
+    }
+}
+
+impl<'t> Batch<'t> {
+    pub(crate) fn new(reader: Reader<'t, Writing<'t>>, clock: &'t Clock) -> Result<Self> {
+        Ok(Self {
+            counters: reader.tables.counters()?,
+            reader,
+            blobs: BlobWriter::default(),
+            touched: Vec::new(),
+            clock,
+            actor: Actor::Owner,
+            forgotten: Vec::new(),
+        })
+    }
+
+    /// Says whose the events from here on are. A batch begins as the owner's.
+    pub fn act_as(&mut self, actor: Actor) {
+        self.actor = actor;
+    }
+
+    pub fn put(&mut self, content: &Content) -> Result<Parts> {
+        let parts = content.iter().map(|value| self.put_part(value.encoding, &value.bytes));
+        Ok(Parts { parts: parts.collect::<Result<_>>()?, kind: content.kind() })
+    }
+
+    pub fn add(&mut self, Parts { parts, kind }: Parts, from: Provenance) -> Result<Entry> {
+        let Provenance { origin, app, copied_at, first_copied_at, copy_count } = from;
+        self.counters.last_id += 1;
+        let id = self.counters.last_id;
+        let app = self.blobs.put_app(&mut self.reader, app)?;
+        let added = Change::Added { id, origin, parts, kind, app, copied_at, first_copied_at, copy_count };
+        let (number, event) = self.append(None, added)?;
+        let entry = self.project(None, number, &event)?;
+        self.touch(entry.position())?;
+        Ok(entry)
+    }
+
+    pub fn copy_again(&mut self, id: EntryId, from: Provenance) -> Result<Entry> {
+        let before = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
+        self.reader.note_moved_on(&before)?;
+        let app = self.blobs.put_app(&mut self.reader, from.app)?;
+        let again = Change::CopiedAgain { id, origin: from.origin, app, copied_at: from.copied_at };
+        self.change_and_touch(again)
+    }
+
+    pub fn edit(&mut self, id: EntryId, new: Parts, replaced_at: Option<Micros>) -> Result<Entry> {
+        self.change_and_touch(Change::Edited { id, parts: new.parts, kind: new.kind, replaced_at })
+    }
+
+    pub fn recognise(&mut self, id: EntryId, text: &str) -> Result<Entry> {
+        let part = self.put_part(Encoding::Utf8, text.as_bytes())?;
+        let recognised = Change::Recognised { id, text: part };
+        if text.is_empty() { self.change(recognised) } else { self.change_and_touch(recognised) }
+    }
+
+    /// With no value, it notes that the work has failed.
+    pub fn derive(&mut self, id: EntryId, what: Derivation, value: Option<&[u8]>) -> Result<Entry> {
+        let value = value.map(|bytes| self.put_label(bytes)).transpose()?;
+        self.change(Change::Derived { id, what, value })
+    }
+
+    pub fn pin(&mut self, id: EntryId, pinned: bool) -> Result<Entry> {
+        self.change(Change::Pinned { id, pinned })
+    }
+
+    pub fn arrange(&mut self, id: EntryId, name: Option<&str>, position: Option<u64>) -> Result<Entry> {
+        let name = name.map(|name| self.put_label(name.as_bytes())).transpose()?;
+        self.change_and_touch(Change::Arranged { id, name, position })
+    }
+
+    pub fn hide(&mut self, id: EntryId, hidden: bool) -> Result<Entry> {
+        self.change(Change::Hidden { id, hidden })
+    }
+
+    pub fn allow(&mut self, id: EntryId, allowed: bool) -> Result<Entry> {
+        self.change_and_touch(Change::Allowed { id, allowed })
+    }
+
+    pub fn expire(&mut self, id: EntryId, at: Micros) -> Result<Entry> {
+        self.change(Change::Expires { id, at })
+    }
+
+    pub fn set_source(&mut self, id: EntryId, address: &str) -> Result<Entry> {
+        let address = self.put_label(address.as_bytes())?;
+        self.change_and_touch(Change::Sourced { id, address })
+    }
+
+    /// Replaces the entry's application formats, each a type's name and its bytes.
+    pub fn attach(&mut self, id: EntryId, given: &[(&str, &[u8])]) -> Result<Entry> {
+        let mut formats = Vec::new();
+        for (name, bytes) in given {
+            let name = self.put_label(name.as_bytes())?;
+            formats.push(AppFormat { name, blob: self.put_label(bytes)?, size: bytes.len() as u32 });
+        }
+        self.change(Change::Attached { id, formats })
+    }
+
+    /// Notes which entry the daemon itself has on the clipboard, so that a restart can put it back.
+    pub fn set_served(&mut self, id: Option<EntryId>) {
+        self.counters.served = id;
+    }
+
+    /// Another name for [`Self::set_served`].
+    pub fn set_held(&mut self, id: Option<EntryId>) {
+        self.set_served(id);
+    }
+
+    /// Erases an entry for good, and leaves a tombstone that can tell other devices so.
+    pub fn forget(&mut self, id: EntryId) -> Result<()> {
+        let entry = self.evict(id)?;
+        self.forgotten.push(entry.global_id);
+        Ok(())
+    }
+
+    /// Erases an entry from this device: its events, its blobs and each index file that has seen it.
+    pub fn evict(&mut self, id: EntryId) -> Result<Entry> {
+        let entry = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
+        for (number, event) in self.events_of(&entry)? {
+            self.reader.tables.events.remove(number)?;
+            if let Some(at) = event.copied_at() {
+                self.touch(Position { at, id })?;
+            }
+        }
+        self.reader.tables.entries.remove(id)?;
+        self.counters.weight = self.counters.weight.saturating_sub(entry.disk_weight());
+        self.counters.served.take_if(|served| *served == id);
+        self.take_rows(entry_rows(&entry))?;
+        Ok(entry)
+    }
+
+    /// Sets a name on a shelf. The value that it replaces is erased.
+    pub fn define(&mut self, shelf: Shelf, name: &str, body: &[u8]) -> Result<()> {
+        self.undefine(shelf, name)?;
+        let name = self.put_label(name.as_bytes())?;
+        let body = self.blobs.put(&mut self.reader, Role::Copied, body)?;
+        self.log_apart(Change::Defined { shelf, name, body })
+    }
+
+    /// Says whether the name was in use.
+    pub fn undefine(&mut self, shelf: Shelf, name: &str) -> Result<bool> {
+        let Some(number) = self.defining_event(shelf, name)? else { return Ok(false) };
+        self.remove_event(number)?;
+        Ok(true)
+    }
+
+    pub fn note(&mut self, body: &[u8]) -> Result<()> {
+        if self.tables.notes.len()? >= NOTE_LIMIT {
+            let oldest = self.tables.notes.range(..)?.take(NOTE_LIMIT as usize / 10);
+            let oldest = oldest.map(|row| Ok(row?.0.value())).collect::<Result<Vec<_>>>()?;
+            for number in oldest {
+                self.remove_event(number)?;
+            }
+        }
+        let body = self.put_label(body)?;
+        self.log_apart(Change::Noted { body })
+    }
+
+    pub fn drop_index(&mut self) -> Result<()> {
+        self.reader.drop_segments(|_| true)
+    }
+
+    fn change_and_touch(&mut self, change: Change) -> Result<Entry> {
+        let entry = self.change(change)?;
+        self.touch(entry.position())?;
+        Ok(entry)
+    }
+
+    fn change(&mut self, change: Change) -> Result<Entry> {
+        let id = change.entry().ok_or(Error::NoSuchEntry)?;
+        let before = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
+        let (number, event) = self.append(Some(before.last_event), change)?;
+        self.project(Some(before), number, &event)
+    }
+
+    /// Logs an event that is about no entry.
+    fn log_apart(&mut self, change: Change) -> Result<()> {
+        let (number, event) = self.append(None, change)?;
+        self.add_rows(event_rows(number, &event))
+    }
+
+    fn append(&mut self, previous: Option<u64>, change: Change) -> Result<(u64, Event)> {
+        let tick = self.clock.tick();
+        let number = self.counters.last_event + 1;
+        let stamp =
+            Stamp { device: self.counters.device, sequence: number, clock: tick.order, wall: tick.wall };
+        let event = Event { at: tick.order, stamp, actor: self.actor, previous, change };
+        self.reader.tables.events.insert(number, &*event.encode()?)?;
+        self.counters.last_event = number;
+        self.counters.last_time = event.at;
+        Ok((number, event))
+    }
+
+    pub(super) fn project(&mut self, before: Option<Entry>, number: u64, event: &Event) -> Result<Entry> {
+        let old = before.as_ref().map(entry_rows).unwrap_or_default();
+        let old_weight = before.as_ref().map_or(0, Entry::disk_weight);
+        let entry = Entry::after(before, number, event)?;
+        let new = entry_rows(&entry);
+        self.take_rows(old.iter().copied().filter(|row| new.binary_search(row).is_err()))?;
+        self.add_rows(new.iter().copied().filter(|row| old.binary_search(row).is_err()))?;
+        self.reader.tables.entries.insert(entry.id, &*postcard::to_stdvec(&entry)?)?;
+        self.counters.weight = self.counters.weight.saturating_sub(old_weight) + entry.disk_weight();
+        Ok(entry)
+    }
+
+    fn remove_event(&mut self, number: u64) -> Result<()> {
+        let rows = event_rows(number, &self.event(number)?);
+        self.reader.tables.events.remove(number)?;
+        self.take_rows(rows)
+    }
+
+    pub(super) fn add_rows(&mut self, rows: impl IntoIterator<Item = Row>) -> Result<()> {
+        rows.into_iter().try_for_each(|row| self.reader.tables.add(row))
+    }
+
+    fn take_rows(&mut self, rows: impl IntoIterator<Item = Row>) -> Result<()> {
+        for row in rows {
+            if let Row::Holder((slot, _)) = row {
+                self.blobs.released.push(slot);
+            }
+            self.reader.tables.take(row)?;
+        }
+        Ok(())
+    }
+
+    /// What is at `position` has changed, so no index file may speak for it.
+    fn touch(&mut self, position: Position) -> Result<()> {
+        self.touched.push(position);
+        self.reader.drop_segment_at(position)
+    }
+
+    fn put_part(&mut self, encoding: Encoding, bytes: &[u8]) -> Result<Part> {
+        let blob = self.blobs.put(&mut self.reader, Role::Copied, bytes)?;
+        Ok(Part { encoding, blob, size: bytes.len() as u32 })
+    }
+
+    /// A label is never found by a search for an entry's bytes.
+    fn put_label(&mut self, bytes: &[u8]) -> Result<BlobId> {
+        self.blobs.put(&mut self.reader, Role::Label, bytes)
+    }
+
+    /// Writes what was put off until the end.
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        if !self.forgotten.is_empty() {
+            let entries = mem::take(&mut self.forgotten);
+            self.log_apart(Change::Forgotten { entries })?;
+        }
+        self.blobs.doom_unused(&mut self.reader)?;
+        self.counters.save(&mut self.reader.tables.counters)
+    }
+}

@@ -1,0 +1,243 @@
+//! An entry: what its events add up to. A change to its fields needs a new `PROJECTION_VERSION`.
+
+use std::mem;
+
+use cliplog_formats::{Format, Kind};
+use serde::{Deserialize, Serialize};
+
+use super::event::{Actor, AppFormat, BlobId, Change, Derivation, EntryId, Event, GlobalId, Part};
+use crate::clock::Micros;
+use crate::error::{Error, Result};
+
+/// The most earlier values that an entry should get, since each change rewrites the list of them.
+pub const EARLIER_LIMIT: usize = 1000;
+
+/// About what the rows of an entry, and of each further event, take on disk.
+const ENTRY_OVERHEAD: u64 = 384;
+const EVENT_OVERHEAD: u64 = 64;
+
+/// A place in the order of copying.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position {
+    pub at: Micros,
+    pub id: EntryId,
+}
+
+impl Position {
+    pub const FIRST: Self = Self { at: Micros::MIN, id: 0 };
+    pub const LAST: Self = Self { at: Micros::MAX, id: EntryId::MAX };
+
+    pub fn before(self) -> Self {
+        let borrowed = Self { at: self.at.saturating_sub(1), id: EntryId::MAX };
+        self.id.checked_sub(1).map_or(borrowed, |id| Self { id, ..self })
+    }
+
+    pub fn after(self) -> Self {
+        let carried = Self { at: self.at.saturating_add(1), id: 0 };
+        self.id.checked_add(1).map_or(carried, |id| Self { id, ..self })
+    }
+
+    pub(crate) fn key(self) -> (Micros, EntryId) {
+        (self.at, self.id)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct EarlierValue {
+    pub parts: Vec<Part>,
+    pub replaced_at: Micros,
+}
+
+/// How far the work on a derived value is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Derived {
+    Waiting,
+    Done(BlobId),
+    Failed,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: EntryId,
+    pub global_id: GlobalId,
+    pub added_by: Actor,
+    pub parts: Vec<Part>,
+    pub app_formats: Vec<AppFormat>,
+    pub kind: Kind,
+    pub app: Option<BlobId>,
+    pub source_address: Option<BlobId>,
+    pub copied_at: Micros,
+    pub first_copied_at: Micros,
+    pub copy_count: u64,
+    pub pinned: bool,
+    /// Who last pinned or unpinned it.
+    pub pinned_by: Actor,
+    pub pin_name: Option<BlobId>,
+    pub pin_position: Option<u64>,
+    pub hidden: bool,
+    pub allowed: bool,
+    pub expires_at: Option<Micros>,
+    pub recognised: Option<Part>,
+    /// Oldest first.
+    pub earlier: Vec<EarlierValue>,
+    /// Those with no value have failed.
+    derivations: Vec<(Derivation, Option<BlobId>)>,
+    /// Blobs that only past events still name.
+    retired: Vec<BlobId>,
+    pub(crate) last_event: u64,
+    pub(crate) events: u64,
+}
+
+impl Entry {
+    /// The entry after one more of its events. The live projection and every replay share this.
+    pub(crate) fn after(before: Option<Self>, number: u64, event: &Event) -> Result<Self> {
+        let mut entry = match before {
+            None => Self::added(event).ok_or(Error::Damaged("an entry's first event is missing"))?,
+            Some(mut entry) => {
+                let named_before = entry.blobs();
+                entry.apply(event);
+                let named_now = entry.blobs();
+                entry
+                    .retired
+                    .extend(named_before.iter().filter(|blob| named_now.binary_search(blob).is_err()));
+                entry
+            }
+        };
+        entry.last_event = number;
+        entry.events += 1;
+        Ok(entry)
+    }
+
+    fn added(event: &Event) -> Option<Self> {
+        let Change::Added { id, ref parts, kind, app, first_copied_at, copy_count, .. } = event.change else {
+            return None;
+        };
+        let copied_at = event.copied_at()?;
+        Some(Self {
+            id,
+            global_id: GlobalId { device: event.stamp.device, sequence: event.stamp.sequence },
+            added_by: event.actor,
+            parts: parts.clone(),
+            app_formats: Vec::new(),
+            kind,
+            app,
+            source_address: None,
+            copied_at,
+            first_copied_at: first_copied_at.unwrap_or(copied_at),
+            copy_count,
+            pinned: false,
+            pinned_by: Actor::Owner,
+            pin_name: None,
+            pin_position: None,
+            hidden: false,
+            allowed: false,
+            expires_at: None,
+            recognised: None,
+            earlier: Vec::new(),
+            derivations: Vec::new(),
+            retired: Vec::new(),
+            last_event: 0,
+            events: 0,
+        })
+    }
+
+    fn apply(&mut self, event: &Event) {
+        match event.change {
+            Change::CopiedAgain { app, copied_at, .. } => {
+                self.copied_at = copied_at.unwrap_or(event.stamp.clock);
+                self.copy_count = self.copy_count.saturating_add(1);
+                self.app = app.or(self.app);
+            }
+            Change::Edited { ref parts, kind, replaced_at, .. } => {
+                let parts = mem::replace(&mut self.parts, parts.clone());
+                let replaced_at = replaced_at.unwrap_or(event.stamp.clock);
+                self.earlier.push(EarlierValue { parts, replaced_at });
+                self.kind = kind;
+                // All of these were about the value before.
+                self.recognised = None;
+                self.derivations.clear();
+                self.app_formats.clear();
+                self.allowed = false;
+            }
+            Change::Pinned { pinned, .. } => {
+                self.pinned = pinned;
+                self.pinned_by = event.actor;
+            }
+            Change::Arranged { name, position, .. } => {
+                self.pin_name = name;
+                self.pin_position = position;
+            }
+            Change::Derived { what, value, .. } => {
+                self.derivations.retain(|&(known, _)| known != what);
+                self.derivations.push((what, value));
+            }
+            Change::Hidden { hidden, .. } => self.hidden = hidden,
+            Change::Allowed { allowed, .. } => self.allowed = allowed,
+            Change::Expires { at, .. } => self.expires_at = Some(at),
+            Change::Recognised { text, .. } => self.recognised = Some(text),
+            Change::Sourced { address, .. } => self.source_address = Some(address),
+            Change::Attached { ref formats, .. } => self.app_formats = formats.clone(),
+            Change::Added { .. }
+            | Change::Defined { .. }
+            | Change::Noted { .. }
+            | Change::Forgotten { .. } => {}
+        }
+    }
+
+    pub fn position(&self) -> Position {
+        Position { at: self.copied_at, id: self.id }
+    }
+
+    pub fn is_pinned_by_owner(&self) -> bool {
+        self.pinned && self.pinned_by == Actor::Owner
+    }
+
+    pub fn derived(&self, what: Derivation) -> Derived {
+        if let (Derivation::RecognisedText, Some(text)) = (what, self.recognised) {
+            return Derived::Done(text.blob);
+        }
+        match self.derivations.iter().find(|&&(known, _)| known == what) {
+            Some(&(_, Some(value))) => Derived::Done(value),
+            Some((_, None)) => Derived::Failed,
+            None => Derived::Waiting,
+        }
+    }
+
+    /// The parts of the present value and of every earlier one.
+    fn all_parts(&self) -> impl Iterator<Item = &Part> {
+        self.parts.iter().chain(self.earlier.iter().flat_map(|value| &value.parts))
+    }
+
+    /// Every blob that any of its events names, in order.
+    pub(crate) fn blobs(&self) -> Vec<BlobId> {
+        let mut blobs = Vec::from_iter(self.all_parts().chain(&self.recognised).map(|part| part.blob));
+        blobs.extend(self.app_formats.iter().flat_map(|format| [format.name, format.blob]));
+        blobs.extend([self.app, self.source_address, self.pin_name].into_iter().flatten());
+        blobs.extend(self.derivations.iter().filter_map(|&(_, value)| value));
+        blobs.extend(&self.retired);
+        blobs.sort_unstable();
+        blobs.dedup();
+        blobs
+    }
+
+    pub(crate) fn awaits_recognition(&self) -> bool {
+        self.kind == Kind::Image && self.derived(Derivation::RecognisedText) == Derived::Waiting
+    }
+
+    /// About how many bytes of text the index takes in for it.
+    fn text_size(&self) -> u64 {
+        let text = self.parts.iter().find(|part| part.encoding.format() != Format::Image);
+        text.into_iter().chain(&self.recognised).map(|part| u64::from(part.size)).sum()
+    }
+
+    pub(crate) fn index_weight(&self) -> u64 {
+        self.text_size() + ENTRY_OVERHEAD / 2
+    }
+
+    /// What it counts against the size limit: its bytes, its share of the index, and its rows.
+    pub(crate) fn disk_weight(&self) -> u64 {
+        let values: u64 = self.all_parts().map(|part| u64::from(part.size)).sum();
+        let app_formats: u64 = self.app_formats.iter().map(|format| u64::from(format.size)).sum();
+        values + app_formats + 2 * self.text_size() + ENTRY_OVERHEAD + self.events * EVENT_OVERHEAD
+    }
+}

@@ -1,0 +1,215 @@
+//! The log's records. They hold references, never content.
+//!
+//! postcard stores fields and variants by position: within a format version, only append variants.
+
+use cliplog_formats::{Encoding, Kind};
+use serde::{Deserialize, Serialize};
+
+use crate::clock::Micros;
+
+/// An entry's small number, which holds on this device only.
+pub type EntryId = u64;
+
+/// A stored run of bytes, which any number of events may share.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BlobId(pub(crate) u32);
+
+/// Stands for a device's random id, which would otherwise be most of an event.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Device(pub(crate) u32);
+
+/// Names an entry on every device, by the event that added it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct GlobalId {
+    pub device: Device,
+    pub sequence: u64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Event {
+    /// When it entered this log. Each event is later than the one before.
+    pub at: Micros,
+    pub stamp: Stamp,
+    pub actor: Actor,
+    /// The number of the last event about the same entry.
+    pub(crate) previous: Option<u64>,
+    pub change: Change,
+}
+
+/// Where and when an event first happened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Stamp {
+    pub device: Device,
+    /// Rises with each event of the device. Erased events leave gaps.
+    pub sequence: u64,
+    /// The device's hybrid clock, which gives the order.
+    pub clock: Micros,
+    /// What the device's wall clock said, which may be out of order.
+    pub wall: Micros,
+}
+
+/// On whose behalf something was done. What is copied on the desktop is the owner's doing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Actor {
+    #[default]
+    Owner,
+    Guest,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    Copied,
+    Written,
+    Imported,
+}
+
+/// A namespace of named values.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shelf {
+    Variables,
+    Secrets,
+    /// Rules that guests may see and edit.
+    SharedRules,
+    OwnerRules,
+    Settings,
+}
+
+/// A stored representation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    pub encoding: Encoding,
+    pub blob: BlobId,
+    pub size: u32,
+}
+
+/// A type that only its application understands. It plays no part in finding duplicates.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AppFormat {
+    pub name: BlobId,
+    pub blob: BlobId,
+    pub size: u32,
+}
+
+/// Something that is worked out from an entry's value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Derivation {
+    RecognisedText,
+    Preview,
+    Thumbnail,
+    Vector,
+}
+
+/// Times are `None` where they are the event's own.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Change {
+    Added {
+        id: EntryId,
+        origin: Origin,
+        parts: Vec<Part>,
+        kind: Kind,
+        app: Option<BlobId>,
+        copied_at: Option<Micros>,
+        first_copied_at: Option<Micros>,
+        copy_count: u64,
+    },
+    CopiedAgain {
+        id: EntryId,
+        origin: Origin,
+        app: Option<BlobId>,
+        copied_at: Option<Micros>,
+    },
+    Edited {
+        id: EntryId,
+        parts: Vec<Part>,
+        kind: Kind,
+        replaced_at: Option<Micros>,
+    },
+    Pinned {
+        id: EntryId,
+        pinned: bool,
+    },
+    Hidden {
+        id: EntryId,
+        hidden: bool,
+    },
+    Expires {
+        id: EntryId,
+        at: Micros,
+    },
+    /// What text recognition found in the entry's image, which may be nothing.
+    Recognised {
+        id: EntryId,
+        text: Part,
+    },
+    Defined {
+        shelf: Shelf,
+        name: BlobId,
+        body: BlobId,
+    },
+    /// Something that happened and changes no projection, in the caller's own encoding.
+    Noted {
+        body: BlobId,
+    },
+    /// A tombstone. It holds neither content nor a hash of content.
+    Forgotten {
+        entries: Vec<GlobalId>,
+    },
+    /// A pin's name, and its place among the pins.
+    Arranged {
+        id: EntryId,
+        name: Option<BlobId>,
+        position: Option<u64>,
+    },
+    /// The address of the page that the copy came from.
+    Sourced {
+        id: EntryId,
+        address: BlobId,
+    },
+    Attached {
+        id: EntryId,
+        formats: Vec<AppFormat>,
+    },
+    /// With no value, the work has failed.
+    Derived {
+        id: EntryId,
+        what: Derivation,
+        value: Option<BlobId>,
+    },
+    /// Whether guests may read the entry unmasked.
+    Allowed {
+        id: EntryId,
+        allowed: bool,
+    },
+}
+
+impl Change {
+    pub fn entry(&self) -> Option<EntryId> {
+        match *self {
+            Self::Added { id, .. }
+            | Self::CopiedAgain { id, .. }
+            | Self::Edited { id, .. }
+            | Self::Pinned { id, .. }
+            | Self::Hidden { id, .. }
+            | Self::Expires { id, .. }
+            | Self::Recognised { id, .. }
+            | Self::Arranged { id, .. }
+            | Self::Sourced { id, .. }
+            | Self::Attached { id, .. }
+            | Self::Derived { id, .. }
+            | Self::Allowed { id, .. } => Some(id),
+            Self::Defined { .. } | Self::Noted { .. } | Self::Forgotten { .. } => None,
+        }
+    }
+}
+
+impl Event {
+    /// When the copy that this event tells of was made.
+    pub(crate) fn copied_at(&self) -> Option<Micros> {
+        match self.change {
+            Change::Added { copied_at, .. } | Change::CopiedAgain { copied_at, .. } => {
+                Some(copied_at.unwrap_or(self.stamp.clock))
+            }
+            _ => None,
+        }
+    }
+}

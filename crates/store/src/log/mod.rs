@@ -1,0 +1,27 @@
+//! The events in redb, and the tables that follow from them.
+
+mod batch;
+mod blobs;
+mod codec;
+mod entry;
+mod event;
+mod format1;
+mod projection;
+mod reader;
+mod replay;
+mod retention;
+mod segments;
+mod tables;
+
+pub use batch::{Batch, Parts, Provenance};
+pub use entry::{Derived, EARLIER_LIMIT, EarlierValue, Entry, Position};
+pub use event::{
+    Actor, AppFormat, BlobId, Change, Derivation, Device, EntryId, Event, GlobalId, Origin, Part, Shelf,
+    Stamp,
+};
+pub use reader::Reader;
+pub(crate) use replay::{Readiness, prepare};
+pub use retention::Retention;
+pub(crate) use segments::{SegmentRecord, Stretch};
+pub use tables::Mode;
+pub(crate) use tables::{EVENT_HOLDER, Reading, Tables};

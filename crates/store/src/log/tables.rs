@@ -1,0 +1,138 @@
+//! The redb tables, opened the same way for reading and for writing.
+
+use std::marker::PhantomData;
+
+use redb::{
+    Key, ReadOnlyTable, ReadTransaction, ReadableTable, Table, TableDefinition, Value, WriteTransaction,
+};
+use serde::{Deserialize, Serialize};
+
+use super::event::{Device, EntryId};
+use crate::clock::Micros;
+use crate::error::Result;
+use crate::sealing::Slot;
+
+/// Raised with any change to `Entry` or to a projection's table. A store that has another replays its log.
+pub(super) const PROJECTION_VERSION: u32 = 2;
+
+/// Whether tables are open for reading or for writing.
+pub trait Mode {
+    #[doc(hidden)]
+    type Table<K: Key + 'static, V: Value + 'static>: ReadableTable<K, V>;
+}
+
+pub struct Reading;
+pub struct Writing<'t>(PhantomData<&'t ()>);
+
+impl Mode for Reading {
+    type Table<K: Key + 'static, V: Value + 'static> = ReadOnlyTable<K, V>;
+}
+
+impl<'t> Mode for Writing<'t> {
+    type Table<K: Key + 'static, V: Value + 'static> = Table<'t, K, V>;
+}
+
+macro_rules! tables {
+    (
+        records { $($(#[$record_doc:meta])* $record:ident: $record_key:ty => $record_value:ty,)* }
+        projections { $($(#[$doc:meta])* $projection:ident: $key:ty => $value:ty,)* }
+    ) => {
+        pub(crate) struct Tables<M: Mode> {
+            $($(#[$record_doc])* pub $record: M::Table<$record_key, $record_value>,)*
+            $($(#[$doc])* pub $projection: M::Table<$key, $value>,)*
+        }
+
+        pub(super) const PROJECTIONS: &[&str] = &[$(stringify!($projection)),*];
+
+        impl Tables<Reading> {
+            pub fn read(transaction: &ReadTransaction) -> Result<Self> {
+                Ok(Self {
+                    $($record: transaction.open_table(TableDefinition::new(stringify!($record)))?,)*
+                    $($projection: transaction.open_table(TableDefinition::new(stringify!($projection)))?,)*
+                })
+            }
+        }
+
+        impl<'t> Tables<Writing<'t>> {
+            /// Makes the tables that are missing.
+            pub fn write(transaction: &'t WriteTransaction) -> Result<Self> {
+                Ok(Self {
+                    $($record: transaction.open_table(TableDefinition::new(stringify!($record)))?,)*
+                    $($projection: transaction.open_table(TableDefinition::new(stringify!($projection)))?,)*
+                })
+            }
+
+            pub fn clear_projections(&mut self) -> Result<()> {
+                $(self.$projection.retain(|_, _| false)?;)*
+                Ok(())
+            }
+        }
+    };
+}
+
+tables! {
+    records {
+        counters: u8 => &'static [u8],
+        events: u64 => &'static [u8],
+        blobs: Slot => &'static [u8],
+        /// The random id that each [`Device`] stands for.
+        devices: u32 => [u8; 16],
+        /// Slots to overwrite, which stay listed until that is certain.
+        doomed: Slot => (),
+        /// The index's files, by the newest position that each covers.
+        segments: (Micros, EntryId) => &'static [u8],
+    }
+    projections {
+        entries: EntryId => &'static [u8],
+        recency: (Micros, EntryId) => (),
+        /// Who refers to a blob: an entry, or [`EVENT_HOLDER`] plus an event's number.
+        holders: (Slot, u64) => (),
+        pinned: EntryId => (),
+        hidden: EntryId => (),
+        unrecognised: EntryId => (),
+        expiring: (Micros, EntryId) => (),
+        /// From a shelf and a name's blob to the event that defines it.
+        definitions: (u8, Slot) => u64,
+        notes: u64 => (),
+    }
+}
+
+pub(crate) const EVENT_HOLDER: u64 = 1 << 63;
+
+/// The single row of `counters`. Its key tells the format that it is in.
+#[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Counters {
+    /// These outlive what they counted, so nothing is numbered twice.
+    pub last_id: EntryId,
+    pub last_event: u64,
+    pub last_time: Micros,
+    /// The sum of the entries' disk weights.
+    pub weight: u64,
+    /// The entry that the daemon itself has on the clipboard.
+    pub served: Option<EntryId>,
+    /// The one that new events are stamped with.
+    pub device: Device,
+    pub projection_version: u32,
+    /// The event at which an unfinished replay goes on.
+    pub replay_from: Option<u64>,
+}
+
+impl Counters {
+    pub(super) const KEY: u8 = 2;
+
+    pub(super) fn load(table: &impl ReadableTable<u8, &'static [u8]>) -> Result<Option<Self>> {
+        let Some(row) = table.get(Self::KEY)? else { return Ok(None) };
+        Ok(Some(postcard::from_bytes(row.value())?))
+    }
+
+    pub(super) fn save(&self, table: &mut Table<u8, &'static [u8]>) -> Result<()> {
+        table.insert(Self::KEY, &*postcard::to_stdvec(self)?)?;
+        Ok(())
+    }
+}
+
+impl<M: Mode> Tables<M> {
+    pub fn counters(&self) -> Result<Counters> {
+        Ok(Counters::load(&self.counters)?.unwrap_or_default())
+    }
+}

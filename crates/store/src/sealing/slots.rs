@@ -1,0 +1,185 @@
+//! The file of fixed slots, one for each blob and index file.
+//!
+//! redb leaves deleted bytes in freed pages, so all that could give a blob away lives here, where it
+//! can be overwritten: its seed, and its address, against which a guess could be tested.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashTable;
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+
+use super::keys::{Address, Keys, Seed};
+use crate::disk::File;
+use crate::error::{Error, Result};
+
+const MAGIC: &[u8; 8] = b"cliplog\0";
+const FORMAT_VERSION: u32 = 2;
+const VERSION_OFFSET: u64 = 8;
+const HEADER: u64 = 64;
+/// A slot never crosses a sector, so a power loss cannot tear it.
+const SLOT: u64 = 32;
+const GROWTH: u32 = 128;
+
+pub(crate) type Slot = u32;
+
+pub(crate) struct Slots {
+    file: File,
+    /// Loaded at the first need, so that opening costs the same at any size.
+    directory: Mutex<Option<Directory>>,
+}
+
+#[derive(Default)]
+struct Directory {
+    /// The first four bytes of each address, beside its slot.
+    used: HashTable<(u32, Slot)>,
+    free: BTreeSet<Slot>,
+    count: u32,
+}
+
+fn tag(address: &Address) -> u32 {
+    u32::from_le_bytes([address[0], address[1], address[2], address[3]])
+}
+
+fn spread(tag: u32) -> u64 {
+    u64::from(tag) << 32 | u64::from(tag)
+}
+
+fn offset(slot: Slot) -> u64 {
+    HEADER + u64::from(slot) * SLOT
+}
+
+impl Directory {
+    fn add(&mut self, address: &Address, slot: Slot) {
+        self.used.insert_unique(spread(tag(address)), (tag(address), slot), |&(tag, _)| spread(tag));
+    }
+}
+
+impl Slots {
+    pub fn create(file: File, keys: &Keys) -> Result<Self> {
+        let mut header = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &keys.check].concat();
+        header.resize(HEADER as usize, 0);
+        file.set_len(HEADER)?;
+        file.write(0, &header)?;
+        file.sync_data()?;
+        Ok(Self { file, directory: Mutex::default() })
+    }
+
+    /// Checks the version and the key, and writes nothing. A file that was never finished is `None`.
+    pub fn open(file: File, keys: &Keys) -> Result<Option<Self>> {
+        let mut header = [0; HEADER as usize];
+        if file.len()? >= HEADER {
+            file.read(0, &mut header)?;
+        }
+        let version = u32::from_le_bytes([header[8], header[9], header[10], header[11]]);
+        if header == [0; HEADER as usize] && file.len()? <= HEADER {
+            Ok(None)
+        } else if !header.starts_with(MAGIC) {
+            Err(Error::Damaged("the header of the slot file"))
+        } else if version > FORMAT_VERSION {
+            Err(Error::NewerFormat(version))
+        } else if header[12..44] != keys.check {
+            Err(Error::WrongKey)
+        } else {
+            Ok(Some(Self { file, directory: Mutex::default() }))
+        }
+    }
+
+    /// From then on an older release refuses the store, so this comes before the first byte that it
+    /// could misread.
+    pub fn raise_version(&self) -> Result<()> {
+        self.file.write(VERSION_OFFSET, &FORMAT_VERSION.to_le_bytes())?;
+        self.sync()
+    }
+
+    pub fn was_never_used(&self) -> Result<bool> {
+        Ok(self.file.len()? <= HEADER)
+    }
+
+    pub fn read(&self, slot: Slot) -> Result<(Address, Seed)> {
+        let mut halves = [[0; 16]; 2];
+        self.file
+            .read(offset(slot), halves.as_flattened_mut())
+            .or(Err(Error::Damaged("a key is missing")))?;
+        Ok(halves.into())
+    }
+
+    pub fn load(&self) -> Result<()> {
+        self.directory().map(drop)
+    }
+
+    fn directory(&self) -> Result<MappedMutexGuard<'_, Directory>> {
+        let mut guard = self.directory.lock();
+        if guard.is_none() {
+            let count = ((self.file.len()? - HEADER) / SLOT) as u32;
+            let used = HashTable::with_capacity(count as usize);
+            let mut directory = Directory { used, count, ..Directory::default() };
+            let mut chunk = [[[0; 16]; 2]; 1024];
+            for first in (0..count).step_by(chunk.len()) {
+                let chunk = &mut chunk[..(count - first).min(1024) as usize];
+                self.file.read(offset(first), chunk.as_flattened_mut().as_flattened_mut())?;
+                for (slot, [address, seed]) in (first..).zip(chunk) {
+                    if *seed == Seed::default() {
+                        directory.free.insert(slot);
+                    } else {
+                        directory.add(address, slot);
+                    }
+                }
+            }
+            *guard = Some(directory);
+        }
+        Ok(MutexGuard::map(guard, Option::get_or_insert_default))
+    }
+
+    /// The slots that hold `address`. One may belong to a blob that is gone, or was never committed.
+    pub fn find(&self, address: &Address) -> Result<Vec<Slot>> {
+        let directory = self.directory()?;
+        let tagged =
+            directory.used.iter_hash(spread(tag(address))).filter(|(known, _)| *known == tag(address));
+        let holds = |slot: &Slot| self.read(*slot).is_ok_and(|(known, _)| known == *address);
+        Ok(tagged.map(|&(_, slot)| slot).filter(holds).collect())
+    }
+
+    pub fn used(&self) -> Result<Vec<Slot>> {
+        Ok(self.directory()?.used.iter().map(|&(_, slot)| slot).collect())
+    }
+
+    /// Fills a free slot.
+    pub fn allocate(&self, address: &Address, seed: &Seed) -> Result<Slot> {
+        let mut directory = self.directory()?;
+        if directory.free.is_empty() {
+            let (old, new) = (directory.count, directory.count + GROWTH);
+            self.file.set_len(offset(new))?;
+            directory.free.extend(old..new);
+            directory.count = new;
+        }
+        let slot = *directory.free.first().expect("the file has just grown");
+        self.write(slot, address, seed)?;
+        directory.free.remove(&slot);
+        directory.add(address, slot);
+        Ok(slot)
+    }
+
+    pub fn write(&self, slot: Slot, address: &Address, seed: &Seed) -> Result<()> {
+        Ok(self.file.write(offset(slot), [*address, *seed].as_flattened())?)
+    }
+
+    /// Overwrites slots for good. None becomes free unless all are erased.
+    pub fn erase(&self, slots: &[Slot]) -> Result<()> {
+        let mut directory = self.directory()?;
+        let slots = Vec::from_iter(slots.iter().copied().filter(|&slot| slot < directory.count));
+        for &slot in &slots {
+            let tag = tag(&self.read(slot)?.0);
+            self.write(slot, &Address::default(), &Seed::default())?;
+            if let Ok(found) = directory.used.find_entry(spread(tag), |&known| known == (tag, slot)) {
+                found.remove();
+            }
+        }
+        self.sync()?;
+        directory.free.extend(slots);
+        Ok(())
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        Ok(self.file.sync_data()?)
+    }
+}

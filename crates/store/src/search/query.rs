@@ -1,0 +1,47 @@
+//! What a search asks, and what it gets.
+
+use std::ops::RangeInclusive;
+
+use cliplog_formats::Kind;
+use cliplog_text::Pattern;
+use serde::{Deserialize, Serialize};
+
+use crate::index::Audience;
+use crate::log::{Entry, Position};
+
+pub struct Query<'a> {
+    pub pattern: &'a Pattern,
+    pub audience: Audience,
+    /// The edition of the lens through which `face` sees entries.
+    pub edition: u64,
+    /// An entry as the audience sees it, or `None` where it sees nothing.
+    pub face: &'a dyn Fn(&Entry) -> Option<Face>,
+    pub within: RangeInclusive<Position>,
+    pub kind: Option<Kind>,
+    /// Any part of the application's name.
+    pub app: Option<&'a str>,
+    pub pinned: Option<bool>,
+    /// The rank of the last hit of the page before.
+    pub after: Option<Rank>,
+}
+
+pub struct Face {
+    pub text: String,
+    pub kind: Kind,
+}
+
+/// Hits come in falling order of this. Only `words` sets more than the position.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Rank {
+    pub(super) with_typos: bool,
+    pub(super) score: u32,
+    pub(super) position: Position,
+}
+
+pub struct Hit {
+    pub entry: Entry,
+    pub face: Face,
+    /// The byte of the face's text where the first match starts.
+    pub start: usize,
+    pub rank: Rank,
+}

@@ -1,0 +1,129 @@
+//! Building the index, one segment at a time, beside the writes.
+
+use std::ops::RangeInclusive;
+
+use super::{Snapshot, Store, Writer};
+use crate::error::Result;
+use crate::index::{Builder, Document, full_edition, overlap, plan};
+use crate::log::{Entry, Position, SegmentRecord};
+use crate::sealing::{Seed, random};
+
+/// Says how entries read, which the store cannot know.
+pub trait Lens {
+    /// Changes whenever an entry could read differently. Segments of another edition are not used.
+    fn edition(&self) -> u64;
+
+    /// One document, or one for each audience where they see different things.
+    fn documents(&self, snapshot: &Snapshot, entry: &Entry) -> Vec<Document>;
+
+    /// Asked before each entry. A build that is cancelled leaves nothing.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+/// A file that is written and not yet listed.
+struct Built {
+    record: SegmentRecord,
+    seed: Seed,
+}
+
+impl Store {
+    /// Builds one segment, and says whether there was one to build. Without `allow_partial`, only a
+    /// full one is worth it. Several threads may call this at once.
+    pub fn index_step(&self, lens: &dyn Lens, allow_partial: bool) -> Result<bool> {
+        self.drop_useless_segments(full_edition(lens.edition()))?;
+        let name = u64::from_le_bytes(random());
+        let built = self.build(name, lens, allow_partial);
+        let mut writer = self.writer.lock();
+        let outcome = match built {
+            Ok(Some(_)) if writer.builds.is_spoiled(name) => Ok(true),
+            Ok(Some(built)) => self.list(&mut writer, built).map(|()| true),
+            Ok(None) => Ok(false),
+            Err(error) => Err(error),
+        };
+        writer.builds.end(name);
+        if !matches!(outcome, Ok(false)) {
+            self.remove_unlisted_files(&writer)?;
+        }
+        outcome
+    }
+
+    /// Whether a search or a check has met a segment that must be built again.
+    pub fn has_index_damage(&self) -> bool {
+        !self.index.damaged().is_empty()
+    }
+
+    /// Notices index files that are gone or do not open, and removes strays.
+    pub fn inspect_index(&self) -> Result<()> {
+        let writer = self.writer.lock();
+        for record in self.snapshot()?.segment_list()? {
+            if !self.index.opens(&record) {
+                self.index.report_damage(&record);
+            }
+        }
+        self.remove_unlisted_files(&writer)
+    }
+
+    fn drop_useless_segments(&self, edition: u64) -> Result<()> {
+        let damaged = self.index.damaged();
+        let is_useless = |record: &SegmentRecord| record.edition != edition || damaged.contains(&record.name);
+        if self.snapshot()?.segment_list()?.iter().any(is_useless) {
+            self.write(|batch| batch.reader.drop_segments(is_useless))?;
+        }
+        self.index.clear_damage(&damaged);
+        Ok(())
+    }
+
+    /// Chooses a stretch and claims it. Every change after the snapshot is then noted against the build.
+    fn claim(
+        &self,
+        name: u64,
+        edition: u64,
+        allow_partial: bool,
+    ) -> Result<Option<(Snapshot<'_>, RangeInclusive<Position>)>> {
+        let _planning = self.planning.lock();
+        let mut writer = self.writer.lock();
+        let claimed = writer.builds.claimed();
+        writer.builds.begin(name);
+        let snapshot = self.snapshot()?;
+        drop(writer);
+        let Some(range) = plan(&snapshot, edition, &claimed, allow_partial)? else { return Ok(None) };
+        self.writer.lock().builds.claim(name, range.clone());
+        Ok(Some((snapshot, range)))
+    }
+
+    fn build(&self, name: u64, lens: &dyn Lens, allow_partial: bool) -> Result<Option<Built>> {
+        let edition = full_edition(lens.edition());
+        let Some((snapshot, range)) = self.claim(name, edition, allow_partial)? else { return Ok(None) };
+        let mut builder = Builder::new()?;
+        let mut weight = 0;
+        // Newest first, so that a search can stop at its first matches.
+        for position in snapshot.positions(range.clone())?.rev() {
+            if lens.is_cancelled() {
+                return Ok(None);
+            }
+            let Some(entry) = snapshot.entry(position?.id)? else { continue };
+            weight += entry.index_weight();
+            for document in lens.documents(&snapshot, &entry) {
+                builder.add(&entry, document)?;
+            }
+        }
+        // Reads that failed with the database would otherwise pass for damaged entries.
+        snapshot.positions(range.clone())?.next().transpose()?;
+        drop(snapshot);
+        let seed = self.index.write(name, builder)?;
+        let (oldest, newest) = range.into_inner();
+        let record = SegmentRecord { name, slot: 0, edition, oldest, newest, weight, stale_weight: 0 };
+        Ok(Some(Built { record, seed }))
+    }
+
+    fn list(&self, writer: &mut Writer, Built { mut record, seed }: Built) -> Result<()> {
+        self.write_as(writer, |batch| {
+            batch.reader.drop_segments(|old| overlap(&old.range(), &record.range()))?;
+            record.slot = self.vault.slots.allocate(&random(), &seed)?;
+            batch.blobs.filled.push(record.slot);
+            batch.reader.list_segment(&record)
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! The store as a whole: it joins the log, its keys and its index.
+
+mod indexing;
+mod opening;
+mod snapshot;
+mod verify;
+mod writing;
+
+use std::sync::Arc;
+
+pub use indexing::Lens;
+pub use opening::{Opening, Progress};
+use parking_lot::{Mutex, RwLock};
+use redb::{Database, ReadableDatabase};
+pub use snapshot::Snapshot;
+pub use verify::Report;
+
+use crate::clock::{Clock, Micros};
+use crate::disk::{File, Lent};
+use crate::error::Result;
+use crate::index::{Builds, Index};
+use crate::log::{Reader, Tables};
+use crate::sealing::Vault;
+
+/// redb's own default is 1 GiB. The system's page cache does the rest.
+const CACHE_SIZE: usize = 4 << 20;
+
+pub struct Store {
+    vault: Arc<Vault>,
+    index: Index,
+    clock: Clock,
+    file: File,
+    /// `None` after a failed write, until it can be opened again.
+    database: RwLock<Option<Database>>,
+    writer: Mutex<Writer>,
+    /// Locked while an index build chooses its stretch, so that no two choose the same.
+    planning: Mutex<()>,
+}
+
+/// Whoever has this locked is the only one that writes.
+#[derive(Default)]
+struct Writer {
+    builds: Builds,
+    /// Every doomed slot has been overwritten, so the next commit can drop the list.
+    is_erased: bool,
+}
+
+impl Store {
+    /// Does the loading that the first write would otherwise wait for.
+    pub fn warm_up(&self) -> Result<()> {
+        self.vault.slots.load()
+    }
+
+    pub fn snapshot(&self) -> Result<Snapshot<'_>> {
+        let tables = self.with_database(|database| Tables::read(&database.begin_read()?))?;
+        Ok(Snapshot { reader: Reader { vault: &self.vault, tables }, index: &self.index })
+    }
+
+    /// A time that all committed events are at or before, and all events to come are after.
+    pub fn mark(&self) -> Micros {
+        self.clock.mark()
+    }
+
+    /// The time by the wall clock that the store was opened with.
+    pub fn now(&self) -> Micros {
+        self.clock.wall()
+    }
+
+    fn with_database<T>(&self, work: impl FnOnce(&Database) -> Result<T>) -> Result<T> {
+        if let Some(database) = &*self.database.read() {
+            return work(database);
+        }
+        match &mut *self.database.write() {
+            Some(database) => work(database),
+            closed => work(closed.insert(open_database(&self.file)?)),
+        }
+    }
+}
+
+fn open_database(file: &File) -> Result<Database> {
+    Ok(Database::builder().set_cache_size(CACHE_SIZE).create_with_backend(Lent(file.clone()))?)
+}

@@ -1,0 +1,39 @@
+//! The log at one moment, with the index that goes with it.
+
+use std::ops::{ControlFlow, Deref};
+
+use crate::error::Result;
+use crate::index::{Index, full_edition};
+use crate::log::{Reader, Reading};
+use crate::search::{self, Hit, Query};
+
+/// The history as it was at one moment.
+pub struct Snapshot<'s> {
+    pub(super) reader: Reader<'s, Reading>,
+    pub(super) index: &'s Index,
+}
+
+impl<'s> Deref for Snapshot<'s> {
+    type Target = Reader<'s, Reading>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.reader
+    }
+}
+
+impl Snapshot<'_> {
+    /// Visits the hits in order, until `visit` breaks.
+    pub fn search(&self, query: &Query, mut visit: impl FnMut(Hit) -> ControlFlow<()>) -> Result<()> {
+        search::search(self, self.index, query, &mut visit)
+    }
+
+    /// How many entries wait for the index.
+    pub fn unindexed_count(&self, edition: u64) -> Result<u64> {
+        let edition = full_edition(edition);
+        let damaged = self.index.damaged();
+        let stretches =
+            self.stretches(|record| record.edition == edition && !damaged.contains(&record.name))?;
+        let uncovered = stretches.into_iter().filter(|stretch| stretch.segment.is_none());
+        uncovered.map(|stretch| Ok(self.positions(stretch.range)?.count() as u64)).sum()
+    }
+}

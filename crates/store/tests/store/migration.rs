@@ -1,0 +1,109 @@
+//! A store that the release of format 1 made, opened on a disk that fails at each write in turn.
+
+use std::cell::RefCell;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cliplog_store::disk::{Disk, Folder};
+use cliplog_store::{Error, MasterKey, Opening, Position, Progress, Result, Shelf, Store};
+use fastrand::Rng;
+
+use crate::common::*;
+use crate::forgetting::files;
+use crate::unreliable::Unreliable;
+
+const IDS: [u64; 15] = [12, 4, 5, 6, 7, 8, 9, 10, 11, 1, 13, 14, 3, 15, 16];
+const LAST_ID: u64 = 17;
+
+fn fixture() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/format-1-full")
+}
+
+fn released_files() -> Vec<(String, Vec<u8>)> {
+    files(&Folder(fixture().join("data")))
+}
+
+fn healthy_disk() -> Arc<Unreliable> {
+    Arc::new(Unreliable::full_after(usize::MAX).holding(&released_files()))
+}
+
+/// Small steps, so that a fault can fall between two of them.
+fn open(disk: Arc<dyn Disk>, on_progress: &dyn Fn(Progress)) -> Result<Store> {
+    let master = MasterKey::from_hex(&fs::read_to_string(fixture().join("master.key")).unwrap()).unwrap();
+    Store::open_with(disk, &master, Opening { on_progress, events_per_step: 20, ..Opening::default() })
+}
+
+fn all_that_it_holds(store: &Store) -> Vec<String> {
+    let snapshot = store.snapshot().unwrap();
+    let mut held = Vec::new();
+    let mut ids = Vec::new();
+    for position in snapshot.positions(Position::FIRST..=Position::LAST).unwrap() {
+        let entry = snapshot.entry(position.unwrap().id).unwrap().unwrap();
+        held.push(format!("{entry:?} {}", text_of(&snapshot, &entry)));
+        ids.push(entry.id);
+    }
+    assert_eq!(ids, IDS);
+    for shelf in [Shelf::Variables, Shelf::Secrets, Shelf::SharedRules, Shelf::OwnerRules, Shelf::Settings] {
+        let definitions = snapshot.definitions(shelf).unwrap();
+        assert!(!definitions.is_empty(), "{shelf:?}");
+        held.extend(definitions.into_iter().map(|(name, body)| format!("{name} {:?}", snapshot.blob(body))));
+    }
+    held.extend(snapshot.events_after(i64::MIN).unwrap().map(|event| format!("{:?}", event.unwrap())));
+    let report = store.verify().unwrap();
+    assert!(report.is_sound() && report.damaged_segments == 0, "{report:?}");
+    held
+}
+
+fn file<'f>(files: &'f [(String, Vec<u8>)], wanted: &str) -> &'f [u8] {
+    &files.iter().find(|(name, _)| name == wanted).unwrap().1
+}
+
+#[test]
+fn a_migration_reports_its_progress_and_happens_once() {
+    let (disk, reports) = (healthy_disk(), RefCell::new(Vec::new()));
+    let store = open(disk.clone(), &|progress| reports.borrow_mut().push(progress)).unwrap();
+    let reports = reports.into_inner();
+    assert!(reports.len() >= 3 && reports.is_sorted_by(|a, b| a.done < b.done && b.done <= b.total));
+    assert_eq!(add(&store, "next").unwrap(), LAST_ID + 1, "the id of a forgotten entry is not used again");
+    drop(store);
+    assert_eq!(file(&files(&*disk), "slots")[8], 2);
+    open(disk, &|_| panic!("it is migrated again")).unwrap();
+}
+
+#[test]
+fn a_power_loss_at_any_write_of_a_migration_loses_nothing() {
+    let whole = all_that_it_holds(&open(healthy_disk(), &|_| {}).unwrap());
+    let mut random = Rng::with_seed(2);
+    for steps in 0.. {
+        let disk = Unreliable::losing_power_after(steps).holding(&released_files());
+        let is_finished = open(Arc::new(disk.clone()), &|_| {}).is_ok();
+        for _ in 0..3 {
+            let survivor = disk.after_the_loss(&mut random);
+            let left = files(&*survivor);
+            if file(&left, "slots")[8] == 1 {
+                let is_in_format_2 = memchr::memmem::find(file(&left, "history.redb"), b"devices").is_some();
+                assert!(!is_in_format_2, "step {steps}: the older release would misread it");
+            }
+            let store = open(survivor, &|_| {}).unwrap_or_else(|error| panic!("step {steps}: {error}"));
+            assert!(all_that_it_holds(&store) == whole, "step {steps}");
+        }
+        if is_finished {
+            return assert!(steps > 30);
+        }
+    }
+}
+
+#[test]
+fn a_full_disk_at_any_write_of_a_migration_is_named_and_loses_nothing() {
+    let whole = all_that_it_holds(&open(healthy_disk(), &|_| {}).unwrap());
+    for steps in 0.. {
+        let disk = Arc::new(Unreliable::full_after(steps).holding(&released_files()));
+        match open(disk.clone(), &|_| {}) {
+            Ok(_) => return assert!(steps > 30),
+            Err(error) => assert!(matches!(error, Error::DiskFull), "step {steps}: {error}"),
+        }
+        disk.make_room();
+        assert!(all_that_it_holds(&open(disk, &|_| {}).unwrap()) == whole, "step {steps}");
+    }
+}

@@ -1,0 +1,107 @@
+//! Full-text matching and its ranking.
+//!
+//! A score comes from one text and the query alone. Weighing words by their rarity would let
+//! entries that a searcher cannot see move the ones that it can.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
+
+use crate::fold::{self, fold, trace_back, without_accents};
+
+/// Shorter words are one typo from too many others.
+const SHORTEST_WITH_TYPO: usize = 4;
+const TYPICAL_LENGTH: f32 = 200.0;
+const EXACT_WEIGHT: u32 = 4;
+
+/// The words of a query, all of which a text must hold.
+pub struct Words {
+    exact: Vec<Word>,
+    with_typos: Vec<Word>,
+}
+
+/// One word of a query, as an automaton over bytes, so that an index can walk its terms with it.
+pub struct Word {
+    text: String,
+    automaton: DFA,
+}
+
+fn plain(text: &str) -> String {
+    without_accents(&fold(text)).into_owned()
+}
+
+impl Word {
+    fn new(text: &str, is_last: bool, allows_typo: bool) -> Self {
+        static BUILDERS: LazyLock<[LevenshteinAutomatonBuilder; 2]> =
+            LazyLock::new(|| [0, 1].map(|typos| LevenshteinAutomatonBuilder::new(typos, true)));
+        let builder = &BUILDERS[usize::from(allows_typo && text.chars().count() >= SHORTEST_WITH_TYPO)];
+        let automaton = if is_last { builder.build_prefix_dfa(text) } else { builder.build_dfa(text) };
+        Self { text: text.to_owned(), automaton }
+    }
+
+    /// How much a word of a text counts for this one: most if whole, less as a prefix, least with a typo.
+    pub fn weight(&self, word: &[u8]) -> u32 {
+        match self.automaton.eval(word) {
+            _ if word == self.text.as_bytes() => EXACT_WEIGHT,
+            Distance::Exact(0) => 2,
+            Distance::Exact(_) => 1,
+            Distance::AtLeast(_) => 0,
+        }
+    }
+
+    pub fn first_state(&self) -> u32 {
+        self.automaton.initial_state()
+    }
+
+    pub fn next_state(&self, state: u32, byte: u8) -> u32 {
+        self.automaton.transition(state, byte)
+    }
+
+    pub fn matches_in(&self, state: u32) -> bool {
+        matches!(self.automaton.distance(state), Distance::Exact(_))
+    }
+
+    pub fn can_match_from(&self, state: u32) -> bool {
+        state != SINK_STATE
+    }
+}
+
+/// BM25's term for one word, from its weighted count and the text's length in bytes.
+pub fn word_score(count: u32, length: usize) -> u32 {
+    let count = count as f32 / EXACT_WEIGHT as f32;
+    (count / (count + 1.2 * (0.25 + 0.75 * length as f32 / TYPICAL_LENGTH)) * 1e6) as u32
+}
+
+impl Words {
+    pub fn new(query: &str) -> Option<Self> {
+        let query = plain(query);
+        let words = Vec::from_iter(fold::words(&query).map(|(_, word)| word));
+        let last = words.len().checked_sub(1)?;
+        let build =
+            |typos| words.iter().enumerate().map(|(at, word)| Word::new(word, at == last, typos)).collect();
+        Some(Self { exact: build(false), with_typos: build(true) })
+    }
+
+    pub fn list(&self, with_typos: bool) -> &[Word] {
+        if with_typos { &self.with_typos } else { &self.exact }
+    }
+
+    /// The same score that the index gives, or `None` where a word is missing.
+    pub fn score(&self, text: &str, with_typos: bool) -> Option<u32> {
+        let text = plain(text);
+        let count = |word: &Word| fold::words(&text).map(|(_, found)| word.weight(found.as_bytes())).sum();
+        let score =
+            |word| Some(count(word)).filter(|&count| count > 0).map(|count| word_score(count, text.len()));
+        self.list(with_typos).iter().map(score).sum()
+    }
+
+    pub fn find(&self, text: &str) -> Option<Range<usize>> {
+        let folded = plain(text);
+        let first = |words: &[Word]| {
+            fold::words(&folded).find(|(_, found)| words.iter().any(|word| word.weight(found.as_bytes()) > 0))
+        };
+        let (start, word) = first(&self.exact).or_else(|| first(&self.with_typos))?;
+        Some(trace_back(text, start, plain)..trace_back(text, start + word.len(), plain))
+    }
+}
