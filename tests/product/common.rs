@@ -91,3 +91,25 @@ pub fn assert_has(actual: &Value, expected: Value) {
 pub fn assert_holds(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in {text:?}");
 }
+
+/// A `/v1` action that fills a template, takes one more step, and sets the variable `out`.
+pub fn laundering(template: &str, step: &str) -> Value {
+    let steps = [
+        json!({"step": "template", "template": template}),
+        json!({"step": step}),
+        json!({"step": "set-variable", "name": "out"}),
+    ];
+    json!({"steps": steps})
+}
+
+/// An import's line for an image in which `text` was recognised.
+pub fn image_line(width: u32, text: &str) -> Value {
+    let image = json!({"encoding": "png", "base64": base64(&noise(width, 4, ImageFormat::Png))});
+    json!({"representations": [image], "recognisedText": text})
+}
+
+#[track_caller]
+pub fn put(http: &Http, path: &str, body: Value) {
+    let reply = http.send("PUT", &format!("/v1/{path}"), body);
+    assert_eq!(reply.status, 200, "{}", reply.text());
+}

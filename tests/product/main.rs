@@ -3,12 +3,15 @@
 #[macro_use]
 mod common;
 
+mod architecture;
 mod assistant;
 mod commands;
+mod guest_rules;
 mod guest_view;
 mod history_tools;
 mod http;
 mod live_tools;
+mod migration;
 mod protocol;
 mod rules;
 mod schemas;
@@ -16,7 +19,12 @@ mod setup;
 mod storage;
 mod tokens;
 mod transfer;
+mod two_histories;
+mod variables;
+mod ways_in;
 
+#[cfg(unix)]
+mod guest_socket;
 #[cfg(unix)]
 mod lifecycle;
 

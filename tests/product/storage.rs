@@ -161,24 +161,6 @@ fn a_full_disk_stops_only_the_recording() {
 }
 
 #[test]
-fn a_store_of_format_1_opens_whole() {
-    let (cliplog, kept) = (unstarted().in_memory(), in_project("tests/fixtures/format-1"));
-    fs::create_dir(cliplog.home().join("data")).unwrap();
-    fs::copy(kept.join("master.key"), cliplog.home().join("master.key")).unwrap();
-    for file in fs::read_dir(kept.join("data")).unwrap().map(Result::unwrap) {
-        fs::copy(file.path(), cliplog.home().join("data").join(file.file_name())).unwrap();
-    }
-    let (cliplog, export) = (cliplog.started(), fs::read_to_string(kept.join("export.jsonl")).unwrap());
-    assert_eq!(cliplog.run(&["export", "--secrets"]), export);
-    assert_eq!(cliplog.search(&["grüße"]), ["Grüße"]);
-    assert_eq!(cliplog.json(&["verify"])["damagedSegments"], 0);
-
-    let fresh = in_memory();
-    fresh.feed(&["import", "-"], &export);
-    assert_eq!(fresh.run(&["export", "--secrets"]), export);
-}
-
-#[test]
 fn forgetting_by_match_reaches_what_was_edited_out() {
     let cliplog = in_memory();
     ["card 4111 1111", "other"].into_iter().for_each(|text| _ = cliplog.copy(text));

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use cliplog_desktop::{Backend, Desktop, Error, Event, Serial, Session, connect};
 use cliplog_formats::{Content, Encoding, Format, Representation, offers};
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 const PIXEL: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x02\0\0\0\x90wS\xde\
     \0\0\0\x0cIDATx\x9cc\xf8\xcf\xc0\0\0\x03\x01\x01\0\xc9\xfe\x92\xef\0\0\0\0IEND\xaeB`\x82";
 
@@ -28,9 +28,9 @@ impl Side {
     }
 
     fn read(&self, format: Format) -> Option<Representation> {
-        let listing = self.desktop.list(Instant::now() + PATIENCE).unwrap();
+        let listing = self.desktop.list(Instant::now() + TIMEOUT).unwrap();
         let source = self.desktop.backend().platform().sources(&listing.types, format).next()?;
-        let bytes = self.desktop.read(listing.serial, source.name, Instant::now() + PATIENCE).unwrap();
+        let bytes = self.desktop.read(listing.serial, source.name, Instant::now() + TIMEOUT).unwrap();
         Some(Representation::new(source.encoding, bytes))
     }
 
@@ -42,10 +42,10 @@ impl Side {
 /// `writer` and `reader` are two connections to one clipboard.
 fn suite(writer: &Side, reader: &Side) {
     let put = |content: &Content| writer.write(content, false, None).unwrap();
-    let list = || reader.desktop.list(Instant::now() + PATIENCE).unwrap();
+    let list = || reader.desktop.list(Instant::now() + TIMEOUT).unwrap();
 
     put(&Content::from_text("first"));
-    reader.events.recv_timeout(PATIENCE).expect("a change is announced");
+    reader.events.recv_timeout(TIMEOUT).expect("a change is announced");
     let first = list();
     assert!(!first.marked);
     assert_eq!(reader.desktop.serial(), Ok(first.serial), "looking changes nothing");
@@ -55,7 +55,7 @@ fn suite(writer: &Side, reader: &Side) {
     assert_eq!(reader.text(Format::Text).unwrap(), "Grüße, 世界 🙂\r\nsecond line");
     assert!(list().serial > first.serial);
     assert_eq!(
-        reader.desktop.read(first.serial, &first.types[0], Instant::now() + PATIENCE),
+        reader.desktop.read(first.serial, &first.types[0], Instant::now() + TIMEOUT),
         Err(Error::Changed)
     );
     assert_eq!(reader.write(&Content::from_text("late"), false, Some(first.serial)), Err(Error::Changed));

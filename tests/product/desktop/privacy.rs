@@ -105,7 +105,7 @@ fn an_ignored_application_is_withheld() {
 
 #[test]
 #[ignore = "needs Xvfb and dunst"]
-fn a_guests_write_shows_who_wrote() {
+fn a_guests_write_or_rule_shows_who_made_it() {
     let (screen, bus) = (Screen::x11(), Bus::start());
     let cliplog = unstarted().on(&screen).with("DBUS_SESSION_BUS_ADDRESS", &bus.address).started();
     let shown = cliplog.folder().join("shown");
@@ -124,5 +124,10 @@ fn a_guests_write_shows_who_wrote() {
         mcp.ok("clipboard_write", arguments);
     }
     eventually("the next one is shown too", || printed().contains("test-client cleared the clipboard"));
-    assert!(!printed().contains("quiet words"));
+    let http = cliplog.api().with("user-agent", "helper");
+    put(&http, "abbreviations/;quiet", json!({"template": "quiet words"}));
+    eventually("a new rule is shown", || printed().contains("helper set a rule"));
+    http.send("DELETE", "/v1/abbreviations/;quiet", "");
+    eventually("its removal is shown", || printed().contains("helper removed a rule"));
+    assert!(!printed().contains("quiet"));
 }

@@ -63,3 +63,23 @@ fn a_later_pattern_withholds_an_image_that_was_read_before() {
     mcp.ok("clipboard_write", json!({"entryId": 1}));
     mcp.fails("content_withheld", "clipboard_read", json!({"format": "image"}));
 }
+
+#[test]
+#[ignore = "needs tesseract"]
+fn triggers_hide_and_forget_an_image_by_the_text_in_it() {
+    for (effect, pinned, entries) in [("--hide", false, 1), ("--forget", false, 0), ("--forget", true, 1)] {
+        let cliplog = in_memory();
+        cliplog.run(&["trigger", "set", "private", "--regex", "(?i)gateway", effect]);
+        cliplog.feed(&["copy", "--format", "image"], screenshot("terminal-light.png"));
+        if pinned {
+            cliplog.run(&["pin", "1"]);
+        }
+        cliplog.configure("recognise_text = true");
+        let mut mcp = cliplog.mcp();
+        eventually("it is read", || mcp.ok("cliplog_status", json!({}))["entries"] == 0);
+        assert_eq!(cliplog.status()["entries"], entries, "{effect}");
+        assert_eq!(cliplog.keeps("Gateway"), effect == "--hide");
+        mcp.fails("content_withheld", "clipboard_read", json!({}));
+        assert!(!cliplog.feed(&["paste"], "").is_empty(), "the owner can still paste it");
+    }
+}

@@ -56,8 +56,8 @@ pub fn eventually(what: &str, holds: impl FnMut() -> bool) {
 }
 
 #[track_caller]
-pub fn eventually_within(patience: Duration, what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + patience;
+pub fn eventually_within(timeout: Duration, what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + timeout;
     while !holds() {
         assert!(Instant::now() < deadline, "it never came true: {what}");
         std::thread::sleep(Duration::from_millis(20));

@@ -157,8 +157,8 @@ impl Cliplog {
     }
 
     pub fn await_index(&self) {
-        let patience = std::time::Duration::from_secs(1800);
-        crate::eventually_within(patience, "the index is whole", || self.status()["indexPending"] == 0);
+        let timeout = std::time::Duration::from_secs(1800);
+        crate::eventually_within(timeout, "the index is whole", || self.status()["indexPending"] == 0);
     }
 
     pub fn pid(&self) -> u32 {

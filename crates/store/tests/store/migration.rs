@@ -36,23 +36,24 @@ fn open(disk: Arc<dyn Disk>, on_progress: &dyn Fn(Progress)) -> Result<Store> {
 
 fn all_that_it_holds(store: &Store) -> Vec<String> {
     let snapshot = store.snapshot().unwrap();
-    let mut held = Vec::new();
+    let mut contents = Vec::new();
     let mut ids = Vec::new();
     for position in snapshot.positions(Position::FIRST..=Position::LAST).unwrap() {
         let entry = snapshot.entry(position.unwrap().id).unwrap().unwrap();
-        held.push(format!("{entry:?} {}", text_of(&snapshot, &entry)));
+        contents.push(format!("{entry:?} {}", text_of(&snapshot, &entry)));
         ids.push(entry.id);
     }
     assert_eq!(ids, IDS);
     for shelf in [Shelf::Variables, Shelf::Secrets, Shelf::SharedRules, Shelf::OwnerRules, Shelf::Settings] {
         let definitions = snapshot.definitions(shelf).unwrap();
         assert!(!definitions.is_empty(), "{shelf:?}");
-        held.extend(definitions.into_iter().map(|(name, body)| format!("{name} {:?}", snapshot.blob(body))));
+        contents
+            .extend(definitions.into_iter().map(|(name, body)| format!("{name} {:?}", snapshot.blob(body))));
     }
-    held.extend(snapshot.events_after(i64::MIN).unwrap().map(|event| format!("{:?}", event.unwrap())));
+    contents.extend(snapshot.events_after(i64::MIN).unwrap().map(|event| format!("{:?}", event.unwrap())));
     let report = store.verify().unwrap();
     assert!(report.is_sound() && report.damaged_segments == 0, "{report:?}");
-    held
+    contents
 }
 
 fn file<'f>(files: &'f [(String, Vec<u8>)], wanted: &str) -> &'f [u8] {

@@ -48,8 +48,8 @@ impl Application {
         std::thread::spawn(move || server.serve(targets, incr).is_ok());
         let copy = move |offers: Vec<Offer>| {
             let window = if offers.is_empty() { x11rb::NONE } else { window };
-            let mut held = owner.offers.lock().unwrap();
-            *held = offers.into_iter().map(|offer| (owner.atom(&offer.name), offer)).collect();
+            let mut current = owner.offers.lock().unwrap();
+            *current = offers.into_iter().map(|offer| (owner.atom(&offer.name), offer)).collect();
             owner
                 .connection
                 .set_selection_owner(window, clipboard, x11rb::CURRENT_TIME)

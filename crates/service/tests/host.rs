@@ -1,0 +1,102 @@
+//! The service on a clock and a desktop that the test moves.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use cliplog_desktop::{Desktop, Listing, Serial};
+use cliplog_formats::{Content, Format, Offer, Platform, offers};
+use cliplog_service::model::{Rule, Writing};
+use cliplog_service::{Backend, Folders, Host, Options, Service, Session};
+use parking_lot::Mutex;
+use serde_json::json;
+use tempfile::TempDir;
+
+const HOUR: i64 = 3_600_000_000;
+
+fn start(host: Host) -> (Service, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let home = folder.path().to_owned();
+    let folders = Folders { config: home.clone(), data: home.clone(), state: home, is_isolated: true };
+    let options =
+        Options { folders, ephemeral: true, backend: Some(Backend::Memory), session: Session::default() };
+    (Service::start_on(options, host).unwrap(), folder)
+}
+
+fn await_entries(service: &Service, count: u64) {
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while service.owner().status().unwrap().entries != count {
+        assert!(Instant::now() < deadline, "there never were {count} entries");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+fn pauses_and_expiry_go_by_the_clock_that_is_handed_in() {
+    let time = Arc::new(AtomicI64::new(1000 * HOUR));
+    let hands = time.clone();
+    let (service, _folder) =
+        start(Host { clock: Arc::new(move || hands.load(Ordering::Relaxed)), ..Host::default() });
+    let owner = service.owner();
+    let copy = |text: &'static str| owner.write(Writing::Value(Format::Text, text.into())).unwrap().entry_id;
+    let rule = json!({"trigger": {"regex": "^code", "effect": "expire", "after": "2h"}});
+    owner.set_rule("codes", serde_json::from_value::<Rule>(rule).unwrap()).unwrap();
+    copy("code 1");
+    owner.pause(Some("1h".parse().unwrap())).unwrap();
+    assert_eq!(copy("in the pause"), None);
+    time.fetch_add(HOUR, Ordering::Relaxed);
+    assert_eq!(copy("after it"), Some(2));
+    await_entries(&service, 2);
+    time.fetch_add(HOUR, Ordering::Relaxed);
+    copy("two hours on");
+    assert_eq!(owner.entry_value(1, Format::Text).err().unwrap().reason, cliplog_service::Reason::NotFound);
+    service.stop();
+}
+
+/// Panics at the first read of a value.
+struct Flawed {
+    inner: Arc<dyn Desktop>,
+    has_failed: AtomicBool,
+}
+
+impl Desktop for Flawed {
+    fn backend(&self) -> Backend {
+        self.inner.backend()
+    }
+
+    fn serial(&self) -> cliplog_desktop::Result<Serial> {
+        self.inner.serial()
+    }
+
+    fn list(&self, deadline: Instant) -> cliplog_desktop::Result<Listing> {
+        self.inner.list(deadline)
+    }
+
+    fn read(&self, serial: Serial, name: &str, deadline: Instant) -> cliplog_desktop::Result<Bytes> {
+        assert!(self.has_failed.swap(true, Ordering::Relaxed), "a fault that the test has planted");
+        self.inner.read(serial, name, deadline)
+    }
+
+    fn write(&self, offers: Vec<Offer>, replacing: Option<Serial>) -> cliplog_desktop::Result<Serial> {
+        self.inner.write(offers, replacing)
+    }
+}
+
+#[test]
+fn a_thread_that_panics_starts_again_and_a_stop_ends_every_thread() {
+    let opened = Arc::new(Mutex::new(None));
+    let slot = opened.clone();
+    let connect = move |backend, session: &Session, listener| {
+        let inner = cliplog_desktop::connect(backend, session, listener)?;
+        let desktop: Arc<dyn Desktop> = Arc::new(Flawed { inner, has_failed: AtomicBool::new(false) });
+        *slot.lock() = Some(desktop.clone());
+        Ok(desktop)
+    };
+    let (service, _folder) = start(Host { connect: Box::new(connect), ..Host::default() });
+    let desktop = opened.lock().take().unwrap();
+    desktop.write(offers(Platform::Linux, &Content::from_text("copied"), false), None).unwrap();
+    await_entries(&service, 1);
+    service.stop();
+    assert_eq!(Arc::strong_count(&desktop), 1, "a thread still has the service");
+}
