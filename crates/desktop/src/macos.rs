@@ -21,14 +21,14 @@ use crate::items::{self, FILE_URL};
 use crate::{Backend, Desktop, Error, Event, Listener, Listing, Result, Serial, Session};
 
 const DENIED: &str = "macOS denies cliplog the pasteboard; allow it in System Settings, under Privacy & Security, Paste from Other Apps";
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 struct Pasteboard;
 
 pub(crate) fn open(_: &Session, listener: Listener) -> Result<Arc<dyn Desktop>> {
     counted::watch(listener, |listener| {
         // An application clears first, and may take a while to write.
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while Instant::now() < deadline && with_board(|board| Ok(types(board).is_empty())) == Ok(true) {
             std::thread::sleep(Duration::from_millis(20));
         }
@@ -40,7 +40,7 @@ pub(crate) fn open(_: &Session, listener: Listener) -> Result<Arc<dyn Desktop>> 
 fn with_board<T>(work: impl FnOnce(&NSPasteboard) -> Result<T>) -> Result<T> {
     // The pasteboard object caches its types, and is not safe for two threads at once.
     static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.try_lock_for(PATIENCE).ok_or(Error::Silent)?;
+    let _turn = TURN.try_lock_for(TIMEOUT).ok_or(Error::Silent)?;
     autoreleasepool(|_| {
         let board = NSPasteboard::generalPasteboard();
         // The permission exists from macOS 15.4 on.

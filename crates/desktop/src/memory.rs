@@ -11,38 +11,38 @@ use crate::counted::{Count, Counted, System};
 use crate::{Backend, Desktop, Error, Event, Listener, Listing, Result, Serial};
 
 struct Memory {
-    held: Mutex<(Count, Vec<Offer>)>,
+    state: Mutex<(Count, Vec<Offer>)>,
     listener: Listener,
 }
 
 pub(crate) fn open(listener: Listener) -> Arc<dyn Desktop> {
-    Counted::over(Memory { held: Mutex::default(), listener })
+    Counted::over(Memory { state: Mutex::default(), listener })
 }
 
 impl System for Memory {
     const BACKEND: Backend = Backend::Memory;
 
     fn count(&self) -> Result<Count> {
-        Ok(self.held.lock().0)
+        Ok(self.state.lock().0)
     }
 
     fn list(&self, _: Instant) -> Result<Listing> {
-        let types = self.held.lock().1.iter().map(|offer| offer.name.to_owned()).collect();
+        let types = self.state.lock().1.iter().map(|offer| offer.name.to_owned()).collect();
         Ok(Listing::new(Self::BACKEND.platform(), Serial::default(), types))
     }
 
     fn read(&self, name: &str, _: Instant) -> Result<Bytes> {
-        let held = self.held.lock();
-        held.1.iter().find(|offer| offer.name == name).map(|offer| offer.bytes.clone()).ok_or(Error::Refused)
+        let state = self.state.lock();
+        state.1.iter().find(|offer| offer.name == name).map(|offer| offer.bytes.clone()).ok_or(Error::Refused)
     }
 
     fn write(&self, offers: Vec<Offer>, replacing: Option<Count>) -> Result<Count> {
-        let mut held = self.held.lock();
-        if replacing.is_some_and(|count| count != held.0) {
+        let mut state = self.state.lock();
+        if replacing.is_some_and(|count| count != state.0) {
             return Err(Error::Changed);
         }
-        *held = (held.0 + 1, offers);
+        *state = (state.0 + 1, offers);
         (self.listener)(Event::Changed);
-        Ok(held.0)
+        Ok(state.0)
     }
 }

@@ -1,4 +1,4 @@
-//! The owner's requests as they travel. [`crate::call`] gives each its reply's type.
+//! The owner's requests as they travel. The module `call` gives each its reply's type.
 
 use std::collections::BTreeSet;
 

@@ -10,15 +10,15 @@ mod entries;
 
 mod lifecycle;
 
-mod login;
-
-mod names;
+mod variables;
 
 mod rules;
 
 mod search;
 
 mod setup;
+
+mod autostart;
 
 mod transfer;
 
@@ -61,8 +61,8 @@ pub fn run(Cli { command, json }: Cli) -> Result<()> {
         Command::Forget(arguments) => entries::forget(arguments, json),
         Command::Watch => search::watch(json),
         Command::Log { reads, count } => search::log(reads, count, json),
-        Command::Var(command) => names::variable(command, json),
-        Command::Secret(command) => names::secret(command, json),
+        Command::Var(command) => variables::variable(command, json),
+        Command::Secret(command) => variables::secret(command, json),
         Command::Action(command) => rules::manage(RuleKind::Action, command, rules::action, json),
         Command::Trigger(command) => rules::manage(RuleKind::Trigger, command, rules::trigger, json),
         Command::Abbreviation(command) => {
@@ -78,7 +78,7 @@ pub fn run(Cli { command, json }: Cli) -> Result<()> {
         Command::Reindex => lifecycle::reindex(),
         Command::Doctor => doctor::run(json),
         Command::Setup { client, dry_run } => setup::run(client, dry_run),
-        Command::Service(command) => login::run(command),
+        Command::Service(command) => autostart::run(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cliplog", &mut script);

@@ -19,7 +19,7 @@ use wayland_client::{Connection, Dispatch, Proxy, QueueHandle};
 use crate::{Backend, Desktop, Error, Event, Listener, Listing, Result, Serial, Session};
 use protocol::{Control, Offered};
 
-const COMPOSITOR_PATIENCE: Duration = Duration::from_secs(2);
+const COMPOSITOR_TIMEOUT: Duration = Duration::from_secs(2);
 
 struct Wayland {
     connection: Connection,
@@ -96,7 +96,7 @@ impl Wayland {
         self.connection.flush().map_err(unavailable)?;
         let mut state = self.shared.state.lock();
         let is_waiting = |state: &mut State| !is_done.load(Ordering::Relaxed) && state.lost.is_none();
-        if self.shared.progress.wait_while_for(&mut state, is_waiting, COMPOSITOR_PATIENCE).timed_out() {
+        if self.shared.progress.wait_while_for(&mut state, is_waiting, COMPOSITOR_TIMEOUT).timed_out() {
             return Err(unavailable("the compositor does not answer"));
         }
         state.lost.clone().map_or(Ok(state), Err)

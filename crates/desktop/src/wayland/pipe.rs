@@ -13,9 +13,9 @@ use crate::{Error, Result};
 
 /// How soon a waiting read notices a new copy.
 const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
-const READER_PATIENCE: Timespec = Timespec { tv_sec: 60, tv_nsec: 0 };
-const CHUNK_PATIENCE: Duration = Duration::from_secs(2);
-const TRANSFER_PATIENCE: Duration = Duration::from_secs(30);
+const READER_TIMEOUT: Timespec = Timespec { tv_sec: 60, tv_nsec: 0 };
+const CHUNK_TIMEOUT: Duration = Duration::from_secs(2);
+const TRANSFER_TIMEOUT: Duration = Duration::from_secs(30);
 const DRAIN_LIMIT: u64 = 16 * REPRESENTATION_LIMIT as u64;
 
 fn is_ready(pipe: &impl AsFd, flags: PollFlags, timeout: &Timespec) -> bool {
@@ -29,7 +29,7 @@ pub(super) fn read(mut pipe: PipeReader, deadline: Instant, is_wanted: impl Fn()
             Some(Ok(0)) => return Ok(value),
             Some(Ok(len)) => {
                 value.extend(&chunk[..len]);
-                until = (Instant::now() + CHUNK_PATIENCE).min(deadline + TRANSFER_PATIENCE);
+                until = (Instant::now() + CHUNK_TIMEOUT).min(deadline + TRANSFER_TIMEOUT);
             }
             Some(Err(error)) if error.kind() != ErrorKind::Interrupted => return Err(Error::Refused),
             _ => {}
@@ -45,7 +45,7 @@ pub(super) fn read(mut pipe: PipeReader, deadline: Instant, is_wanted: impl Fn()
     // Writing to a closed pipe kills an owner that does not expect it, and its copy with it.
     crate::spawn("wayland-drain", move || {
         let mut rest = pipe.take(DRAIN_LIMIT);
-        while is_ready(rest.get_ref(), PollFlags::IN, &READER_PATIENCE)
+        while is_ready(rest.get_ref(), PollFlags::IN, &READER_TIMEOUT)
             && rest.read(&mut chunk).is_ok_and(|len| len > 0)
         {}
     })?;
@@ -55,7 +55,7 @@ pub(super) fn read(mut pipe: PipeReader, deadline: Instant, is_wanted: impl Fn()
 pub(super) fn send(pipe: OwnedFd, mut bytes: Bytes) {
     let sending = crate::spawn("wayland-send", move || {
         let is_nonblocking = rustix::io::ioctl_fionbio(&pipe, true).is_ok();
-        while is_nonblocking && !bytes.is_empty() && is_ready(&pipe, PollFlags::OUT, &READER_PATIENCE) {
+        while is_nonblocking && !bytes.is_empty() && is_ready(&pipe, PollFlags::OUT, &READER_TIMEOUT) {
             match rustix::io::write(&pipe, &bytes) {
                 Ok(len) => bytes.advance(len),
                 Err(Errno::AGAIN | Errno::INTR) => {}

@@ -14,7 +14,7 @@ pub use shell::notify;
 use crate::counted::{self, Count, Counted, System};
 use crate::{Backend, Desktop, Error, Event, Listener, Listing, Result, Serial, Session};
 
-const WRITE_PATIENCE: Duration = Duration::from_secs(2);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(2);
 const RETRY_DELAY: Duration = Duration::from_millis(5);
 const STANDARD: [(&str, u32); 4] = [
     ("CF_UNICODETEXT", formats::CF_UNICODETEXT),
@@ -94,7 +94,7 @@ impl System for Windows {
     }
 
     fn write(&self, offers: Vec<Offer>, replacing: Option<Count>) -> Result<Count> {
-        while_open(Instant::now() + WRITE_PATIENCE, || {
+        while_open(Instant::now() + WRITE_TIMEOUT, || {
             if replacing.is_some_and(|before| Ok(before) != self.count()) {
                 return Err(Error::Changed);
             }

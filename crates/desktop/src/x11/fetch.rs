@@ -12,8 +12,8 @@ use crate::{Error, Result, Serial};
 
 /// Simple owners drop requests during a chunked transfer, so ours queue, unless one is this quiet.
 const STALLED: Duration = Duration::from_millis(300);
-const CHUNK_PATIENCE: Duration = Duration::from_secs(2);
-const TRANSFER_PATIENCE: Duration = Duration::from_secs(30);
+const CHUNK_TIMEOUT: Duration = Duration::from_secs(2);
+const TRANSFER_TIMEOUT: Duration = Duration::from_secs(30);
 /// An unwanted transfer is read to its end, or the owner would serve nobody else. This is where
 /// it is taken to be endless.
 const DRAIN_LIMIT: usize = 16 * REPRESENTATION_LIMIT;
@@ -89,7 +89,7 @@ impl X11 {
             let unchanged = state.check(serial);
             let transfer = state.transfers.on(window).expect("an awaited transfer stays open");
             let until = match transfer.is_chunked {
-                true => (transfer.active_at + CHUNK_PATIENCE).min(deadline + TRANSFER_PATIENCE),
+                true => (transfer.active_at + CHUNK_TIMEOUT).min(deadline + TRANSFER_TIMEOUT),
                 false => deadline,
             };
             match (transfer.error.clone(), unchanged) {

@@ -24,7 +24,7 @@ use x11rb::wrapper::{ConnectionExt as _, GrabServer};
 use crate::{Backend, Desktop, Error, Listing, Result, Serial};
 pub(crate) use connect::open;
 
-const SERVER_PATIENCE: Duration = Duration::from_secs(2);
+const SERVER_TIMEOUT: Duration = Duration::from_secs(2);
 const TYPE_LIMIT: usize = 4096;
 
 x11rb::atom_manager! {
@@ -136,7 +136,7 @@ impl X11 {
         self.connection.flush()?;
         let mut state = self.state.lock();
         let is_waiting = |state: &mut State| state.ticks < ours && state.lost.is_none();
-        if self.progress.wait_while_for(&mut state, is_waiting, SERVER_PATIENCE).timed_out() {
+        if self.progress.wait_while_for(&mut state, is_waiting, SERVER_TIMEOUT).timed_out() {
             return Err(Error::Unavailable("the X server does not answer".into()));
         }
         state.lost.clone().map_or(Ok(state), Err)

@@ -105,15 +105,6 @@ impl Caller {
             self.history().note_read(client, what, entries.into_iter().collect());
         }
     }
-
-    /// Shows what a guest did. The deed names no content.
-    pub(super) fn tell_owner(&self, deed: &str) {
-        if let Some(client) = self.client()
-            && self.history().policy().config.notifications
-        {
-            self.clipboard().connection.notify(format!("{client} {deed}"));
-        }
-    }
 }
 
 impl Deref for Owner {

@@ -7,6 +7,7 @@ use cliplog_protocol::model::{
 };
 
 use super::caller::{Caller, Owner};
+use super::notifications::Change;
 use crate::policy::{Arrival, Privacy, Source};
 
 impl Caller {
@@ -42,13 +43,13 @@ impl Caller {
         let kind = rule.kind();
         let made_by_guest = self.client().map(str::to_owned);
         self.with_view(|view| self.history().set_rule(view, name, rule, made_by_guest))?;
-        self.tell_owner(&format!("set a rule; see `cliplog {} list`", kind.name()));
+        self.tell_owner(Change::SetRule(kind));
         self.rule(kind, name)
     }
 
     pub fn remove_rule(&self, kind: RuleKind, name: &str) -> Result<()> {
         self.with_view(|view| self.history().remove_rule(view, kind, name))?;
-        self.tell_owner("removed a rule; see `cliplog log`");
+        self.tell_owner(Change::RemovedRule);
         Ok(())
     }
 }

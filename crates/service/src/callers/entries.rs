@@ -11,6 +11,7 @@ use cliplog_protocol::model::{
 use cliplog_protocol::{Error, Result};
 
 use super::caller::{Caller, Owner};
+use super::notifications::Change;
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Seen, View};
 
@@ -76,7 +77,7 @@ impl Caller {
             && outcome.entry() == Some(id)
             && self.clipboard().serve(content, Ticket::of(Outcome::Entry(id)), self.actor(), serial).is_ok()
         {
-            self.tell_owner("changed the text on the clipboard");
+            self.tell_owner(Change::EditedClipboard);
         }
         Ok(())
     }
@@ -86,7 +87,7 @@ impl Caller {
         self.with_view(|view| self.history().delete(view, id))?;
         self.parts.pass_on_erasures();
         if is_current {
-            self.tell_owner("cleared the clipboard");
+            self.tell_owner(Change::Cleared);
         }
         Ok(())
     }

@@ -4,6 +4,8 @@ mod joined;
 
 mod caller;
 
+mod notifications;
+
 mod reading;
 
 mod writing;

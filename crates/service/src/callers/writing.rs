@@ -8,6 +8,7 @@ use cliplog_protocol::model::{EntryId, RuleKind, Writing, Written};
 use cliplog_protocol::{Error, Reason, Result};
 
 use super::caller::{Caller, Owner};
+use super::notifications::Change;
 use crate::clipboard::READ_TIMEOUT;
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Arrival, Privacy, Source, View};
@@ -40,7 +41,7 @@ impl Caller {
                 }
             };
             let ticket = self.place(arrival)?;
-            self.tell_owner("wrote to the clipboard");
+            self.tell_owner(Change::Wrote);
             Ok(Written { format: Some(format), byte_size, ..self.await_recording(view, &ticket) })
         })
     }
@@ -75,7 +76,7 @@ impl Caller {
         self.parts.catch_up();
         let ticket = self.clipboard().clear(None)?;
         self.history().note_cleared(view.actor(), self.client().map(str::to_owned));
-        self.tell_owner("cleared the clipboard");
+        self.tell_owner(Change::Cleared);
         Ok(Written { cleared: true, ..self.await_recording(view, &ticket) })
     }
 

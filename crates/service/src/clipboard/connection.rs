@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use cliplog_desktop::{Backend, Desktop, Event, Listener, Session};
 use parking_lot::{Mutex, MutexGuard, RwLock};
 
-use super::notifier::Notifier;
+use super::notification_queue::NotificationQueue;
 
 /// Opens a session's clipboard, as [`cliplog_desktop::connect`] does.
 pub type Connect = Box<
@@ -23,7 +23,7 @@ pub(crate) struct Connection {
     desktop: RwLock<Result<Arc<dyn Desktop>, String>>,
     sender: Sender<Event>,
     events: Mutex<Receiver<Event>>,
-    notifier: Notifier,
+    notifications: NotificationQueue,
 }
 
 impl Connection {
@@ -37,7 +37,7 @@ impl Connection {
             desktop: RwLock::new(Err("not connected yet".into())),
             sender,
             events: Mutex::new(events),
-            notifier: Notifier::default(),
+            notifications: NotificationQueue::default(),
         }
     }
 
@@ -75,7 +75,7 @@ impl Connection {
 
     pub fn notify(&self, line: String) {
         if let Some(session) = self.session() {
-            self.notifier.show(session, line);
+            self.notifications.show(session, line);
         }
     }
 

@@ -4,7 +4,7 @@
 
 mod intake;
 
-mod notifier;
+mod notification_queue;
 
 mod connection;
 

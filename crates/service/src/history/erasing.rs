@@ -8,7 +8,7 @@ use cliplog_protocol::Result;
 use cliplog_store::{Actor, Batch, EntryId, Shelf};
 
 use super::definitions::{load_variables, save_variable};
-use super::notes::Note;
+use super::log_notes::Note;
 use super::state::History;
 use crate::policy::View;
 

@@ -5,11 +5,11 @@ use cliplog_protocol::model::Happening;
 use cliplog_protocol::time::timestamp;
 use cliplog_store::{Actor, Batch, Change, EntryId, Event, Micros, Origin, Shelf, Snapshot};
 
+use super::cursors::parse_mark;
 use super::definitions::load_variable;
 use super::loading::hidden_test;
-use super::notes::Note;
+use super::log_notes::Note;
 use super::state::History;
-use super::tokens::parse_mark;
 use crate::policy::{About, View};
 
 const PENDING_READS: usize = 256;

@@ -2,7 +2,7 @@
 
 use cliplog_store::{Actor, Batch, Entry, Micros, Parts, Result};
 
-use super::notes::Note;
+use super::log_notes::Note;
 use super::variables::assign;
 use crate::policy::Verdict;
 

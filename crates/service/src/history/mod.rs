@@ -2,9 +2,9 @@
 //!
 //! No other part holds the store or a snapshot of it. Nothing here knows of a desktop.
 
-mod tokens;
+mod cursors;
 
-mod notes;
+mod log_notes;
 
 mod definitions;
 

@@ -5,7 +5,7 @@ use cliplog_protocol::{Error, Reason, Result};
 use cliplog_store::Batch;
 
 use super::definitions::{load_rules, rule_shelf, save_rule};
-use super::notes::Note;
+use super::log_notes::Note;
 use super::state::History;
 use crate::policy::View;
 use crate::rules::{RuleSet, check_rule, label};

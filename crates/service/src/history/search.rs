@@ -10,10 +10,10 @@ use cliplog_store::search::{Face, Query, Rank};
 use cliplog_store::{Entry, EntryId, Micros, Position, Snapshot};
 use serde::{Deserialize, Serialize};
 
+use super::cursors::{decode_cursor, encode_cursor, parse_mark};
 use super::entries::current;
 use super::loading::Viewer;
 use super::state::History;
-use super::tokens::{decode_cursor, encode_cursor, parse_mark};
 use crate::outcome::Outcome;
 use crate::policy::{Seen, View, index_key};
 

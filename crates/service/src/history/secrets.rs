@@ -5,7 +5,7 @@ use cliplog_protocol::{Error, Result};
 use cliplog_store::{Actor, Shelf};
 
 use super::definitions::{load_secret, names_on, save_secret};
-use super::notes::Note;
+use super::log_notes::Note;
 use super::state::History;
 use crate::rules::StoredVariable;
 

@@ -11,7 +11,7 @@ use cliplog_store::{Actor, Batch, EntryId, MasterKey, Store};
 use parking_lot::Mutex;
 
 use super::definitions::{load_preferences, load_rules, save_preferences};
-use super::notes::{Note, PendingReads};
+use super::log_notes::{Note, PendingReads};
 use super::policies::Policies;
 use super::queue::Queue;
 use crate::policy::Policy;

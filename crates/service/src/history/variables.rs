@@ -6,7 +6,7 @@ use cliplog_store::{Actor, Batch, Mode, Reader, Shelf};
 
 use super::definitions::{load_variable, load_variables, save_variable};
 use super::loading::hidden_test;
-use super::notes::Note;
+use super::log_notes::Note;
 use super::state::History;
 use crate::policy::View;
 use crate::rules::{Assignment, Item, Origin, RuleSet, StoredVariable};

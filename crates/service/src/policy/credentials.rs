@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use cliplog_formats::Content;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::patterns::KNOWN;
+use super::credential_patterns::KNOWN;
 use crate::settings::UserPattern;
 
 /// One pass over a text rules out nearly every text.

@@ -3,7 +3,7 @@
 //! [`admit`] says what becomes of anything that comes in, and the history stores only its [`Verdict`].
 //! A [`View`] makes everything that goes out, and the history answers only through one.
 
-mod patterns;
+mod credential_patterns;
 
 mod credentials;
 

@@ -38,7 +38,11 @@ pub(super) fn transform(step: &Step, text: &str) -> Result<String, String> {
             let mut seen = HashSet::new();
             lines.retain(|line| seen.insert(*line));
         }),
-        _ => text.to_owned(),
+        Step::Plain
+        | Step::Replace { .. }
+        | Step::Template { .. }
+        | Step::SetVariable { .. }
+        | Step::AppendVariable { .. } => text.to_owned(),
     })
 }
 

@@ -5,13 +5,20 @@
 //! the index can lag, or be lost, and no result changes.
 
 mod builds;
+
 mod document;
+
 mod file;
-mod files;
+
 mod plan;
+
 mod postings;
+
 mod schema;
+
 mod segment;
+
+mod files;
 
 pub(crate) use builds::Builds;
 pub use document::{Audience, Document};

@@ -1,17 +1,28 @@
 //! The events in redb, and the tables that follow from them.
 
-mod batch;
-mod blobs;
-mod codec;
-mod entry;
 mod event;
+
 mod format1;
-mod projection;
-mod reader;
-mod replay;
-mod retention;
-mod segments;
+
+mod codec;
+
+mod entry;
+
 mod tables;
+
+mod projection;
+
+mod reader;
+
+mod blobs;
+
+mod segments;
+
+mod retention;
+
+mod batch;
+
+mod replay;
 
 pub use batch::{Batch, Parts, Provenance};
 pub use entry::{Derived, EARLIER_LIMIT, EarlierValue, Entry, Position};

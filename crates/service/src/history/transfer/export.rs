@@ -6,10 +6,10 @@ use cliplog_protocol::{Error, Result};
 use cliplog_store::{Entry, Position, Shelf, Snapshot};
 
 use super::line::Line;
+use crate::history::cursors::{decode_cursor, encode_cursor};
 use crate::history::definitions::{load_secret, load_variable, names_on};
 use crate::history::loading::hidden_test;
 use crate::history::state::History;
-use crate::history::tokens::{decode_cursor, encode_cursor};
 use crate::rules::RuleSet;
 
 const CHUNK_BYTES: usize = 2 << 20;

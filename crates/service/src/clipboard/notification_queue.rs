@@ -11,9 +11,9 @@ const WAITING_LIMIT: usize = 16;
 
 /// The line being shown, and those that wait for it. A thread runs while there are any.
 #[derive(Clone, Default)]
-pub(super) struct Notifier(Arc<Mutex<VecDeque<String>>>);
+pub(super) struct NotificationQueue(Arc<Mutex<VecDeque<String>>>);
 
-impl Notifier {
+impl NotificationQueue {
     pub fn show(&self, session: Session, line: String) {
         let mut lines = self.0.lock();
         if lines.contains(&line) || lines.len() >= WAITING_LIMIT {
@@ -24,8 +24,8 @@ impl Notifier {
         if has_thread {
             return;
         }
-        let notifier = self.clone();
-        if thread::Builder::new().spawn(move || notifier.show_all(&session, line)).is_err() {
+        let queue = self.clone();
+        if thread::Builder::new().spawn(move || queue.show_all(&session, line)).is_err() {
             lines.clear();
         }
     }
