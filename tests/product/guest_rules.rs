@@ -137,3 +137,109 @@ fn the_list_says_who_made_a_rule_and_an_export_keeps_that() {
     cliplog.run(&["action", "set", "shout", "upper"]);
     assert!(cliplog.json(&["action", "list"])["madeByGuest"].is_null());
 }
+
+fn replacing_with(text: &str) -> Value {
+    json!({"steps": [{"step": "template", "template": text}]})
+}
+
+#[test]
+fn a_guests_rule_confirms_no_guess() {
+    let cliplog = in_memory();
+    let http = cliplog.api();
+    cliplog.run(&["hide", &cliplog.copy("pin 4821").to_string()]);
+    cliplog.feed(&["secret", "set", "db"], "hunter2");
+    cliplog.run(&["secret", "copy", "db"]);
+    cliplog.run(&["action", "set", "tidy", "trim"]);
+    cliplog.run(&["trigger", "set", "z-tidy", "--regex", "^any", "--run", "tidy"]);
+    for paused in [false, true] {
+        if paused {
+            cliplog.run(&["pause"]);
+        }
+        for (number, guess) in ["pin 1111", "pin 4821", " pin 4821 ", "hunter1", "hunter2"].iter().enumerate()
+        {
+            put(&http, "actions/guess", replacing_with(guess));
+            put(&http, "triggers/guess", json!({"regex": "^any", "effect": "run", "action": "guess"}));
+            cliplog.run(&["copy", &format!("any copy {number} {paused}")]);
+            assert_eq!(cliplog.mcp().read("text"), guess.trim());
+        }
+    }
+}
+
+#[test]
+fn a_guests_rule_cannot_get_round_the_owners_privacy_triggers() {
+    let cliplog = in_memory();
+    let http = cliplog.api();
+    cliplog.run(&["trigger", "set", "cards", "--regex", r"^\d{16}$", "--forget"]);
+    cliplog.run(&["action", "set", "sign", "trim"]);
+    put(&http, "triggers/cards", json!({"regex": "never", "effect": "run", "action": "sign"}));
+    cliplog.run(&["action", "set", "sign", "template", "{{secret.name}}"]);
+    cliplog.run(&["copy", "4111111111111111"]);
+    assert!(!cliplog.keeps("4111111111111111"));
+
+    put(&http, "actions/cover", replacing_with("an image"));
+    put(&http, "triggers/cover", json!({"kind": "image", "effect": "run", "action": "cover"}));
+    cliplog.feed(&["copy", "--format", "image"], png());
+    assert_eq!(cliplog.json(&["search"])["kind"], "image", "recognition still has to read it");
+
+    cliplog.run(&["trigger", "set", "health", "--regex", "diagnosis", "--hide"]);
+    let pinned = cliplog.copy("the owner's pin");
+    cliplog.run(&["pin", &pinned.to_string()]);
+    assert_eq!(
+        http.send("PATCH", &format!("/v1/history/{pinned}"), json!({"text": "diagnosis"})).status,
+        403
+    );
+    assert_eq!(cliplog.search(&["--pinned"]), ["the owner's pin"]);
+}
+
+#[test]
+fn escapes_in_a_regex_hide_no_credential_from_masking() {
+    let cliplog = in_memory();
+    let http = cliplog.api();
+    let tail = "Q7LM2XV9TB4RK8WD";
+    let regexes = [
+        format!(r"\bAK{}{tail}\b", "IA"),
+        format!(r"(?i)\sAK{}{tail}", "IA"),
+        format!(r"hvs\.{tail}{tail}"),
+        format!(r"postgres:\/\/app:{tail}@db\.example"),
+    ];
+    for regex in &regexes {
+        cliplog.run(&["action", "set", "swap", "replace", regex, "x"]);
+        cliplog.run(&["trigger", "set", "keep", "--regex", regex, "--pin"]);
+        for list in ["actions", "triggers"] {
+            let seen = http.get(&format!("/v1/{list}")).text();
+            assert!(seen.contains("[secret: ") && !seen.contains(tail), "{seen}");
+        }
+    }
+    cliplog.run(&["trigger", "set", "keep", "--regex", r"\bplain\.", "--pin"]);
+    assert_eq!(http.get("/v1/triggers/keep").json()["regex"], r"\bplain\.");
+}
+
+#[test]
+fn putting_back_a_masked_rule_does_not_lose_its_credential() {
+    let (cliplog, http, secret) = with_token();
+    cliplog.run(&["abbreviation", "set", ";t", &format!("Bearer {secret}")]);
+    let seen = http.get("/v1/abbreviations/;t").json();
+    assert_eq!(http.send("PUT", "/v1/abbreviations/;t", seen).status, 403);
+    assert_holds(&cliplog.run(&["abbreviation", "list"]), &secret);
+}
+
+#[test]
+fn a_rule_whose_result_is_hidden_works_each_time() {
+    let (cliplog, _, secret) = with_token();
+    cliplog.run(&["trigger", "set", "home", "--regex", "Street", "--hide"]);
+    cliplog.run(&["abbreviation", "set", ";addr", "12 Example Street"]);
+    cliplog.run(&["action", "set", "basic", "template", "{{var.token}}", "base64-encode"]);
+    cliplog.run(&["trigger", "set", "basic", "--regex", "^basic$", "--run", "basic"]);
+    let mut mcp = cliplog.mcp();
+    for _ in 0..3 {
+        for (copy, result) in
+            [(";addr", "12 Example Street".to_owned()), ("basic", base64(secret.as_bytes()))]
+        {
+            cliplog.copy(copy);
+            assert_eq!(cliplog.run(&["paste"]), result);
+            mcp.fails("content_withheld", "clipboard_read", json!({}));
+        }
+    }
+    assert_eq!(mcp.texts(json!({})), [""; 0]);
+    assert_eq!(cliplog.status()["entries"], 2);
+}

@@ -138,6 +138,8 @@ fn a_full_disk_stops_only_the_recording() {
     use rustix::process::{Pid, Resource, Rlimit, prlimit};
     let cliplog = in_memory();
     cliplog.copy("before");
+    // Unlike a full disk, the limit also refuses the overwrite that reopens a store after a failed commit.
+    cliplog.await_index();
     let limit = |current| {
         prlimit(Pid::from_raw(cliplog.pid() as i32), Resource::Fsize, Rlimit { current, maximum: None })
     };

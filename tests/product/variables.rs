@@ -77,3 +77,56 @@ fn hiding_an_entry_hides_it_there_too_and_an_import_keeps_the_link() {
     cliplog.run(&["unhide", "2"]);
     assert_eq!(items_for_guests(&cliplog), json!(["typed", LINKS[0], LINKS[1], LINKS[2]]));
 }
+
+#[test]
+fn copying_a_variable_shows_guests_no_more_than_reading_it() {
+    let cliplog = collecting();
+    cliplog.run(&["trigger", "rm", "papers"]);
+    let whole = format!("typed\n{}", LINKS.join("\n"));
+    let mut mcp = cliplog.mcp();
+    cliplog.run(&["hide", "2"]);
+    cliplog.run(&["var", "copy", "papers"]);
+    assert_eq!(cliplog.run(&["paste"]), whole);
+    mcp.fails("content_withheld", "clipboard_read", json!({}));
+    assert_eq!(mcp.texts(json!({"query": LINKS[1]})), [""; 0]);
+    cliplog.run(&["var", "set", "town", "Lund"]);
+    cliplog.run(&["var", "copy", "town"]);
+    assert_eq!(mcp.read("text"), "Lund");
+}
+
+#[test]
+fn an_export_keeps_the_link_to_a_text_that_a_rule_changed() {
+    let cliplog = collecting();
+    cliplog.run(&[
+        "action",
+        "set",
+        "collect",
+        "template",
+        "- {{clipboard}}",
+        "append-variable",
+        "papers",
+        "replace",
+        "^- ",
+        "",
+    ]);
+    cliplog.copy("https://papers.example/four");
+    cliplog.run(&["trigger", "rm", "papers"]);
+    cliplog.run(&["action", "rm", "collect"]);
+    let other = in_memory();
+    other.feed(&["import", "-"], cliplog.run(&["export"]));
+    other.run(&["forget", "--all", "--yes"]);
+    assert_eq!(items_for_guests(&other), json!(["typed"]));
+}
+
+#[test]
+fn an_imported_variable_passes_the_triggers() {
+    let cliplog = in_memory();
+    cliplog.run(&["trigger", "set", "health", "--regex", "diagnosis", "--hide"]);
+    cliplog.run(&["trigger", "set", "cards", "--regex", r"^\d{16}$", "--forget"]);
+    let card = "4111111111111111";
+    let list = json!({"name": "papers", "variable": {"items": ["a diagnosis", card, "open"]}});
+    cliplog.feed(&["import", "-"], lines([list, json!({"name": "card", "variable": {"value": card}})]));
+    assert_eq!(items_for_guests(&cliplog), json!(["open"]));
+    assert_eq!(cliplog.json(&["var", "get", "papers"])["items"], json!(["a diagnosis", "open"]));
+    assert!(!cliplog.keeps(card));
+}

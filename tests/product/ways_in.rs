@@ -114,3 +114,14 @@ fn an_expire_trigger_holds_for_credentials_edits_and_imports() {
     eventually("they expire", || cliplog.texts() == ["brief, says a guest"]);
     eventually("the clipboard is cleared", || cliplog.output(&["paste"], b"").stdout.is_empty());
 }
+
+#[test]
+fn using_an_old_entry_gives_it_no_expiry() {
+    let cliplog = in_memory();
+    let id = cliplog.copy("an old note").to_string();
+    cliplog.run(&["trigger", "set", "brief", "--regex", "(?i)note", "--expire", "1h"]);
+    cliplog.run(&["action", "set", "shout", "upper"]);
+    cliplog.run(&["run", "shout", &id]);
+    cliplog.run(&["run", "shout"]);
+    assert!(!cliplog.run(&["export"]).contains("expiresAt"));
+}

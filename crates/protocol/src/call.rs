@@ -96,6 +96,7 @@ calls! {
     SetVariable(name: String, text: Vec<u8>) -> () = Request::SetVariable { name, append: false }, text;
     AppendToVariable(name: String, text: Vec<u8>) -> () = Request::SetVariable { name, append: true }, text;
     RemoveVariable(name: String) -> () = Request::RemoveVariable(name);
+    CopyVariable(name: String) -> Written = Request::CopyVariable(name);
     Secrets -> Vec<String> = Request::Secrets;
     SetSecret(name: String, text: Vec<u8>) -> () = Request::SetSecret(name), text;
     RemoveSecret(name: String) -> () = Request::RemoveSecret(name);

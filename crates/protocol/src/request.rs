@@ -44,6 +44,7 @@ pub enum Request {
         append: bool,
     },
     RemoveVariable(String),
+    CopyVariable(String),
     Secrets,
     SetSecret(String),
     RemoveSecret(String),

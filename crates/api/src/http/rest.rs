@@ -155,7 +155,7 @@ fn with_rules(router: Router<Guests>, kind: RuleKind) -> Router<Guests> {
         get(move |call: Call| call.json(move |call| Ok(call.guest.rule(kind, &call.name)?.to_object())))
             .put(move |call: Call, body: Bytes| {
                 call.json(move |call| {
-                    // What a GET gave can be put back as it is.
+                    // What a GET gave can be put back with its name.
                     let mut fields = object(&body)?;
                     if let Some(fields) = fields.as_object_mut() {
                         fields.remove("name");

@@ -149,6 +149,7 @@ impl Daemon {
                 reply::<call::SetVariable>(owner.set_variable(&name, &Holding::Value(text(given)?))?)
             }
             Request::RemoveVariable(name) => reply::<call::RemoveVariable>(owner.remove_variable(&name)?),
+            Request::CopyVariable(name) => reply::<call::CopyVariable>(owner.copy_variable(&name)?),
             Request::Secrets => reply::<call::Secrets>(owner.secret_names()?),
             Request::SetSecret(name) => reply::<call::SetSecret>(owner.set_secret(&name, &text(given)?)?),
             Request::RemoveSecret(name) => reply::<call::RemoveSecret>(owner.remove_secret(&name)?),

@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
-use cliplog_formats::Format;
 use cliplog_protocol::call;
 use cliplog_protocol::model::{Holding, Variable, VariableKind};
 
@@ -30,10 +29,7 @@ pub fn variable(command: Var, json: bool) -> Result<()> {
             }
         }
         Var::Rm { name } => link.call(call::RemoveVariable(name))?,
-        Var::Copy { name } => {
-            let text = link.call(call::Variable(name))?.holding.joined();
-            finish(link.call(call::Write(Format::Text, text.into()))?, json)?;
-        }
+        Var::Copy { name } => finish(link.call(call::CopyVariable(name))?, json)?,
     }
     Ok(())
 }

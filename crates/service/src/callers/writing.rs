@@ -112,6 +112,16 @@ impl Owner {
         Ok(())
     }
 
+    /// What guests may not see of a variable stays so on the clipboard.
+    pub fn copy_variable(&self, name: &str) -> Result<Written> {
+        let view = self.view();
+        let (text, known_as) = self.history().variable_text(name)?;
+        let byte_size = text.len();
+        let arrival = new_value(&view, Format::Text, text.into())?;
+        let ticket = self.place(Arrival { known_as, ..arrival })?;
+        Ok(Written { format: Some(Format::Text), byte_size, ..self.await_recording(&view, &ticket) })
+    }
+
     pub fn copy_secret(&self, name: &str) -> Result<()> {
         self.copy_concealed(self.history().secret(name)?)
     }

@@ -33,14 +33,15 @@ impl Clipboard {
         let served_result = result.filter(|_| is_served);
         let shown = served_result.unwrap_or(verdict.content()).clone();
         let is_shown_withheld = if is_served { is_concealed } else { verdict.privacy == Privacy::Withheld };
-        if is_shown_withheld && verdict.actor() == Actor::Owner {
+        let placed_by = if is_served { verdict.author() } else { verdict.actor() };
+        if is_shown_withheld && placed_by == Actor::Owner {
             self.fingerprints.remember(&shown);
         }
         let mut copy = KnownCopy {
             serial,
             ticket: Ticket::of(Outcome::Withheld),
             content: (is_served || !is_concealed).then_some(shown),
-            placed_by: verdict.actor(),
+            placed_by,
             is_served,
             is_hidden: verdict.is_hidden(),
             is_rule_output: served_result.is_some(),

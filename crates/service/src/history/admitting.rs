@@ -52,6 +52,10 @@ impl Facts for StoredFacts<'_> {
     fn repeats_hidden(&self, content: &Content) -> bool {
         self.snapshot().is_none_or(|snapshot| snapshot.hides(content).unwrap_or(true))
     }
+
+    fn repeats_hidden_present_value(&self, content: &Content) -> bool {
+        self.snapshot().is_none_or(|snapshot| snapshot.hides_as_present_value(content).unwrap_or(true))
+    }
 }
 
 impl History {

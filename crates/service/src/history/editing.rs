@@ -96,7 +96,8 @@ impl History {
 fn edit(batch: &mut Batch, view: &View, mut entry: Entry, verdict: &Verdict) -> Result<bool> {
     // The owner may edit an entry that is damaged.
     if view.is_guest() {
-        view.check_edit(&Viewer::new(view, batch).present_text(&entry)?)?;
+        let seen = Viewer::new(view, batch).present_text(&entry)?;
+        view.check_edit(&entry, &seen, verdict.is_hidden())?;
     }
     if entry.earlier.len() >= EARLIER_LIMIT {
         let message = format!("This entry has {EARLIER_LIMIT} earlier values, which is the limit.");

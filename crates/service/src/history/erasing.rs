@@ -99,6 +99,10 @@ pub(super) fn erase_in(
     }
     let shown = ids.iter().copied().filter(|id| was_shown[id]);
     Note::forgotten(ids.len(), shown.collect()).log(batch)?;
+    // At the limit every copy evicts one, which mostly changes no variable.
+    if erasure == Erasure::Evict && was_shown.values().all(|&shown| shown) {
+        return Ok(());
+    }
     update_variables(batch, erasure, &was_shown)
 }
 

@@ -21,7 +21,11 @@ impl History {
         self.change_rules(view, |batch, rules| {
             let private = rules.would_be_private(&rule, is_owner)?;
             view.check_new_rule(private)?;
-            let is_new = rules.find(kind, name, is_owner).is_none();
+            let old = rules.find(kind, name, is_owner);
+            if let Some(old) = old {
+                view.check_replacement(&old.named.rule, &rule)?;
+            }
+            let is_new = old.is_none();
             if is_new && rules.iter().filter(|listed| view.shows_rule(&listed.named)).count() >= RULE_LIMIT {
                 return Err(Error::invalid(
                     "name",
@@ -69,9 +73,13 @@ impl History {
     }
 }
 
-/// A trigger follows its action out of the guests' sight.
+/// A trigger follows its action out of the guests' sight, unless one of the owner's has its name there.
 fn make_triggers_private(batch: &mut Batch, rules: &RuleSet, action: &str) -> Result<()> {
-    for trigger in rules.triggers_that_run(action).filter(|trigger| !trigger.named.private) {
+    let can_follow = |trigger: &&ListedRule| {
+        let first_of_its_name = rules.find(RuleKind::Trigger, &trigger.named.name, true);
+        first_of_its_name.is_some_and(|first| !first.named.private)
+    };
+    for trigger in rules.triggers_that_run(action).filter(can_follow) {
         batch.undefine(rule_shelf(false), &label(RuleKind::Trigger, &trigger.named.name))?;
         let mut moved = trigger.clone();
         moved.named.private = true;

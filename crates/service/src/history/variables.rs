@@ -8,7 +8,7 @@ use super::definitions::{load_variable, load_variables, save_variable};
 use super::loading::hidden_test;
 use super::log_notes::Note;
 use super::state::History;
-use crate::policy::View;
+use crate::policy::{Privacy, View};
 use crate::rules::{Assignment, Item, Origin, RuleSet, StoredVariable};
 
 impl History {
@@ -25,6 +25,15 @@ impl History {
         let stored = load_variable(&snapshot, name)?;
         let part = stored.and_then(|stored| view.variable_part(name, stored, &is_hidden, offset, characters));
         part.ok_or_else(|| Error::no_name("variable"))
+    }
+
+    /// The whole of a variable, and how private its most private text is.
+    pub fn variable_text(&self, name: &str) -> Result<(String, Privacy)> {
+        let snapshot = self.store.snapshot()?;
+        let is_hidden = hidden_test(&snapshot);
+        let stored = load_variable(&snapshot, name)?.ok_or_else(|| Error::no_name("variable"))?;
+        let is_private = stored.items.iter().any(|item| item.origin.is_out_of_sight(&is_hidden));
+        Ok((stored.holding().joined(), if is_private { Privacy::Hidden } else { Privacy::Open }))
     }
 
     pub fn set_variable(&self, view: &View, name: &str, holding: Holding) -> Result<()> {

@@ -19,7 +19,7 @@ pub(crate) fn admit(policy: &Arc<Policy>, arrival: Arrival, facts: &dyn Facts) -
         let mut firing = Firing::new(policy, facts, &arrival, privacy, effects);
         // A forget or hide trigger that matches stops every other rule.
         let is_stopped = !firing.effects.fired.is_empty() || privacy == Privacy::Withheld;
-        if !is_stopped && can_expire(&arrival.source) {
+        if !is_stopped && can_expire(&arrival) {
             firing.fire_expiry(&subject(&arrival));
         }
         if let Source::Action(name) = &arrival.source {
@@ -49,16 +49,16 @@ fn screen(policy: &Policy, arrival: &Arrival) -> Finding {
     }
 }
 
-/// A guest must not be able to give one of the owner's entries an expiry.
-fn can_expire(source: &Source) -> bool {
-    source.actor() == Actor::Owner && !matches!(source, Source::Restored(_))
+/// A guest must not be able to give one of the owner's entries an expiry, nor must using an old entry.
+fn can_expire(arrival: &Arrival) -> bool {
+    arrival.source.actor() == Actor::Owner && arrival.entry.is_none()
 }
 
-/// Pins, actions and abbreviations are for copies that the owner is making, and that guests see in full.
+/// Pins, actions and abbreviations are for copies that the owner is making, with nothing private in them.
 fn takes_all_rules(policy: &Policy, arrival: &Arrival, facts: &dyn Facts) -> bool {
     matches!(arrival.source, Source::Copied | Source::Written(Actor::Owner))
         && !policy.credentials.are_in_content(&arrival.content)
-        && !facts.repeats_hidden(&arrival.content)
+        && !facts.repeats_hidden_present_value(&arrival.content)
 }
 
 /// A pause stops the recording of the clipboard, and no other change.

@@ -11,6 +11,8 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::credential_patterns::KNOWN;
 use crate::settings::UserPattern;
 
+pub(super) const MASK_START: &str = "[secret: ";
+
 /// One pass over a text rules out nearly every text.
 static ANY_KNOWN: LazyLock<Regex> =
     LazyLock::new(|| compile(&Vec::from_iter(KNOWN.iter().map(|known| known.regex)).join("|")));
@@ -88,7 +90,7 @@ impl Credentials {
         let mut done = 0;
         for (span, name) in spans {
             if span.start >= done {
-                masked.extend([&text[done..span.start], "[secret: ", name, "]"]);
+                masked.extend([&text[done..span.start], MASK_START, name, "]"]);
             }
             done = done.max(span.end);
         }

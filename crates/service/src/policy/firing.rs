@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cliplog_formats::Content;
+use cliplog_formats::{Content, Kind};
 use cliplog_protocol::model::{Effect, EntryId, ListedRule, Rule, RuleKind, Step};
 use cliplog_protocol::time::timestamp;
 use cliplog_store::Actor;
@@ -61,7 +61,14 @@ impl<'f> Firing<'f> {
     /// Conditions are tested on the copy as it was made, so no rule fires on another's output.
     /// Returns how private the copy itself then is.
     pub fn fire_the_rest(&mut self, subject: &Subject) -> Privacy {
+        // An earlier result of this copy may be hidden. The owner's rules still work on it, out of sight.
+        let is_out_of_sight = self.facts.repeats_hidden(&self.arrival.content);
+        if is_out_of_sight {
+            self.privacy = Privacy::Hidden;
+        }
+        let may_fire = |rule: &ListedRule| !is_out_of_sight || maker(rule) == Actor::Owner;
         if let Some(rule) = self.policy.rules.find(RuleKind::Abbreviation, &subject.text, true)
+            && may_fire(rule)
             && let Rule::Abbreviation(abbreviation) = &rule.named.rule
         {
             let steps = [Step::Template { template: abbreviation.template.clone() }];
@@ -69,7 +76,8 @@ impl<'f> Firing<'f> {
             // The abbreviation alone is nothing to remember.
             return self.effects.result_privacy;
         }
-        for (rule, trigger) in self.policy.rules.matching(subject, &[Effect::Pin, Effect::Run]) {
+        let matching = self.policy.rules.matching(subject, &[Effect::Pin, Effect::Run]);
+        for (rule, trigger) in matching.filter(|(rule, _)| may_fire(rule)) {
             self.effects.fired.push(format!("trigger {}: {}", rule.named.name, trigger.effect));
             match &trigger.action {
                 Some(action) => self.run_action(action, rule.named.private, maker(rule)),
@@ -77,7 +85,7 @@ impl<'f> Firing<'f> {
                 None => self.effects.pin = Some(maker(rule)),
             }
         }
-        self.privacy
+        Privacy::Open
     }
 
     /// It runs as a guest where a guest made either the action or what sets it off.
@@ -110,13 +118,17 @@ impl<'f> Firing<'f> {
         let sight = self.sight(actor);
         let mut output = self.policy.rules.run(steps, self.start(original.clone()), &sight)?;
         let is_changed = output.text.text != original || steps.contains(&Step::Plain);
+        // Text recognition reads no earlier value, so the image would never be screened.
+        if is_changed && actor == Actor::Guest && input.kind() == Kind::Image {
+            return Err("a guest made it, so it cannot replace an image".into());
+        }
         if is_changed && output.text.text.is_empty() {
             return Err("the result is empty".into());
         }
         if self.effects.result_privacy == Privacy::Withheld && !output.assignments.is_empty() {
             return Err("a text that is withheld never enters a variable".into());
         }
-        let mut tells_too_much = false;
+        let mut tells_too_much = is_shut_off;
         if is_shut_off {
             output.assignments.iter_mut().for_each(|assignment| assignment.item.origin.is_private = true);
         } else if has_credential || sight.has_read_private.get() {
@@ -129,6 +141,7 @@ impl<'f> Firing<'f> {
                 (false, true) => Privacy::Hidden,
                 (false, false) => Privacy::Open,
             };
+            self.effects.is_result_a_guests |= actor == Actor::Guest;
             self.set_result(output.text, privacy);
         }
         Ok(())
@@ -171,8 +184,10 @@ impl<'f> Firing<'f> {
     fn set_result(&mut self, text: Text, privacy: Privacy) {
         let result = Content::from_text(text.text);
         let finding = self.policy.screen(&result, self.arrival.app.as_deref());
-        let repeats_hidden = if self.facts.repeats_hidden(&result) { Privacy::Hidden } else { Privacy::Open };
-        let privacy = privacy.max(finding.privacy).max(repeats_hidden);
+        let mut privacy = privacy.max(finding.privacy);
+        if !self.effects.is_result_a_guests && self.facts.repeats_hidden(&result) {
+            privacy = privacy.max(Privacy::Hidden);
+        }
         self.effects.result_privacy = self.effects.result_privacy.max(privacy);
         self.effects.fired.extend(finding.cause);
         self.effects.result = Some(result).filter(|result| *result != self.arrival.content);
@@ -213,7 +228,7 @@ impl Inputs for Sight<'_> {
     }
 
     fn literal<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        self.choose(text.into(), self.firing.guest_view.text(text))
+        self.choose(text.into(), self.firing.guest_view.rule_text(text))
     }
 
     fn today(&self) -> Date {

@@ -1,10 +1,11 @@
 //! What a guest may change.
 
 use cliplog_formats::{Format, REPRESENTATION_LIMIT};
+use cliplog_protocol::model::Rule;
 use cliplog_protocol::{Error, Result};
 use cliplog_store::Entry;
 
-use super::view::{Seen, View};
+use super::view::{Seen, View, holds_mask};
 
 const GUEST_TEXT_LIMIT: usize = 1 << 20;
 const GUEST_IMAGE_LIMIT: usize = 5 << 20;
@@ -43,7 +44,10 @@ impl View {
         Ok(())
     }
 
-    pub fn check_edit(&self, seen: &Seen) -> Result<()> {
+    pub fn check_edit(&self, entry: &Entry, seen: &Seen, would_hide: bool) -> Result<()> {
+        if entry.is_pinned_by_owner() && would_hide {
+            return Err(Error::not_allowed("The owner pinned this entry, and this text would hide it."));
+        }
         if seen.is_masked {
             return Err(Error::not_allowed("This entry holds a credential, so it cannot be edited."));
         }
@@ -59,6 +63,14 @@ impl View {
     pub fn check_new_name(&self, name: &str) -> Result<()> {
         if !self.shows_name(name) {
             return Err(Error::invalid("name", "it holds a credential"));
+        }
+        Ok(())
+    }
+
+    /// Putting back what was read would store the mask in the credential's place.
+    pub fn check_replacement(&self, old: &Rule, new: &Rule) -> Result<()> {
+        if self.is_masked_in(old) && holds_mask(new) {
+            return Err(Error::not_allowed("This rule holds a credential, so it cannot be edited."));
         }
         Ok(())
     }

@@ -71,6 +71,8 @@ pub(crate) trait Facts {
     fn is_hidden(&self, id: EntryId) -> bool;
     /// Whether a hidden entry holds any of these bytes.
     fn repeats_hidden(&self, content: &Content) -> bool;
+    /// The same, leaving earlier values aside.
+    fn repeats_hidden_present_value(&self, content: &Content) -> bool;
 }
 
 /// A decision that `admit` has made. Nothing else can make or change one.
@@ -93,6 +95,8 @@ pub(crate) struct Effects {
     /// What replaces the copy on the clipboard.
     pub result: Option<Content>,
     pub result_privacy: Privacy,
+    /// A guest's rule had a hand in the result, so that it may be a guess at something private.
+    pub is_result_a_guests: bool,
     pub assignments: Vec<Assignment>,
     pub fired: Vec<String>,
     pub failures: Vec<String>,
@@ -113,6 +117,15 @@ impl Decision {
 
     pub fn actor(&self) -> Actor {
         self.arrival.source.actor()
+    }
+
+    /// Who chose the result's text, or else the copy's.
+    pub fn author(&self) -> Actor {
+        if self.effects.result.is_some() && self.effects.is_result_a_guests {
+            Actor::Guest
+        } else {
+            self.actor()
+        }
     }
 
     /// Whether it may be stored.

@@ -1,7 +1,7 @@
 //! Running an action's steps on one text. A run sees only what its [`Inputs`] give it.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use cliplog_protocol::model::{EntryId, Step};
 use jiff::civil::Date;
@@ -91,6 +91,8 @@ impl Run<'_> {
     fn fill(&mut self, template: &str) -> Result<(), String> {
         let mut filled = Text::default();
         let mut used_secret = false;
+        // Masking can shrink a large variable, so the limit on the result does not bound the loading.
+        let mut loaded = HashMap::new();
         filled.text = template::fill(&self.inputs.literal(template), |piece| match piece {
             Piece::Literal(literal) => Ok(literal.to_owned()),
             Piece::Date => Ok(self.inputs.today().to_string()),
@@ -101,12 +103,17 @@ impl Run<'_> {
                 Ok(before.text.clone())
             }
             Piece::Variable(name) => {
+                if let Some(text) = loaded.get(name) {
+                    return Ok(String::clone(text));
+                }
                 let variable = self.variable(name).ok_or(format!("there is no variable {name}"))?;
                 for item in &variable.items {
                     filled.is_from_copy |= item.origin.is_from_copy;
                     filled.entries.extend(&item.origin.entries);
                 }
-                Ok(variable.holding().joined())
+                let text = variable.holding().joined();
+                loaded.insert(name.to_owned(), text.clone());
+                Ok(text)
             }
             Piece::Secret(name) => {
                 used_secret = true;

@@ -111,11 +111,21 @@ impl<M: Mode> Reader<'_, M> {
 
     /// Whether a hidden entry holds any of these bytes.
     pub fn hides(&self, content: &Content) -> Result<bool> {
+        self.has_hidden_holder(content, |_, _| true)
+    }
+
+    /// As [`Self::hides`], leaving earlier values aside.
+    pub fn hides_as_present_value(&self, content: &Content) -> Result<bool> {
+        self.has_hidden_holder(content, |entry, blob| entry.parts.iter().any(|part| part.blob == blob))
+    }
+
+    fn has_hidden_holder(&self, content: &Content, counts: fn(&Entry, BlobId) -> bool) -> Result<bool> {
         if self.hidden_count()? == 0 {
             return Ok(false);
         }
         for value in content.iter().filter(|value| !value.bytes.is_empty()) {
-            if self.holders_of(&value.bytes)?.iter().any(|entry| entry.hidden) {
+            let Some(blob) = self.find_blob(Role::Copied, &value.bytes)? else { continue };
+            if self.holders(blob)?.iter().any(|entry| entry.hidden && counts(entry, blob)) {
                 return Ok(true);
             }
         }

@@ -1,16 +1,19 @@
 //! Writing the history out.
 
+use std::collections::BTreeSet;
+
 use cliplog_protocol::model::{Exported, ListedRule};
 use cliplog_protocol::time::timestamp;
 use cliplog_protocol::{Error, Result};
 use cliplog_store::{Entry, Position, Shelf, Snapshot};
+use jiff::Timestamp;
 
 use super::line::Line;
 use crate::history::cursors::{decode_cursor, encode_cursor};
 use crate::history::definitions::{load_secret, load_variable, names_on};
 use crate::history::loading::hidden_test;
 use crate::history::state::History;
-use crate::rules::RuleSet;
+use crate::rules::{Item, RuleSet};
 
 const CHUNK_BYTES: usize = 2 << 20;
 
@@ -37,7 +40,9 @@ impl History {
         }
         let variables = names_on(&snapshot, Shelf::Variables)?.into_iter();
         let secrets = if with_secrets { names_on(&snapshot, Shelf::Secrets)? } else { Vec::new() };
-        let variable_lines = variables.map(|name| variable_line(&snapshot, name));
+        let rules = self.policy().rules.clone();
+        let assigned = rules.assigned_variables();
+        let variable_lines = variables.map(|name| variable_line(&snapshot, name, &assigned));
         let secret_lines = secrets.into_iter().map(|name| secret_line(&snapshot, name));
         for line in variable_lines.chain(secret_lines) {
             match line {
@@ -45,7 +50,7 @@ impl History {
                 None => exported.damaged += 1,
             }
         }
-        for line in rule_lines(&self.policy().rules) {
+        for line in rule_lines(&rules) {
             append(&mut lines, line)?;
         }
         Ok((exported, lines))
@@ -82,13 +87,32 @@ fn entry_line(snapshot: &Snapshot, entry: &Entry) -> Result<Line> {
 }
 
 /// Ids do not survive an import, so a text from a hidden entry is itself marked.
-fn variable_line(snapshot: &Snapshot, name: String) -> Option<Line> {
+fn variable_line(snapshot: &Snapshot, name: String, assigned: &BTreeSet<&str>) -> Option<Line> {
     let variable = load_variable(snapshot, &name).ok()??;
     let is_hidden = hidden_test(snapshot);
     let places = 0..variable.items.len();
     let private_items =
         places.filter(|&place| variable.items[place].origin.is_out_of_sight(&is_hidden)).collect();
-    Some(Line { name: Some(name), variable: Some(variable.holding()), private_items, ..Line::default() })
+    // An import finds an entry by its text alone, where an action assigns the variable.
+    let is_assigned = assigned.contains(name.as_str());
+    let is_found_again = |entry: &Entry, item: &Item| {
+        is_assigned && snapshot.holders_of(item.text.as_bytes()).is_ok_and(|holders| holders.contains(entry))
+    };
+    let needs_times = |item: &Item| sources(snapshot, item).any(|entry| !is_found_again(&entry, item));
+    let mut made_from = Vec::new();
+    if variable.items.iter().any(needs_times) {
+        made_from.extend(variable.items.iter().map(|item| source_times(snapshot, item)));
+    }
+    let variable = Some(variable.holding());
+    Some(Line { name: Some(name), variable, private_items, made_from, ..Line::default() })
+}
+
+fn sources(snapshot: &Snapshot, item: &Item) -> impl Iterator<Item = Entry> {
+    item.origin.entries.iter().filter_map(|&id| snapshot.entry(id).ok()?)
+}
+
+fn source_times(snapshot: &Snapshot, item: &Item) -> Vec<Timestamp> {
+    sources(snapshot, item).map(|entry| timestamp(entry.copied_at)).collect()
 }
 
 fn secret_line(snapshot: &Snapshot, name: String) -> Option<Line> {

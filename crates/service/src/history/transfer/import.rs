@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use cliplog_formats::Content;
-use cliplog_protocol::model::{Holding, Imported};
-use cliplog_protocol::{Error, Result};
+use cliplog_protocol::Result;
+use cliplog_protocol::model::Imported;
 use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, Micros, Origin, Parts, Provenance};
 use jiff::Timestamp;
 
+use super::import_definitions::Taken;
 use super::line::Line;
 use crate::history::admitting::StoredFacts;
-use crate::history::definitions::{load_variable, save_variable};
 use crate::history::keeping::{Kept, expire_by, hide, pin};
 use crate::history::state::History;
-use crate::policy::{Arrival, Policy, Source, Verdict, View, admit};
-use crate::rules::StoredVariable;
+use crate::policy::{Arrival, Policy, Source, Verdict, admit};
 
 const APP_LIMIT: usize = 256;
 
@@ -25,13 +24,6 @@ struct Judged {
     /// Oldest first, each with the time at which it was replaced.
     earlier: Vec<(Verdict, Option<Timestamp>)>,
     recognised: Option<Verdict>,
-}
-
-#[derive(Clone, Copy)]
-enum Taken {
-    Added,
-    AlreadyThere,
-    Withheld,
 }
 
 impl History {
@@ -98,36 +90,6 @@ impl History {
         let in_image = Source::Recognised(present.content().size() as u64);
         let recognised = line.recognised_text.take().map(|text| judge(Content::from_text(text), in_image));
         Ok(Judged { recognised: recognised.transpose()?, line, present, earlier })
-    }
-
-    /// What is defined already is left as it is.
-    fn define(&self, line: Line) -> Result<Taken> {
-        let name = line.name.ok_or_else(|| Error::invalid("name", "it is missing"))?;
-        let view = View::owner(self.policy());
-        match (line.variable, line.secret, line.rule) {
-            (Some(holding), ..) => return self.define_variable(&name, holding, &line.private_items),
-            (_, Some(secret), _) if self.secret(&name).is_err() => self.set_secret(&name, &secret)?,
-            (.., Some(rule)) if view.rule(rule.kind(), &name).is_err() => {
-                self.set_rule(&view, &name, rule, line.made_by_guest)?;
-            }
-            _ => return Ok(Taken::AlreadyThere),
-        }
-        Ok(Taken::Added)
-    }
-
-    fn define_variable(&self, name: &str, holding: Holding, private_items: &[usize]) -> Result<Taken> {
-        if let Ok(Some(_)) = load_variable(&*self.store.snapshot()?, name) {
-            return Ok(Taken::AlreadyThere);
-        }
-        let mut variable = StoredVariable::typed(holding);
-        variable.is_traced = false;
-        for &place in private_items {
-            if let Some(item) = variable.items.get_mut(place) {
-                item.origin.is_private = true;
-            }
-        }
-        self.change(Actor::Owner, |batch| save_variable(batch, name, &variable))?;
-        Ok(Taken::Added)
     }
 }
 

@@ -58,6 +58,10 @@ pub(super) struct Line {
     /// The places, from 0, of the variable's texts that guests do not see. Version 2.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub private_items: Vec<usize>,
+    /// For each of the variable's texts, the `copiedAt` of the entries that a rule made it from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<Vec<String>>")]
+    pub made_from: Vec<Vec<Timestamp>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -4,6 +4,8 @@ mod line;
 
 mod export;
 
+mod import_definitions;
+
 mod import;
 
 pub use line::export_schema;

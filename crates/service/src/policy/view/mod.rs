@@ -29,3 +29,4 @@ pub(crate) use entries::Listed;
 pub(crate) use events::About;
 pub(crate) use ids::index_key;
 pub(crate) use live::{EntryState, LiveCopy, Traces};
+pub(super) use rules::holds_mask;

@@ -1,9 +1,12 @@
 //! Rules.
 
+use std::borrow::Cow;
+
 use cliplog_protocol::model::{ListedRule, NamedRule, Rule, RuleKind, Step};
 use cliplog_protocol::{Error, Result};
 
 use super::audience::View;
+use crate::policy::credentials::MASK_START;
 
 impl View {
     pub fn shows_rule(&self, rule: &NamedRule) -> bool {
@@ -21,16 +24,52 @@ impl View {
         seen.map(|listed| listed.named).ok_or_else(|| Error::no_name(kind.name()))
     }
 
+    /// A regex's escapes, as in `\bTOKEN\b`, can keep masking from finding a credential.
+    pub fn rule_text<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let masked = self.text(text);
+        if !masked.contains('\\') {
+            return masked;
+        }
+        let plain = without_escapes(&masked);
+        match self.text(&plain) {
+            Cow::Owned(masked_further) if masked_further != plain => masked_further.into(),
+            _ => masked,
+        }
+    }
+
+    pub fn is_masked_in(&self, rule: &Rule) -> bool {
+        texts_in(&mut rule.clone()).into_iter().any(|text| self.rule_text(text) != *text)
+    }
+
     fn see_rule(&self, listed: &ListedRule) -> Option<ListedRule> {
         if !self.shows_rule(&listed.named) {
             return None;
         }
         let mut seen = listed.clone();
         for text in texts_in(&mut seen.named.rule) {
-            *text = self.text(text).into_owned();
+            *text = self.rule_text(text).into_owned();
         }
         Some(seen)
     }
+}
+
+/// An escaped letter becomes a space, and any other escaped character stands for itself.
+fn without_escapes(text: &str) -> String {
+    let mut plain = String::new();
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        let escaped = if character == '\\' { characters.next() } else { None };
+        plain.push(match escaped {
+            Some(letter) if letter.is_ascii_alphabetic() => ' ',
+            Some(other) => other,
+            None => character,
+        });
+    }
+    plain
+}
+
+pub(in crate::policy) fn holds_mask(rule: &Rule) -> bool {
+    texts_in(&mut rule.clone()).into_iter().any(|text| text.contains(MASK_START))
 }
 
 /// Every field that holds free text. No pattern here has a `..`, so a new field cannot be missed.
