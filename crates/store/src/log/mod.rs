@@ -22,6 +22,8 @@ mod retention;
 
 mod batch;
 
+mod marks;
+
 mod replay;
 
 pub use batch::{Batch, Parts, Provenance};

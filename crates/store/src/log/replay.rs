@@ -12,6 +12,7 @@ use super::batch::Batch;
 use super::entry::Entry;
 use super::event::{EntryId, Event};
 use super::format1;
+use super::marks::save_marks;
 use super::projection::{Row, entry_rows, event_rows};
 use super::reader::Reader;
 use super::tables::{Counters, Mode, PROJECTION_VERSION, PROJECTIONS, Tables};
@@ -58,6 +59,7 @@ fn current_counters(database: &Database) -> Result<Option<Counters>> {
 
 /// Empties the projections, and leaves a note that a replay must fill them.
 fn renew_tables(transaction: &WriteTransaction) -> Result<Counters> {
+    save_marks(transaction)?;
     for name in PROJECTIONS {
         // Deleting goes by the name alone, so it also takes a table of other types.
         transaction.delete_table(TableDefinition::<(), ()>::new(name))?;
@@ -84,6 +86,7 @@ fn renew_tables(transaction: &WriteTransaction) -> Result<Counters> {
 impl Batch<'_> {
     /// Throws the projections away and makes them again from the log.
     pub fn replay(&mut self) -> Result<()> {
+        self.reader.tables.save_marks()?;
         self.reader.tables.clear_projections()?;
         self.counters.weight = 0;
         self.counters.replay_from = Some(0);
@@ -105,7 +108,11 @@ impl Batch<'_> {
                 projected => projected?,
             }
         }
-        Ok(self.counters.replay_from.is_none())
+        let is_finished = self.counters.replay_from.is_none();
+        if is_finished {
+            self.restore_marks()?;
+        }
+        Ok(is_finished)
     }
 
     fn project_again(&mut self, number: u64, event: &Event) -> Result<()> {

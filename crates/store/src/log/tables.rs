@@ -79,6 +79,8 @@ tables! {
         devices: u32 => [u8; 16],
         /// Slots to overwrite, which stay listed until that is certain.
         doomed: Slot => (),
+        /// What was hidden or pinned when an unfinished replay began.
+        saved_marks: (u8, EntryId) => (),
         /// The index's files, by the newest position that each covers.
         segments: (Micros, EntryId) => &'static [u8],
     }

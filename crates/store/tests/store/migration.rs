@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cliplog_store::disk::{Disk, Folder};
-use cliplog_store::{Error, MasterKey, Opening, Position, Progress, Result, Shelf, Store};
+use cliplog_store::{Change, Error, Event, MasterKey, Opening, Position, Progress, Result, Shelf, Store};
 use fastrand::Rng;
+use redb::{ReadableTable, TableDefinition};
 
 use crate::common::*;
 use crate::forgetting::files;
@@ -107,4 +108,48 @@ fn a_full_disk_at_any_write_of_a_migration_is_named_and_loses_nothing() {
         disk.make_room();
         assert!(all_that_it_holds(&open(disk, &|_| {}).unwrap()) == whole, "step {steps}");
     }
+}
+
+/// Overwrites each event that pins or hides, as a fault of the disk could.
+fn damage_marking_events(folder: &Path) {
+    let database = redb::Database::open(folder.join("history.redb")).unwrap();
+    let transaction = database.begin_write().unwrap();
+    let mut events = transaction.open_table(TableDefinition::<u64, &[u8]>::new("events")).unwrap();
+    let mut marking = Vec::new();
+    for row in events.range(..).unwrap() {
+        let (number, bytes) = row.unwrap();
+        let change = Event::decode(bytes.value()).map(|event| event.change);
+        if matches!(change, Ok(Change::Pinned { pinned: true, .. } | Change::Hidden { hidden: true, .. })) {
+            marking.push(number.value());
+        }
+    }
+    assert!(marking.len() >= 2);
+    for number in marking {
+        events.insert(number, &b"damaged"[..]).unwrap();
+    }
+    drop(events);
+    transaction.commit().unwrap();
+}
+
+fn marks(store: &Store) -> [(bool, bool); IDS.len()] {
+    let snapshot = store.snapshot().unwrap();
+    IDS.map(|id| snapshot.entry(id).unwrap().unwrap()).map(|entry| (entry.pinned, entry.hidden))
+}
+
+#[test]
+fn a_damaged_event_unhides_and_unpins_nothing_in_a_migration_or_a_later_replay() {
+    let expected = marks(&open(healthy_disk(), &|_| {}).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in released_files() {
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let open_damaged = || {
+        damage_marking_events(folder.path());
+        open(Arc::new(Folder(folder.path().into())), &|_| {}).unwrap()
+    };
+    assert_eq!(marks(&open_damaged()), expected);
+
+    let store = open_damaged();
+    store.write(|batch| batch.replay()).unwrap();
+    assert_eq!(marks(&store), expected);
 }
