@@ -1,4 +1,4 @@
-//! Every figure in `docs/benchmarks.md`. Arguments pick parts by name; with none, all run.
+//! Every figure in `docs/benchmarks.md`. Arguments pick parts by name; with none, all but two run.
 
 #[cfg(target_os = "linux")]
 mod capture;
@@ -14,11 +14,13 @@ mod scale;
 mod search;
 #[cfg(target_os = "linux")]
 mod soak;
+#[cfg(target_os = "linux")]
+mod upgrade;
 
 #[cfg(target_os = "linux")]
 fn main() {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("capture", capture::rate),
         ("read", capture::read),
         ("start", capture::start),
@@ -26,6 +28,7 @@ fn main() {
         ("1m", || scale::run(1_000_000)),
         ("load", load::run),
         ("soak", soak::run),
+        ("upgrade", upgrade::run),
     ];
     assert!(
         wanted.iter().all(|word| parts.iter().any(|(name, _)| name == word)),
@@ -33,7 +36,8 @@ fn main() {
         parts.map(|part| part.0)
     );
     for (name, run) in parts {
-        if wanted.iter().any(|word| word == name) || wanted.is_empty() && name != "soak" {
+        let runs_unasked = wanted.is_empty() && !matches!(name, "soak" | "upgrade");
+        if runs_unasked || wanted.iter().any(|word| word == name) {
             println!("\n## {name}\n");
             run();
         }
