@@ -1,6 +1,6 @@
 //! Keeps what is hidden or pinned so through a replay, even where the event that said so is damaged.
 
-use redb::{ReadableTable, TableDefinition, WriteTransaction};
+use redb::ReadableTable;
 
 use super::batch::Batch;
 use super::event::EntryId;
@@ -10,31 +10,19 @@ use crate::error::Result;
 const HIDDEN: u8 = 0;
 const PINNED: u8 = 1;
 
-/// For a store whose other projections are of another version, and so do not open.
-pub(super) fn save_marks(transaction: &WriteTransaction) -> Result<()> {
-    let open = |name| transaction.open_table(TableDefinition::<EntryId, ()>::new(name));
-    let mut saved = transaction.open_table(TableDefinition::new("saved_marks"))?;
-    save(&open("hidden")?, HIDDEN, &mut saved)?;
-    save(&open("pinned")?, PINNED, &mut saved)
-}
+/// The projections that hold the marks. They must open in every version, to be saved.
+pub(super) const MARK_TABLES: [&str; 2] = ["hidden", "pinned"];
 
 impl Tables<Writing<'_>> {
     pub(super) fn save_marks(&mut self) -> Result<()> {
-        save(&self.hidden, HIDDEN, &mut self.saved_marks)?;
-        save(&self.pinned, PINNED, &mut self.saved_marks)
+        for (mark, marked) in [(HIDDEN, &self.hidden), (PINNED, &self.pinned)] {
+            for row in marked.range(..)? {
+                let id = row?.0.value();
+                self.saved_marks.insert((mark, id), ())?;
+            }
+        }
+        Ok(())
     }
-}
-
-fn save(
-    marked: &impl ReadableTable<EntryId, ()>,
-    mark: u8,
-    saved: &mut redb::Table<(u8, EntryId), ()>,
-) -> Result<()> {
-    for row in marked.range(..)? {
-        let id = row?.0.value();
-        saved.insert((mark, id), ())?;
-    }
-    Ok(())
 }
 
 impl Batch<'_> {

@@ -12,7 +12,7 @@ use super::batch::Batch;
 use super::entry::Entry;
 use super::event::{EntryId, Event};
 use super::format1;
-use super::marks::save_marks;
+use super::marks::MARK_TABLES;
 use super::projection::{Row, entry_rows, event_rows};
 use super::reader::Reader;
 use super::tables::{Counters, Mode, PROJECTION_VERSION, PROJECTIONS, Tables};
@@ -59,12 +59,13 @@ fn current_counters(database: &Database) -> Result<Option<Counters>> {
 
 /// Empties the projections, and leaves a note that a replay must fill them.
 fn renew_tables(transaction: &WriteTransaction) -> Result<Counters> {
-    save_marks(transaction)?;
-    for name in PROJECTIONS {
+    for name in PROJECTIONS.iter().filter(|name| !MARK_TABLES.contains(name)) {
         // Deleting goes by the name alone, so it also takes a table of other types.
         transaction.delete_table(TableDefinition::<(), ()>::new(name))?;
     }
     let mut tables = Tables::write(transaction)?;
+    tables.save_marks()?;
+    tables.clear_projections()?;
     let mut counters = match Counters::load(&tables.counters)? {
         Some(counters) => counters,
         None => {
