@@ -1,7 +1,6 @@
 //! Migrating a large history that the first release made. `CLIPLOG_FIRST_RELEASE` names that binary.
 
-use std::path::PathBuf;
-use std::{env, fs};
+use std::env;
 
 use cliplog_testbed::Cliplog;
 
@@ -43,8 +42,10 @@ fn mebibytes_at_peak(cliplog: &Cliplog) -> f64 {
 }
 
 fn digests(cliplog: &Cliplog) -> Vec<u8> {
-    let files = fs::read_dir(cliplog.home().join("data")).unwrap();
-    let mut paths: Vec<PathBuf> = files.map(|file| file.unwrap().path()).collect();
+    let data = cliplog.home().join("data");
+    let mut paths = cliplog.files();
+    paths.retain(|path| path.starts_with(&data));
+    assert!(!paths.is_empty());
     paths.sort();
     let summed = cliplog.beside("sha256sum").args(paths).output().unwrap();
     assert!(summed.status.success());
