@@ -27,6 +27,8 @@ const STEPS: &str = "Steps:
 Example:
   cliplog action set slug trim lower replace '\\W+' -";
 
+const FORGET_CHOICES: [&str; 8] = ["ids", "matching", "last", "all", "kind", "app", "until", "unpinned"];
+
 /// The clipboard's memory, for people and their AI assistants.
 #[derive(Parser)]
 #[command(name = "cliplog", version, after_help = EXAMPLES, max_term_width = 100)]
@@ -103,6 +105,12 @@ pub enum Command {
     Disallow(Ids),
     /// Erase entries for good.
     Forget(Forget),
+    /// Show what the limits in config.toml would erase, and erase it.
+    Prune {
+        /// Do not ask.
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Print each new copy.
     Watch,
     /// Print the latest events.
@@ -259,9 +267,12 @@ pub struct Ids {
 }
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("which").required(true).args(["ids", "matching", "last", "all"])))]
+#[command(group(ArgGroup::new("which").args(["ids", "matching", "last", "all"])))]
+#[command(group(ArgGroup::new("filter").multiple(true).args(["kind", "app", "until", "unpinned"])))]
+#[command(group(ArgGroup::new("any").required(true).multiple(true).args(FORGET_CHOICES)))]
+#[command(after_help = "--last and the filters spare pinned entries. An id, --match and --all take them.")]
 pub struct Forget {
-    #[arg(value_name = "ID")]
+    #[arg(value_name = "ID", conflicts_with = "filter")]
     pub ids: Vec<EntryId>,
     /// Every entry that holds this text.
     #[arg(long = "match", value_name = "TEXT", allow_hyphen_values = true)]
@@ -272,6 +283,24 @@ pub struct Forget {
     /// Every entry, pinned ones too.
     #[arg(long)]
     pub all: bool,
+    /// Only text, url, rich, image or files.
+    #[arg(long)]
+    pub kind: Option<Kind>,
+    /// Only from applications whose name holds this.
+    #[arg(long)]
+    pub app: Option<String>,
+    /// Only what was last copied by a date, a time, or a span ago such as 30d.
+    #[arg(long)]
+    pub until: Option<String>,
+    /// Only entries that are not pinned.
+    #[arg(long)]
+    pub unpinned: bool,
+    /// Take pinned entries as well.
+    #[arg(long, conflicts_with = "unpinned")]
+    pub pinned_too: bool,
+    /// List what would be erased, and erase nothing.
+    #[arg(long)]
+    pub dry_run: bool,
     /// Do not ask.
     #[arg(long, short)]
     pub yes: bool,

@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    self, Access, Amendment, Detail, EntryId, Exported, Forgotten, Happening, Imported, ListedRule,
-    NamedRule, OwnerStatus, Page, Room, Rule, RuleKind, Selection, Trial, Value, VariableSummary,
-    Verification, Window, Written,
+    self, Access, Amendment, Chosen, Detail, EntryId, Exported, Filter, Forgotten, Happening, Imported,
+    ListedRule, NamedRule, OwnerStatus, Page, Pruning, Room, Rule, RuleKind, Selection, Trial, Value,
+    VariableSummary, Verification, Window, Written,
 };
 use crate::request::{ApiChange, Greeting, Request};
 use crate::time::Span;
@@ -107,7 +107,10 @@ calls! {
     /// Each text as a guest would get it, or `None` where that is the same.
     Mask(texts: Vec<String>) -> Vec<Option<String>> = Request::Mask(texts);
     Select(selection: Selection) -> Vec<EntryId> = Request::Select(selection);
+    Choose(filter: Filter) -> Chosen = Request::Choose(filter);
     Forget(ids: BTreeSet<EntryId>) -> Forgotten = Request::Forget(ids);
+    /// With `erase`, it also puts the limits that wait in force.
+    Prune(erase: bool) -> Pruning = Request::Prune { erase };
 
     Variables -> Vec<VariableSummary> = Request::Variables;
     Variable(name: String) -> model::Variable = Request::Variable(name);
@@ -130,6 +133,8 @@ calls! {
     Api(change: ApiChange) -> Option<Access> = Request::Api(change);
     /// Whole lines, with the number of the first.
     Import(first_line: usize, lines: Vec<u8>) -> Imported = Request::Import { first_line }, lines;
+    /// The limits are applied once an `Import` has brought the last lines.
+    ImportPart(first_line: usize, lines: Vec<u8>) -> Imported = Request::ImportPart { first_line }, lines;
     /// From a cursor, with or without the secrets.
     Export(cursor: Option<String>, secrets: bool) -> ExportChunk [lines] = Request::Export { cursor, secrets };
     /// The last events, or the last reads by guests.

@@ -5,6 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+const DISK_FULL: &str = "diskFull";
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -112,6 +114,22 @@ impl Error {
 
     pub fn storage(problem: impl std::fmt::Display) -> Self {
         Self::new(Reason::StorageFailed, sentence(problem), "Run `cliplog doctor` for more.")
+    }
+
+    pub fn damaged(problem: impl std::fmt::Display) -> Self {
+        Self::storage(problem).with_hint(
+            "Run `cliplog verify`. To save all that can be read, run `cliplog stop`, then \
+             `cliplog rescue --output FILE`.",
+        )
+    }
+
+    pub fn disk_full() -> Self {
+        let hint = "Free some space, or forget large entries; recording then resumes.";
+        Self::new(Reason::StorageFailed, "The disk is full.", hint).with(DISK_FULL, true)
+    }
+
+    pub fn is_disk_full(&self) -> bool {
+        self.details.contains_key(DISK_FULL)
     }
 }
 

@@ -7,7 +7,7 @@ use cliplog_formats::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::guest::ToolCall;
-use crate::model::{Amendment, EntryId, Room, Rule, RuleKind, Search, Selection, Window};
+use crate::model::{Amendment, EntryId, Filter, Room, Rule, RuleKind, Search, Selection, Window};
 use crate::time::Span;
 
 /// Values travel as a frame's raw bytes.
@@ -39,7 +39,11 @@ pub enum Request {
     OnScreen(Box<Request>),
     Mask(Vec<String>),
     Select(Selection),
+    Choose(Filter),
     Forget(BTreeSet<EntryId>),
+    Prune {
+        erase: bool,
+    },
     Variables,
     Variable(String),
     SetVariable {
@@ -62,6 +66,10 @@ pub enum Request {
     },
     Api(ApiChange),
     Import {
+        first_line: usize,
+    },
+    /// As `Import`, with more lines to come.
+    ImportPart {
         first_line: usize,
     },
     Export {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::friendly::{Designator, Spacing, SpanPrinter};
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,13 @@ impl Span {
 
     pub fn duration(&self) -> std::time::Duration {
         self.length.unsigned_abs()
+    }
+
+    /// How it was read, since `6m` is easily meant as months: `6 minutes`.
+    pub fn in_words(&self) -> String {
+        let printer =
+            SpanPrinter::new().designator(Designator::Verbose).spacing(Spacing::BetweenUnitsAndDesignators);
+        self.written.parse().map_or(self.written.clone(), |span| printer.span_to_string(&span))
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use cliplog_desktop::{Backend, Session};
 use cliplog_protocol::{Error, Folders, Reason, Result};
-use cliplog_store::{Opening, Progress, WallClock};
+use cliplog_store::{Opening, Progress, SteadyClock, WallClock};
 use parking_lot::Mutex;
 
 use crate::callers::{Guests, Joined, Owner};
@@ -33,6 +33,8 @@ pub struct Options {
 /// What the service takes from the machine. A test hands in its own.
 pub struct Host {
     pub clock: WallClock,
+    /// Tells a jump of `clock` from time that has passed.
+    pub steady_clock: SteadyClock,
     pub connect: Connect,
     /// Called before each step of a migration.
     pub on_progress: Box<dyn Fn(Progress)>,
@@ -42,10 +44,30 @@ impl Default for Host {
     fn default() -> Self {
         Self {
             clock: Arc::new(cliplog_store::now),
+            steady_clock: steady_clock(),
             connect: Box::new(cliplog_desktop::connect),
             on_progress: Box::new(|_| {}),
         }
     }
+}
+
+/// It goes on while the machine sleeps, which the standard library's clock does not.
+#[cfg(unix)]
+fn steady_clock() -> SteadyClock {
+    use rustix::time::{ClockId, clock_gettime};
+    #[cfg(target_os = "linux")]
+    const CLOCK: ClockId = ClockId::Boottime;
+    #[cfg(not(target_os = "linux"))]
+    const CLOCK: ClockId = ClockId::Monotonic;
+    Arc::new(|| {
+        let time = clock_gettime(CLOCK);
+        time.tv_sec * 1_000_000 + time.tv_nsec / 1000
+    })
+}
+
+#[cfg(windows)]
+fn steady_clock() -> SteadyClock {
+    Opening::default().steady_clock
 }
 
 pub struct Service {
@@ -67,7 +89,12 @@ impl Service {
         let config = ConfigFile::open(folders.config_file()).map_err(|problem| {
             Error::new(Reason::InvalidArguments, format!("{problem}."), "Correct the file.")
         })?;
-        let opening = Opening { clock: host.clock, on_progress: &*host.on_progress, ..Opening::default() };
+        let opening = Opening {
+            clock: host.clock,
+            steady_clock: host.steady_clock,
+            on_progress: &*host.on_progress,
+            ..Opening::default()
+        };
         let (history, lock) = if ephemeral {
             (History::in_memory(config, opening)?, None)
         } else {

@@ -24,6 +24,13 @@ fn start(host: Host) -> (Service, TempDir) {
     (Service::start_on(options, host).unwrap(), folder)
 }
 
+/// Both clocks show `time`, so it passes and does not jump.
+fn host_at(time: &Arc<AtomicI64>) -> Host {
+    let time = time.clone();
+    let clock = Arc::new(move || time.load(Ordering::Relaxed));
+    Host { steady_clock: clock.clone(), clock, ..Host::default() }
+}
+
 fn await_entries(service: &Service, count: u64) {
     let deadline = Instant::now() + Duration::from_secs(30);
     while service.owner().status().unwrap().entries != count {
@@ -52,9 +59,7 @@ fn start_with_desktop(
 #[test]
 fn a_withheld_text_is_recorded_when_it_is_copied_on_purpose_later() {
     let time = Arc::new(AtomicI64::new(1000 * HOUR));
-    let hands = time.clone();
-    let host = Host { clock: Arc::new(move || hands.load(Ordering::Relaxed)), ..Host::default() };
-    let (service, _folder, desktop) = start_with_desktop(host, |desktop| desktop);
+    let (service, _folder, desktop) = start_with_desktop(host_at(&time), |desktop| desktop);
     let copy = |text: &'static str| {
         desktop.write(offers(Platform::Linux, &Content::from_text(text), false), None).unwrap();
         service.owner().status().unwrap().entries
@@ -83,9 +88,7 @@ fn a_merge_with_a_generated_password_is_hidden() {
 #[test]
 fn pauses_and_expiry_go_by_the_clock_that_is_handed_in() {
     let time = Arc::new(AtomicI64::new(1000 * HOUR));
-    let hands = time.clone();
-    let (service, _folder) =
-        start(Host { clock: Arc::new(move || hands.load(Ordering::Relaxed)), ..Host::default() });
+    let (service, _folder) = start(host_at(&time));
     let owner = service.owner();
     let copy = |text: &'static str| owner.write(Writing::Value(Format::Text, text.into())).unwrap().entry_id;
     let rule = json!({"trigger": {"regex": "^code", "effect": "expire", "after": "2h"}});

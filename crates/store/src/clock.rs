@@ -1,8 +1,12 @@
 //! The hybrid clock that orders events: it follows the wall clock, and never steps back.
+//!
+//! It also notes where the wall clock has jumped, so that a jump makes nothing older.
 
 use std::sync::Arc;
+use std::time::Instant;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
 
 /// Microseconds since the Unix epoch.
 pub type Micros = i64;
@@ -10,12 +14,63 @@ pub type Micros = i64;
 /// Tells the time of day, which may jump either way.
 pub type WallClock = Arc<dyn Fn() -> Micros + Send + Sync>;
 
+/// Tells the time since some moment. Nobody can set it.
+pub type SteadyClock = Arc<dyn Fn() -> Micros + Send + Sync>;
+
+pub(crate) const SECOND: Micros = 1_000_000;
+const SMALLEST_JUMP: Micros = 10 * SECOND;
+/// Between two runs a jump looks like time with the machine off. Past this, it is taken for a jump.
+const LONGEST_DOWNTIME: Micros = 7 * 24 * 3600 * SECOND;
+const JUMP_LIMIT: usize = 64;
+
 pub fn now() -> Micros {
     jiff::Timestamp::now().as_microsecond()
 }
 
+pub(crate) fn steady_clock() -> SteadyClock {
+    let start = Instant::now();
+    Arc::new(move || start.elapsed().as_micros() as Micros)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Jump {
+    /// The last place in the order before it.
+    after: Micros,
+    /// Negative where the clock went back.
+    size: Micros,
+}
+
+/// The time now, with all that is known of how the wall clock got here.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Moment {
+    pub now: Micros,
+    /// The most by which the order has been ahead of the wall clock.
+    pub greatest_lead: Micros,
+    /// Oldest first.
+    jumps: Vec<Jump>,
+}
+
+impl Moment {
+    /// On a clock that has never jumped.
+    pub fn at(now: Micros) -> Self {
+        Self { now, ..Self::default() }
+    }
+
+    /// The sum of the jumps since a place in the order.
+    pub(crate) fn jumped_since(&self, order: Micros) -> Micros {
+        let later = self.jumps.iter().filter(|jump| jump.after >= order);
+        later.fold(0, |sum, jump| sum.saturating_add(jump.size))
+    }
+
+    /// The lowest value that [`Self::jumped_since`] has.
+    pub(crate) fn furthest_back(&self) -> Micros {
+        self.jumps.iter().map(|jump| self.jumped_since(jump.after)).fold(0, Micros::min)
+    }
+}
+
 pub(crate) struct Clock {
     wall: WallClock,
+    steady: SteadyClock,
     state: Mutex<State>,
 }
 
@@ -23,6 +78,11 @@ struct State {
     last: Micros,
     /// The mark that stands while a batch runs, whose events are not committed yet.
     frozen_mark: Option<Micros>,
+    /// The last reading of each clock.
+    moment: Moment,
+    steady: Micros,
+    /// The size of the latest jump in this run.
+    latest_jump: Option<Micros>,
 }
 
 /// One moment, by both clocks.
@@ -31,22 +91,75 @@ pub(crate) struct Tick {
     pub wall: Micros,
 }
 
+impl State {
+    fn note_jump(&mut self, size: Micros) {
+        self.latest_jump = Some(size);
+        let jumps = &mut self.moment.jumps;
+        jumps.push(Jump { after: self.last, size });
+        if jumps.len() > JUMP_LIMIT {
+            let oldest = jumps.remove(0);
+            jumps[0].size = jumps[0].size.saturating_add(oldest.size);
+        }
+    }
+}
+
 impl Clock {
-    pub fn new(wall: WallClock, last: Micros) -> Self {
-        Self { wall, state: Mutex::new(State { last, frozen_mark: None }) }
+    /// `last` is the last event's place in the order, and `saved` the moment of the last commit.
+    pub fn new(wall: WallClock, steady: SteadyClock, last: Micros, saved: Option<Moment>) -> Self {
+        let now = wall();
+        let is_new_store = last == 0;
+        let moment = saved.unwrap_or(Moment::at(if is_new_store { now } else { last }));
+        let downtime = now.saturating_sub(moment.now);
+        let mut state = State {
+            last,
+            frozen_mark: None,
+            moment: Moment { now, ..moment },
+            steady: steady(),
+            latest_jump: None,
+        };
+        if !is_new_store && !(-SMALLEST_JUMP..=LONGEST_DOWNTIME).contains(&downtime) {
+            state.note_jump(downtime);
+        }
+        Self { wall, steady, state: Mutex::new(state) }
+    }
+
+    /// Reads both clocks. Where they have not kept step, the wall clock has jumped.
+    fn read(&self) -> MutexGuard<'_, State> {
+        let mut state = self.state.lock();
+        let now = (self.wall)();
+        let steady = (self.steady)();
+        let jump = now.saturating_sub(state.moment.now).saturating_sub(steady - state.steady);
+        if jump.saturating_abs() > SMALLEST_JUMP {
+            state.note_jump(jump);
+        }
+        state.moment.now = now;
+        state.steady = steady;
+        state
     }
 
     pub fn wall(&self) -> Micros {
-        (self.wall)()
+        self.read().moment.now
+    }
+
+    pub fn moment(&self) -> Moment {
+        self.read().moment.clone()
+    }
+
+    pub fn latest_jump(&self) -> Option<Micros> {
+        self.read().latest_jump
+    }
+
+    pub fn has_jumped_since(&self, saved: &Moment) -> bool {
+        self.read().moment.jumps != saved.jumps
     }
 
     /// A time that all committed events are at or before, and all events to come are after.
     pub fn mark(&self) -> Micros {
-        let mut state = self.state.lock();
+        let mut state = self.read();
         if let Some(mark) = state.frozen_mark {
             return mark;
         }
-        state.last = state.last.max(self.wall());
+        state.last = state.last.max(state.moment.now);
         state.last
     }
 
@@ -60,9 +173,11 @@ impl Clock {
     }
 
     pub fn tick(&self) -> Tick {
-        let wall = self.wall();
-        let mut state = self.state.lock();
-        state.last = wall.max(state.last + 1);
-        Tick { order: state.last, wall }
+        let mut state = self.read();
+        let wall = state.moment.now;
+        let order = wall.max(state.last + 1);
+        state.last = order;
+        state.moment.greatest_lead = state.moment.greatest_lead.max(order.saturating_sub(wall));
+        Tick { order, wall }
     }
 }

@@ -1,4 +1,5 @@
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -10,7 +11,7 @@ pub enum Error {
     WrongKey,
     #[error("the data folder lacks its file `{0}`; restore the folder from a backup, or move it away")]
     MissingFile(&'static str),
-    #[error("stored data is damaged ({0}); run `cliplog verify`")]
+    #[error("stored data is damaged ({0})")]
     Damaged(&'static str),
     #[error("there is no such entry")]
     NoSuchEntry,
@@ -23,10 +24,27 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the files hold something that they should not.
+    pub fn is_damage(&self) -> bool {
+        match self {
+            Self::Damaged(_) => true,
+            Self::Database(error) => matches!(**error, redb::Error::Corrupted(_)),
+            Self::Io(error) => {
+                matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::UnexpectedEof)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether redb refuses all further work until it is opened again.
     pub(crate) fn needs_reopening(&self) -> bool {
         matches!(self, Self::DiskFull | Self::Io(_) | Self::Database(_))
     }
+}
+
+/// redb panics on some damaged pages, where it should fail.
+pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Error::Damaged("a page of the database")))
 }
 
 #[cfg(feature = "protocol")]
@@ -34,7 +52,8 @@ impl From<Error> for cliplog_protocol::Error {
     fn from(error: Error) -> Self {
         match error {
             Error::NoSuchEntry => Self::no_name("entry"),
-            Error::DiskFull => Self::storage(error).with_hint("Free some space; recording then resumes."),
+            Error::DiskFull => Self::disk_full(),
+            _ if error.is_damage() => Self::damaged(error),
             _ => Self::storage(error),
         }
     }

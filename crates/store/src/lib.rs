@@ -19,13 +19,13 @@ pub mod search;
 
 mod store;
 
-pub use clock::{Micros, WallClock, now};
+pub use clock::{Micros, Moment, SteadyClock, WallClock, now};
 pub use error::{Error, Result};
 pub use index::Document;
 pub use log::{
     Actor, AppFormat, Batch, BlobId, Change, Derivation, Derived, Device, EARLIER_LIMIT, EarlierValue, Entry,
     EntryId, Event, GlobalId, Mode, Origin, Part, Parts, Position, Provenance, Reader, Retention, Shelf,
-    Stamp,
+    Stamp, is_much,
 };
 pub use sealing::MasterKey;
-pub use store::{Lens, Opening, Progress, Report, Snapshot, Store};
+pub use store::{Lens, Opening, Progress, Report, Sacrifice, Snapshot, Store};

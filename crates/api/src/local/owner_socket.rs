@@ -139,6 +139,8 @@ impl Daemon {
             Request::OnScreen(request) => self.answer(&owner.on_screen(), *request, given, stream)?,
             Request::Mask(texts) => reply::<call::Mask>(texts.iter().map(|text| owner.mask(text)).collect()),
             Request::Select(selection) => reply::<call::Select>(owner.select(selection)?),
+            Request::Choose(filter) => reply::<call::Choose>(owner.choose(&filter)?),
+            Request::Prune { erase } => reply::<call::Prune>(owner.prune(erase)?),
             Request::Forget(ids) => reply::<call::Forget>(owner.forget(ids)?),
 
             Request::Variables => reply::<call::Variables>(owner.variables()?),
@@ -164,6 +166,9 @@ impl Daemon {
 
             Request::Api(change) => reply::<call::Api>(self.change_api(change)?),
             Request::Import { first_line } => reply::<call::Import>(owner.import(&given, first_line)?),
+            Request::ImportPart { first_line } => {
+                reply::<call::ImportPart>(owner.import_part(&given, first_line)?)
+            }
             Request::Export { cursor, secrets } => {
                 let (report, lines) = owner.export(cursor.as_deref(), secrets)?;
                 reply::<call::Export>(ExportChunk { report, lines: lines.into() })

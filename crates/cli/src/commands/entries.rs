@@ -1,17 +1,14 @@
-//! `show`, `edit`, `pin`, `hide`, `allow` and `forget`.
+//! `show`, `edit`, `pin`, `hide` and `allow`.
 
-use std::collections::BTreeSet;
-use std::io::{self, IsTerminal};
-
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use cliplog_formats::Format;
-use cliplog_protocol::model::{Amendment, EntryId, Selection, Window};
+use cliplog_protocol::model::{Amendment, EntryId, Window};
 use cliplog_protocol::{Reason, call};
 
-use crate::arguments::{Forget, Ids};
+use crate::arguments::Ids;
 use crate::client::{self, Link};
-use crate::exit::{NothingFound, reason_of};
-use crate::terminal::{block, local_time, one_line, plural, print, print_json, tell};
+use crate::exit::reason_of;
+use crate::terminal::{block, local_time, one_line, print, print_json, tell};
 
 pub fn show(id: EntryId, format: Option<Format>, json: bool) -> Result<()> {
     let mut link = Link::open()?;
@@ -79,38 +76,6 @@ pub fn allow(Ids { ids }: Ids, allowed: bool) -> Result<()> {
                 "entry {id} is hidden, so assistants see none of it until `cliplog unhide {id}`"
             ));
         }
-    }
-    Ok(())
-}
-
-pub fn forget(Forget { ids, matching, last, all, yes }: Forget, json: bool) -> Result<()> {
-    let mut link = Link::open()?;
-    let selection =
-        matching.map(Selection::Matching).or(last.map(Selection::Last)).or(all.then_some(Selection::All));
-    let ids = BTreeSet::from_iter(match selection {
-        Some(selection) => link.call(call::Select(selection))?,
-        None => ids,
-    });
-    if ids.is_empty() {
-        tell("no entry matches");
-        bail!(NothingFound);
-    }
-    if ids.len() > 1 && !yes {
-        ensure!(io::stdin().is_terminal(), "this would erase {} entries; pass --yes to go on", ids.len());
-        eprint!("Erase {} entries for good? [y/N] ", ids.len());
-        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-        ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "nothing was erased");
-    }
-    let outcome = link.call(call::Forget(ids))?;
-    if json {
-        return Ok(print_json(&outcome)?);
-    }
-    print(format_args!("Forgot {}.", plural(outcome.forgotten, "entry", "entries")))?;
-    if !outcome.still_in.is_empty() {
-        let others = Vec::from_iter(outcome.still_in.iter().map(u64::to_string)).join(" ");
-        print(format_args!(
-            "The same text is still in other entries. To erase them too: cliplog forget {others}"
-        ))?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use cliplog_protocol::model::{OwnerStatus, Skipped};
+use cliplog_protocol::model::{Limit, OwnerStatus, Skipped};
 use cliplog_protocol::{Client, Folders, call};
 
 use crate::client::{Link, NO_DAEMON};
@@ -15,13 +15,20 @@ pub fn start() -> Result<()> {
     let folders = Folders::find()?;
     let connect = || launch::connect_or_start(&folders, || Client::connect(&folders));
     let client = migration::show_during(&folders, connect)?;
-    let status = Link::from(client).call(call::Status)?.status;
+    let OwnerStatus { status, limits, .. } = Link::from(client).call(call::Status)?;
+    tell_of_waiting(&limits);
     match status.reason {
         None => Ok(print(format_args!("Recording the {} clipboard.", status.backend))?),
         Some(reason) if status.paused => Ok(print(format_args!("Running, and {reason}."))?),
         Some(reason) => bail!(
             "the daemon runs and serves the history, but does not record: {reason}. See `cliplog doctor`"
         ),
+    }
+}
+
+pub fn tell_of_waiting(limits: &[Limit]) {
+    for Limit { name, read_as, .. } in limits.iter().filter(|limit| limit.waiting) {
+        tell(format_args!("{name}, read as {read_as}, would erase much of the history; see `cliplog prune`"));
     }
 }
 
@@ -72,10 +79,12 @@ fn status_rows(full: OwnerStatus) -> Vec<(&'static str, String)> {
     let history = full.data_folder.map_or("in memory only".into(), |folder| folder.display().to_string());
     let api =
         full.api.map_or("off".into(), |api| api.problem.unwrap_or(format!("http://127.0.0.1:{}", api.port)));
+    let limits = Vec::from_iter(full.limits.iter().map(|limit| &*limit.read_as)).join(", ");
     let mut rows = vec![
         ("recording", recording),
         ("daemon", daemon),
         ("entries", entries),
+        ("limits", limits),
         ("names", names.join(", ")),
         ("rules", rules.join(", ")),
         ("history", history),

@@ -8,6 +8,8 @@ mod doctor;
 
 mod entries;
 
+mod erasing;
+
 mod lifecycle;
 
 mod variables;
@@ -65,7 +67,8 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
         Command::Unhide(ids) => entries::hide(ids, false),
         Command::Allow(ids) => entries::allow(ids, true),
         Command::Disallow(ids) => entries::allow(ids, false),
-        Command::Forget(arguments) => entries::forget(arguments, json),
+        Command::Forget(arguments) => erasing::forget(arguments, json, masks),
+        Command::Prune { yes } => erasing::prune(yes, json),
         Command::Watch => search::watch(json, masks),
         Command::Log { reads, count } => search::log(reads, count, json),
         Command::Var(command) => variables::variable(command, json, masks),

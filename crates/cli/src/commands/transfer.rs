@@ -49,18 +49,23 @@ impl Sender {
 
     fn line_added(&mut self) -> Result<()> {
         self.next_line += 1;
-        if self.chunk.len() >= CHUNK_BYTES { self.flush() } else { Ok(()) }
+        if self.chunk.len() >= CHUNK_BYTES { self.flush(false) } else { Ok(()) }
     }
 
-    fn flush(&mut self) -> Result<()> {
+    fn flush(&mut self, is_last: bool) -> Result<()> {
         let chunk = std::mem::take(&mut self.chunk);
         let size = chunk.len() as u64;
-        let report = self.link.call(call::Import(self.first_line, chunk))?;
+        let report = if is_last {
+            self.link.call(call::Import(self.first_line, chunk))?
+        } else {
+            self.link.call(call::ImportPart(self.first_line, chunk))?
+        };
         self.bar.inc(size);
         self.first_line = self.next_line;
         self.total.added += report.added;
         self.total.already_there += report.already_there;
         self.total.withheld += report.withheld;
+        self.total.evicted += report.evicted;
         for (number, problem) in report.refused.iter().take(REPORTED_LINES.saturating_sub(self.refused)) {
             self.bar.suspend(|| tell(format_args!("line {number}: {problem}")));
             self.total.refused.push((*number, problem.clone()));
@@ -93,9 +98,9 @@ pub fn import(file: Option<PathBuf>, from: Option<Manager>, json: bool) -> Resul
         }
         (None, _) => sender.read(io::stdin().lock())?,
     }
-    sender.flush()?;
+    sender.flush(true)?;
     sender.bar.finish_and_clear();
-    let Imported { added, already_there, withheld, .. } = sender.total;
+    let Imported { added, already_there, withheld, evicted, .. } = sender.total;
     if json {
         print_json(&sender.total)?;
     } else {
@@ -105,6 +110,10 @@ pub fn import(file: Option<PathBuf>, from: Option<Manager>, json: bool) -> Resul
         let lines = plural(withheld, "line was", "lines were");
         tell(format_args!("{lines} left out, for a forget trigger or an ignored application"));
     }
+    if evicted > 0 {
+        tell(format_args!("the limits in config.toml then erased {}", plural(evicted, "entry", "entries")));
+    }
+    super::lifecycle::tell_of_waiting(&sender.link.call(call::Status)?.limits);
     ensure!(
         sender.refused == 0,
         "{} refused; correct them and import again",

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{EntryId, is_false, is_zero};
 use crate::error::{Error, Result};
-use crate::time::Span;
 
 const QUERY_LIMIT: usize = 1000;
 
@@ -181,21 +180,6 @@ pub struct Amendment {
     pub pinned: Option<bool>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub enum Selection {
-    Matching(String),
-    Last(Span),
-    All,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Forgotten {
-    pub forgotten: usize,
-    /// Other entries that hold the text of one that was forgotten.
-    pub still_in: Vec<EntryId>,
-}
-
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Happening {
@@ -223,6 +207,9 @@ pub struct Imported {
     /// How many were left out for a forget trigger or an ignored application.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub withheld: usize,
+    /// How many entries the limits then erased.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub evicted: usize,
     /// Line numbers, each with what is wrong.
     pub refused: Vec<(usize, String)>,
 }

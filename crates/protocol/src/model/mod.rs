@@ -1,12 +1,14 @@
 //! What callers send and get. Every transport serialises these same types.
 
 mod clipboard;
+mod erasing;
 mod history;
 mod rules;
 mod status;
 mod variables;
 
 pub use clipboard::*;
+pub use erasing::*;
 pub use history::*;
 pub use rules::*;
 pub use status::*;

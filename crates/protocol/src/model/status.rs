@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::is_false;
+use super::{Limit, is_false};
 
 const DEFAULT_PORT: u16 = 28787;
 
@@ -63,6 +63,8 @@ pub struct OwnerStatus {
     /// Those on which it has failed, and is tried again.
     #[serde(default)]
     pub recognition_failed: usize,
+    #[serde(default)]
+    pub limits: Vec<Limit>,
     /// The copies that were kept out on purpose since the daemon started.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withheld: Option<Skipped>,

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use cliplog_formats::Format;
 use cliplog_protocol::model::{
-    Amendment, Detail, EntryId, Exported, Forgotten, Happening, Imported, Page, Room, Search, Selection,
-    Value, Window,
+    Amendment, Chosen, Detail, EntryId, Exported, Filter, Forgotten, Happening, Imported, Page, Pruning,
+    Room, Search, Selection, Value, Window,
 };
 use cliplog_protocol::{Error, Result};
 
@@ -126,8 +126,21 @@ impl Owner {
     }
 
     pub fn select(&self, selection: Selection) -> Result<Vec<EntryId>> {
+        Ok(self.choose(&selection.into())?.ids)
+    }
+
+    /// What forgetting by this filter would erase.
+    pub fn choose(&self, filter: &Filter) -> Result<Chosen> {
         self.parts.catch_up();
-        self.history().select(&self.view(), selection)
+        self.history().choose(&self.view(), filter)
+    }
+
+    /// What the limits would erase. With `erase` they all come in force, and it is erased.
+    pub fn prune(&self, erase: bool) -> Result<Pruning> {
+        self.parts.catch_up();
+        let pruning = self.history().prune(erase);
+        self.parts.pass_on_erasures();
+        pruning
     }
 
     /// Passes over ids that are not in use, unless all of them are such.
@@ -152,6 +165,11 @@ impl Owner {
 
     /// Imports whole lines, the first of which has the number `first`. Bad ones are reported and passed over.
     pub fn import(&self, lines: &[u8], first: usize) -> Result<Imported> {
-        self.history().import(lines, first)
+        self.history().import(lines, first, true)
+    }
+
+    /// As [`Self::import`], with more lines to come.
+    pub fn import_part(&self, lines: &[u8], first: usize) -> Result<Imported> {
+        self.history().import(lines, first, false)
     }
 }

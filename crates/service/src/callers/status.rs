@@ -61,10 +61,24 @@ impl Caller {
     }
 }
 
+fn jump_note(size: Micros) -> String {
+    let minutes = size.unsigned_abs().div_ceil(60_000_000);
+    let amount = match minutes {
+        ..120 => format!("{minutes} min"),
+        120..2880 => format!("{} hours", minutes / 60),
+        _ => format!("{} days", minutes / 1440),
+    };
+    let way = if size > 0 { "ahead" } else { "back" };
+    format!("The clock went {amount} {way} unwatched, which counts toward no entry's age.")
+}
+
 impl Owner {
     pub fn full_status(&self) -> Result<OwnerStatus> {
-        let status = self.status()?;
+        let mut status = self.status()?;
         let history = self.history();
+        let (limits, notes) = history.limits_and_notes()?;
+        status.notes.extend(notes);
+        status.notes.extend(history.clock_jump().map(jump_note));
         let recognition = match tesseract::find() {
             _ if !history.policy().config.recognise_text => "off",
             Some(_) => "on",
@@ -80,6 +94,7 @@ impl Owner {
             recognition: recognition.into(),
             recognition_pending: history.waiting_image_count()?,
             recognition_failed: history.failed_images()?.len(),
+            limits,
             withheld: history.withheld(),
             config_problem: history.config_problem(),
             api: None,

@@ -2,15 +2,25 @@
 
 use std::collections::HashMap;
 use std::mem;
-use std::time::Duration;
 
-use cliplog_protocol::Result;
-use cliplog_store::{Actor, Batch, EntryId, Shelf};
+use cliplog_protocol::{Error, Result};
+use cliplog_store::{Actor, Batch, EntryId, Sacrifice, Shelf};
 
 use super::definitions::{load_variables, save_variable};
 use super::log_notes::Note;
 use super::state::History;
 use crate::policy::View;
+
+/// The most entries to choose for one transaction.
+pub(super) const BATCH_SIZE: usize = 20_000;
+/// Each is for a disk that was too full for the one before: what to give up, and how many to erase at once.
+const TRIES: [(Sacrifice, usize); 5] = [
+    (Sacrifice::Nothing, usize::MAX),
+    (Sacrifice::Reserve, usize::MAX),
+    (Sacrifice::Reserve, 256),
+    (Sacrifice::Index, 256),
+    (Sacrifice::Index, 4),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Erasure {
@@ -21,60 +31,56 @@ pub(super) enum Erasure {
 }
 
 impl History {
-    /// `choose` runs in the erasing transaction, so what it has checked still holds.
+    /// `choose` runs in the erasing transaction, so what it has checked still holds. On a full disk the
+    /// entries go a few at a time, and it is asked again for the rest.
     pub(super) fn erase(
         &self,
         actor: Actor,
         erasure: Erasure,
-        choose: impl FnOnce(&Batch) -> Result<Vec<EntryId>>,
+        choose: impl Fn(&Batch) -> Result<Vec<EntryId>>,
     ) -> Result<usize> {
         let guest_view = View::guest(self.policy());
-        let ids = self.change(actor, |batch| {
-            let ids = choose(batch)?;
-            erase_in(batch, &guest_view, erasure, &ids)?;
-            Ok(ids)
-        })?;
-        self.erased.lock().extend(&ids);
-        self.signals.erased.raise();
-        Ok(ids.len())
+        let mut erased = 0;
+        let mut tries = TRIES.iter().peekable();
+        let outcome = loop {
+            let Some(&&(sacrifice, most)) = tries.peek() else { break Err(Error::disk_full()) };
+            let attempt = self.store.write_sacrificing(sacrifice, |batch| {
+                batch.act_as(actor);
+                let mut ids = choose(batch)?;
+                let has_more = ids.len() > most;
+                ids.truncate(most);
+                erase_in(batch, &guest_view, erasure, &ids)?;
+                Result::Ok((ids, has_more))
+            });
+            match attempt {
+                Ok((ids, has_more)) => {
+                    erased += ids.len();
+                    self.erased.lock().extend(ids);
+                    if !has_more {
+                        break Ok(erased);
+                    }
+                }
+                Err(error) if error.is_disk_full() => drop(tries.next()),
+                Err(error) => break Err(error),
+            }
+        };
+        self.keep_reserve();
+        if erased > 0 {
+            self.announce();
+            self.signals.erased.raise();
+        }
+        outcome
+    }
+
+    pub fn keep_reserve(&self) {
+        if let Err(error) = self.store.keep_reserve() {
+            tracing::debug!("the room kept for erasing is short: {error}");
+        }
     }
 
     /// The entries that were erased since the last call.
     pub fn take_erased(&self) -> Vec<EntryId> {
         mem::take(&mut self.erased.lock())
-    }
-
-    /// Erases what has expired, and what is over the limits.
-    pub fn enforce_retention(&self) {
-        loop {
-            match self.erase_overdue() {
-                Ok(0) => return,
-                Ok(_) => {}
-                Err(error) => return tracing::warn!("old entries cannot be removed: {error}"),
-            }
-        }
-    }
-
-    fn erase_overdue(&self) -> Result<usize> {
-        let limits = self.policy().config.retention();
-        let now = self.now();
-        let snapshot = self.store.snapshot()?;
-        let has_expired = !snapshot.expired(now)?.is_empty();
-        let is_over = !has_expired && !snapshot.over_the_limits(&limits, now)?.is_empty();
-        drop(snapshot);
-        if has_expired {
-            self.erase(Actor::Owner, Erasure::Forget, |batch| Ok(batch.expired(now)?))
-        } else if is_over {
-            self.erase(Actor::Owner, Erasure::Evict, |batch| Ok(batch.over_the_limits(&limits, now)?))
-        } else {
-            Ok(0)
-        }
-    }
-
-    /// How long it is until an entry falls due by its age, where one will.
-    pub fn next_expiry(&self) -> Result<Option<Duration>> {
-        let due = self.store.snapshot()?.next_expiry(&self.policy().config.retention())?;
-        Ok(due.map(|at| Duration::from_micros(at.saturating_sub(self.now()).max(0) as u64)))
     }
 }
 

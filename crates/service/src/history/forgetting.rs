@@ -1,19 +1,18 @@
-//! Forgetting on request: choosing the entries, and naming others that hold the same text.
+//! Forgetting on request: erasing the entries, and naming others that hold the same text.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::{Break, Continue};
 
-use cliplog_protocol::model::{Forgotten, Search, Selection};
+use cliplog_protocol::model::Forgotten;
 use cliplog_protocol::{Error, Pattern, Result};
-use cliplog_store::{Actor, Batch, EarlierValue, EntryId, Position, Snapshot};
+use cliplog_store::{Actor, Batch, EntryId};
 
-use super::erasing::Erasure;
+use super::erasing::{BATCH_SIZE, Erasure};
 use super::loading::Viewer;
 use super::search::each_match;
 use super::state::History;
 use crate::policy::View;
 
-const BATCH_SIZE: usize = 20_000;
 /// Bounds on looking for other entries that hold a forgotten text.
 const TRACED_ENTRIES: usize = 20;
 const TRACED_HOLDERS: usize = 50;
@@ -27,16 +26,6 @@ impl History {
         };
         self.erase(view.actor(), Erasure::Forget, checked)?;
         Ok(())
-    }
-
-    pub fn select(&self, view: &View, selection: Selection) -> Result<Vec<EntryId>> {
-        let snapshot = self.store.snapshot()?;
-        let from = match selection {
-            Selection::All => Position::FIRST,
-            Selection::Last(span) => Position { at: self.now().saturating_sub(span.micros()), id: 0 },
-            Selection::Matching(query) => return matching(view, &snapshot, query),
-        };
-        snapshot.positions(from..=Position::LAST)?.map(|position| Ok(position?.id)).collect()
     }
 
     /// Passes over ids that are not in use, unless all of them are such.
@@ -86,26 +75,4 @@ impl History {
         })?;
         Ok(holders)
     }
-}
-
-fn matching(view: &View, snapshot: &Snapshot, query: String) -> Result<Vec<EntryId>> {
-    if query.is_empty() {
-        return Err(Error::invalid("match", "it is empty"));
-    }
-    let pattern = Search { query: Some(query), ..Search::default() }.pattern()?;
-    let mut ids = BTreeSet::new();
-    each_match(view, snapshot, &pattern, |entry| {
-        ids.insert(entry.id);
-        Continue(())
-    })?;
-    // The index holds no earlier values, and what was edited out must be erased too.
-    let matches = |value: &EarlierValue| {
-        let content = snapshot.textual_content(&value.parts);
-        content.is_ok_and(|content| pattern.find(&content.text()).is_some())
-    };
-    for position in snapshot.positions(Position::FIRST..=Position::LAST)? {
-        let entry = snapshot.entry(position?.id)?;
-        ids.extend(entry.filter(|entry| entry.earlier.iter().any(matches)).map(|entry| entry.id));
-    }
-    Ok(ids.into_iter().collect())
 }

@@ -2,7 +2,7 @@
 
 use cliplog_protocol::Result;
 use cliplog_protocol::model::{Skipped, Verification};
-use cliplog_store::{Actor, Shelf};
+use cliplog_store::{Actor, Micros, Shelf};
 
 use super::state::History;
 use crate::policy::{Counts, Totals, View};
@@ -40,13 +40,21 @@ impl History {
         self.queue.withheld.lock().clone()
     }
 
+    /// The size of the wall clock's latest jump, where it has made one since the last run.
+    pub fn clock_jump(&self) -> Option<Micros> {
+        self.store.latest_jump()
+    }
+
     pub fn config_problem(&self) -> Option<String> {
         self.policies.config_problem()
     }
 
     pub fn verify(&self) -> Result<Verification> {
-        self.store.sweep()?;
         let report = self.store.verify()?;
+        // In a damaged store, a key that seems unused may be all that a rescue has to go on.
+        if report.is_sound() {
+            self.store.sweep()?;
+        }
         self.signals.chores.raise();
         Ok(Verification {
             sound: report.is_sound(),

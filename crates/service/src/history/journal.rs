@@ -84,7 +84,7 @@ impl History {
 fn describe(view: &View, snapshot: &Snapshot, event: &Event) -> Option<Happening> {
     let mut happening = Happening {
         id: event.at.to_string(),
-        at: timestamp(event.at),
+        at: timestamp(event.time()),
         what: String::new(),
         entry_ids: Vec::from_iter(event.change.entry()),
         client: None,

@@ -12,6 +12,8 @@ mod queue;
 
 mod policies;
 
+mod limits;
+
 mod state;
 
 mod loading;
@@ -28,6 +30,8 @@ mod keeping;
 
 mod erasing;
 
+mod retention;
+
 mod recorder;
 
 mod entries;
@@ -39,6 +43,8 @@ mod recognising;
 mod waiting;
 
 mod search;
+
+mod choosing;
 
 mod forgetting;
 

@@ -2,7 +2,7 @@
 
 use cliplog_formats::Content;
 use cliplog_protocol::Result;
-use cliplog_store::{Actor, Batch, Derivation, Derived, Entry, EntryId};
+use cliplog_store::{Actor, Batch, Derivation, Derived, Entry, EntryId, Shelf};
 
 use super::erasing::{Erasure, erase_in};
 use super::keeping::{Kept, hide};
@@ -56,15 +56,21 @@ impl History {
     /// The clipboard is not told of an image that this forgets: the user may be about to paste it.
     pub fn keep_recognised(&self, image: &UnreadImage, text: String) -> Result<()> {
         let source = Source::Recognised(image.content.size() as u64);
-        let verdict =
-            self.admit(Arrival { app: image.app.clone(), ..Arrival::new(Content::from_text(text), source) });
+        // Triggers erase later copies only, and an image may have waited for months.
+        let rules_changed_at = self.store.snapshot()?.last_defined(Shelf::OwnerRules)?;
+        let predates_rules = rules_changed_at > Some(image.entry.position().at);
+        let verdict = self.admit(Arrival {
+            app: image.app.clone(),
+            entry: predates_rules.then_some(image.entry.id),
+            ..Arrival::new(Content::from_text(text), source)
+        });
         let guest_view = View::guest(self.policy());
         self.change(Actor::Owner, |batch| {
             let Some(entry) = image.entry_if_unchanged(batch)? else { return Ok(()) };
             if let Some(kept) = Kept::of(&verdict) {
                 let entry = kept.put_as_recognised(batch, &entry)?;
                 kept.apply_to(batch, entry, false)?;
-            } else if entry.is_pinned_by_owner() {
+            } else if entry.is_pinned_by_owner() || predates_rules {
                 // A reading can be wrong, so it never costs the owner a pin.
                 let entry = batch.recognise(entry.id, "")?;
                 hide(batch, entry)?;

@@ -38,7 +38,7 @@ impl History {
         room: Room,
         on_clipboard: Option<&Outcome>,
     ) -> Result<Page> {
-        let within = self.period_of(search)?;
+        let (period, within) = self.bounds_of(search)?;
         let mut cursor: Cursor = search.cursor.as_deref().map(decode_cursor).transpose()?.unwrap_or_default();
         let mark = self.store.mark();
         let snapshot = self.store.snapshot()?;
@@ -67,7 +67,7 @@ impl History {
             cursor.hoisted = current_id;
         }
         let limit = search.limit.unwrap_or(DEFAULT_LIMIT).min(room.entries);
-        let face = |entry: &Entry| viewer.face(entry);
+        let face = |entry: &Entry| period.contains(&entry.copied_at).then(|| viewer.face(entry))?;
         let query = Query {
             within,
             kind: search.kind,
@@ -119,17 +119,21 @@ impl History {
         found.ok_or_else(|| Error::new(Reason::NotFound, "The history has no such representation.", hint))
     }
 
-    fn period_of(&self, search: &Search) -> Result<RangeInclusive<Position>> {
-        let period = |argument, text: &Option<String>| {
-            let Some(text) = text else { return Ok(None) };
-            let now = time::timestamp(self.now()).to_zoned_datetime(jiff::tz::TimeZone::system());
-            time::period(text, &now).map(Some).map_err(|problem| Error::invalid(argument, problem))
-        };
+    /// The first and last microsecond of what an argument names.
+    pub(super) fn period(&self, argument: &str, text: Option<&str>) -> Result<Option<(Micros, Micros)>> {
+        let Some(text) = text else { return Ok(None) };
+        let now = time::timestamp(self.now()).to_zoned_datetime(jiff::tz::TimeZone::system());
+        time::period(text, &now).map(Some).map_err(|problem| Error::invalid(argument, problem))
+    }
+
+    /// The times that a search allows, and the stretch of the order in which such entries can stand.
+    fn bounds_of(&self, search: &Search) -> Result<(RangeInclusive<Micros>, RangeInclusive<Position>)> {
         let after = search.after.as_deref().map(|mark| parse_mark("after", mark)).transpose()?;
-        let since = period("since", &search.since)?.map(|(start, _)| start);
-        let from = since.max(after.map(|mark| mark.saturating_add(1))).unwrap_or(Micros::MIN);
-        let to = period("until", &search.until)?.map_or(Micros::MAX, |(_, end)| end);
-        Ok(Position { at: from, id: 0 }..=Position { at: to, id: EntryId::MAX })
+        let since = self.period("since", search.since.as_deref())?.map_or(Micros::MIN, |(start, _)| start);
+        let until = self.period("until", search.until.as_deref())?.map_or(Micros::MAX, |(_, end)| end);
+        let first = since.max(after.map_or(Micros::MIN, |mark| mark.saturating_add(1)));
+        let last = until.saturating_add(self.store.moment().greatest_lead);
+        Ok((since..=until, Position { at: first, id: 0 }..=Position { at: last, id: EntryId::MAX }))
     }
 }
 

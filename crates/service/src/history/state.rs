@@ -11,6 +11,7 @@ use cliplog_store::{Actor, Batch, EntryId, MasterKey, Store};
 use parking_lot::Mutex;
 
 use super::definitions::{load_preferences, load_rules, save_preferences};
+use super::limits::Limits;
 use super::log_notes::{Note, PendingReads};
 use super::policies::Policies;
 use super::queue::Queue;
@@ -23,6 +24,8 @@ pub(crate) struct History {
     pub(super) store: Store,
     pub(super) policies: Policies,
     pub(super) queue: Queue,
+    /// Locked from judging the limits until what they evict is gone.
+    pub(super) limits: Mutex<Limits>,
     pub(super) reads: PendingReads,
     /// The message to the clipboard: these entries are gone.
     pub(super) erased: Mutex<Vec<EntryId>>,
@@ -46,6 +49,7 @@ impl History {
         let snapshot = store.snapshot()?;
         let rules = load_rules(&snapshot, &RuleSet::default())?;
         let preferences = load_preferences(&snapshot)?;
+        let limits = Limits::new(snapshot.limits_in_force()?);
         drop(snapshot);
         let id_key = master.derive("cliplog 1 representation id");
         let policy = Policy::new(config.current(), rules, preferences, &id_key);
@@ -53,6 +57,7 @@ impl History {
             store,
             policies: Policies::new(config, policy),
             queue: Queue::default(),
+            limits: Mutex::new(limits),
             reads: PendingReads::default(),
             erased: Mutex::default(),
             waiting_calls: AtomicUsize::new(0),

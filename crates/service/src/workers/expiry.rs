@@ -11,6 +11,7 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(600);
 const RETRY_DELAY: Duration = Duration::from_secs(30);
 
 pub(crate) fn run(history: &History) {
+    history.keep_reserve();
     loop {
         let seen = history.signals.changed.count();
         if history.is_closing() {

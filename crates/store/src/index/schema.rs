@@ -87,8 +87,14 @@ impl Builder {
         fold::words(&plain).for_each(|(_, word)| self.words.add(word, doc, 0));
         keys.iter().for_each(|key| self.keys.add(key, doc, 0));
         let app = entry.app.map_or(0, |app| u64::from(app.0) + 1);
-        let columns =
-            [entry.copied_at as u64, entry.id, app, kind as u64, audience_code(audience), plain.len() as u64];
+        let columns = [
+            entry.position().at as u64,
+            entry.id,
+            app,
+            kind as u64,
+            audience_code(audience),
+            plain.len() as u64,
+        ];
         let mut document = TantivyDocument::with_capacity(64);
         for (field, value) in (FIELDS.len() as u32..).zip(columns) {
             document.add_u64(Field::from_field_id(field), value);

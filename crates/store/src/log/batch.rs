@@ -11,6 +11,7 @@ use super::entry::{Entry, Position};
 use super::event::{
     Actor, AppFormat, BlobId, Change, Derivation, EntryId, Event, GlobalId, Origin, Part, Shelf, Stamp,
 };
+use super::limits::Retention;
 use super::projection::{Row, entry_rows, event_rows};
 use super::reader::Reader;
 use super::tables::{Counters, Writing};
@@ -179,6 +180,10 @@ impl<'t> Batch<'t> {
         self.set_served(id);
     }
 
+    pub fn set_limits_in_force(&mut self, limits: Retention) {
+        self.counters.limits = Some(limits);
+    }
+
     /// Erases an entry for good, and leaves a tombstone that can tell other devices so.
     pub fn forget(&mut self, id: EntryId) -> Result<()> {
         let entry = self.evict(id)?;
@@ -191,12 +196,12 @@ impl<'t> Batch<'t> {
         let entry = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
         for (number, event) in self.events_of(&entry)? {
             self.reader.tables.events.remove(number)?;
-            if let Some(at) = event.copied_at() {
+            if let Some(at) = event.place() {
                 self.touch(Position { at, id })?;
             }
         }
         self.reader.tables.entries.remove(id)?;
-        self.counters.weight = self.counters.weight.saturating_sub(entry.disk_weight());
+        self.counters.subtract(&entry);
         self.counters.served.take_if(|served| *served == id);
         self.take_rows(entry_rows(&entry))?;
         Ok(entry)
@@ -266,13 +271,15 @@ impl<'t> Batch<'t> {
 
     pub(super) fn project(&mut self, before: Option<Entry>, number: u64, event: &Event) -> Result<Entry> {
         let old = before.as_ref().map(entry_rows).unwrap_or_default();
-        let old_weight = before.as_ref().map_or(0, Entry::disk_weight);
+        if let Some(before) = &before {
+            self.counters.subtract(before);
+        }
         let entry = Entry::after(before, number, event)?;
         let new = entry_rows(&entry);
         self.take_rows(old.iter().copied().filter(|row| new.binary_search(row).is_err()))?;
         self.add_rows(new.iter().copied().filter(|row| old.binary_search(row).is_err()))?;
         self.reader.tables.entries.insert(entry.id, &*postcard::to_stdvec(&entry)?)?;
-        self.counters.weight = self.counters.weight.saturating_sub(old_weight) + entry.disk_weight();
+        self.counters.add(&entry);
         Ok(entry)
     }
 
@@ -319,6 +326,7 @@ impl<'t> Batch<'t> {
             self.log_apart(Change::Forgotten { entries })?;
         }
         self.blobs.doom_unused(&mut self.reader)?;
+        self.counters.moment = Some(self.clock.moment());
         self.counters.save(&mut self.reader.tables.counters)
     }
 }

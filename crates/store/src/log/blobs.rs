@@ -47,7 +47,7 @@ impl BlobWriter {
                 vault.slots.write(slot, &address, &seed)?;
                 slot
             }
-            None => vault.slots.allocate(&address, &seed)?,
+            None => vault.slots.allocate(&address, &seed, |slot| log.has_blob(slot))?,
         };
         self.filled.push(slot);
         let compressor = match &mut self.compressor {

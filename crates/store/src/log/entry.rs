@@ -61,11 +61,15 @@ pub struct Entry {
     pub id: EntryId,
     pub global_id: GlobalId,
     pub added_by: Actor,
+    /// A guest added it, and the owner has not copied, edited or pinned it since.
+    pub(crate) belongs_to_guests: bool,
     pub parts: Vec<Part>,
     pub app_formats: Vec<AppFormat>,
     pub kind: Kind,
     pub app: Option<BlobId>,
     pub source_address: Option<BlobId>,
+    /// Its place in the order of copying, which is its time unless the clock has been set back.
+    place: Micros,
     pub copied_at: Micros,
     pub first_copied_at: Micros,
     pub copy_count: u64,
@@ -77,6 +81,8 @@ pub struct Entry {
     pub hidden: bool,
     pub allowed: bool,
     pub expires_at: Option<Micros>,
+    /// The place in the order at which `expires_at` was set.
+    pub(crate) expiry_set_at: Micros,
     pub recognised: Option<Part>,
     /// Oldest first.
     pub earlier: Vec<EarlierValue>,
@@ -97,9 +103,8 @@ impl Entry {
                 let named_before = entry.blobs();
                 entry.apply(event);
                 let named_now = entry.blobs();
-                entry
-                    .retired
-                    .extend(named_before.iter().filter(|blob| named_now.binary_search(blob).is_err()));
+                let is_dropped = |blob: &&BlobId| named_now.binary_search(blob).is_err();
+                entry.retired.extend(named_before.iter().filter(is_dropped));
                 entry
             }
         };
@@ -109,14 +114,18 @@ impl Entry {
     }
 
     fn added(event: &Event) -> Option<Self> {
-        let Change::Added { id, ref parts, kind, app, first_copied_at, copy_count, .. } = event.change else {
+        let Change::Added { id, ref parts, kind, app, copied_at, first_copied_at, copy_count, .. } =
+            event.change
+        else {
             return None;
         };
-        let copied_at = event.copied_at()?;
+        let copied_at = copied_at.unwrap_or(event.time());
         Some(Self {
             id,
             global_id: GlobalId { device: event.stamp.device, sequence: event.stamp.sequence },
             added_by: event.actor,
+            belongs_to_guests: event.actor == Actor::Guest,
+            place: event.place()?,
             parts: parts.clone(),
             app_formats: Vec::new(),
             kind,
@@ -132,6 +141,7 @@ impl Entry {
             hidden: false,
             allowed: false,
             expires_at: None,
+            expiry_set_at: 0,
             recognised: None,
             earlier: Vec::new(),
             derivations: Vec::new(),
@@ -142,15 +152,23 @@ impl Entry {
     }
 
     fn apply(&mut self, event: &Event) {
+        let is_use = matches!(
+            event.change,
+            Change::CopiedAgain { .. } | Change::Edited { .. } | Change::Pinned { .. }
+        );
+        if is_use && event.actor == Actor::Owner {
+            self.belongs_to_guests = false;
+        }
         match event.change {
             Change::CopiedAgain { app, copied_at, .. } => {
-                self.copied_at = copied_at.unwrap_or(event.stamp.clock);
+                self.place = copied_at.unwrap_or(event.stamp.clock);
+                self.copied_at = copied_at.unwrap_or(event.time());
                 self.copy_count = self.copy_count.saturating_add(1);
                 self.app = app.or(self.app);
             }
             Change::Edited { ref parts, kind, replaced_at, .. } => {
                 let parts = mem::replace(&mut self.parts, parts.clone());
-                let replaced_at = replaced_at.unwrap_or(event.stamp.clock);
+                let replaced_at = replaced_at.unwrap_or(event.time());
                 self.earlier.push(EarlierValue { parts, replaced_at });
                 self.kind = kind;
                 // All of these were about the value before.
@@ -173,7 +191,10 @@ impl Entry {
             }
             Change::Hidden { hidden, .. } => self.hidden = hidden,
             Change::Allowed { allowed, .. } => self.allowed = allowed,
-            Change::Expires { at, .. } => self.expires_at = Some(at),
+            Change::Expires { at, .. } => {
+                self.expires_at = Some(at);
+                self.expiry_set_at = event.stamp.clock;
+            }
             Change::Recognised { text, .. } => self.recognised = Some(text),
             Change::Sourced { address, .. } => self.source_address = Some(address),
             Change::Attached { ref formats, .. } => self.app_formats = formats.clone(),
@@ -185,7 +206,7 @@ impl Entry {
     }
 
     pub fn position(&self) -> Position {
-        Position { at: self.copied_at, id: self.id }
+        Position { at: self.place, id: self.id }
     }
 
     pub fn is_pinned_by_owner(&self) -> bool {
@@ -228,7 +249,7 @@ impl Entry {
     }
 
     /// About how many bytes of text the index takes in for it.
-    fn text_size(&self) -> u64 {
+    pub fn text_size(&self) -> u64 {
         let text = self.parts.iter().find(|part| part.encoding.format() != Format::Image);
         text.into_iter().chain(&self.recognised).map(|part| u64::from(part.size)).sum()
     }
@@ -238,9 +259,13 @@ impl Entry {
     }
 
     /// What it counts against the size limit: its bytes, its share of the index, and its rows.
-    pub(crate) fn disk_weight(&self) -> u64 {
+    pub fn disk_weight(&self) -> u64 {
         let values: u64 = self.all_parts().map(|part| u64::from(part.size)).sum();
         let app_formats: u64 = self.app_formats.iter().map(|format| u64::from(format.size)).sum();
         values + app_formats + 2 * self.text_size() + ENTRY_OVERHEAD + self.events * EVENT_OVERHEAD
+    }
+
+    pub(crate) fn guest_weight(&self) -> u64 {
+        if self.belongs_to_guests { self.disk_weight() } else { 0 }
     }
 }

@@ -5,7 +5,7 @@
 use cliplog_formats::{Encoding, Kind};
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Micros;
+use crate::clock::{Micros, SECOND};
 
 /// An entry's small number, which holds on this device only.
 pub type EntryId = u64;
@@ -203,8 +203,14 @@ impl Change {
 }
 
 impl Event {
-    /// When the copy that this event tells of was made.
-    pub(crate) fn copied_at(&self) -> Option<Micros> {
+    /// The time of day at which it happened. While the two clocks agree, the one that only rises is taken.
+    pub fn time(&self) -> Micros {
+        let Stamp { clock, wall, .. } = self.stamp;
+        if clock.saturating_sub(wall) > SECOND { wall } else { clock }
+    }
+
+    /// Where the copy that this event tells of stands in the order of copying.
+    pub(crate) fn place(&self) -> Option<Micros> {
         match self.change {
             Change::Added { copied_at, .. } | Change::CopiedAgain { copied_at, .. } => {
                 Some(copied_at.unwrap_or(self.stamp.clock))

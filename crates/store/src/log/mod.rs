@@ -8,6 +8,8 @@ mod codec;
 
 mod entry;
 
+mod limits;
+
 mod tables;
 
 mod projection;
@@ -17,6 +19,8 @@ mod reader;
 mod blobs;
 
 mod segments;
+
+mod ageing;
 
 mod retention;
 
@@ -32,9 +36,10 @@ pub use event::{
     Actor, AppFormat, BlobId, Change, Derivation, Device, EntryId, Event, GlobalId, Origin, Part, Shelf,
     Stamp,
 };
+pub use limits::Retention;
 pub use reader::Reader;
 pub(crate) use replay::{Readiness, prepare};
-pub use retention::Retention;
+pub use retention::is_much;
 pub(crate) use segments::{SegmentRecord, Stretch};
 pub use tables::Mode;
 pub(crate) use tables::{EVENT_HOLDER, Reading, Tables};

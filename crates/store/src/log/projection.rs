@@ -9,6 +9,9 @@ use crate::clock::Micros;
 use crate::error::Result;
 use crate::sealing::Slot;
 
+/// Lighter entries are not listed by weight.
+const HEAVY: u64 = 8 << 10;
+
 /// A row of a lookup table.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Row {
@@ -19,6 +22,8 @@ pub(crate) enum Row {
     Unrecognised(EntryId),
     Unreadable(EntryId),
     Expiring((Micros, EntryId)),
+    Guests((Micros, EntryId)),
+    Heavy((u64, EntryId)),
     Note(u64),
     Definition((u8, Slot), u64),
 }
@@ -38,6 +43,9 @@ pub(crate) fn entry_rows(entry: &Entry) -> Vec<Row> {
     if !entry.is_pinned_by_owner() {
         rows.extend(entry.expires_at.map(|at| Row::Expiring((at, id))));
     }
+    rows.extend(entry.belongs_to_guests.then_some(Row::Guests(entry.position().key())));
+    let weight = entry.disk_weight();
+    rows.extend((weight >= HEAVY).then_some(Row::Heavy((weight, id))));
     rows
 }
 
@@ -58,7 +66,7 @@ macro_rules! with_row {
     ($tables:expr, $row:expr, |$table:ident, $key:ident, $value:pat_param| $action:expr) => {
         with_row!(@ $tables, $row, $table, $key, $value, $action,
             Recency recency, Holder holders, Pinned pinned, Hidden hidden, Unrecognised unrecognised,
-            Unreadable unreadable, Expiring expiring, Note notes)
+            Unreadable unreadable, Expiring expiring, Guests guests, Heavy heavy, Note notes)
     };
     (@ $tables:expr, $row:expr, $table:ident, $key:ident, $value:pat_param, $action:expr,
         $($variant:ident $field:ident),*) => {
@@ -81,7 +89,9 @@ impl<M: Mode> Tables<M> {
     pub fn row_count(&self) -> Result<u64> {
         let images = self.unrecognised.len()? + self.unreadable.len()?;
         let by_entry = self.pinned.len()? + self.hidden.len()? + self.expiring.len()? + images;
+        let for_limits = self.guests.len()? + self.heavy.len()?;
         Ok(by_entry
+            + for_limits
             + self.recency.len()?
             + self.holders.len()?
             + self.notes.len()?

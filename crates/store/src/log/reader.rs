@@ -11,7 +11,7 @@ use super::event::{BlobId, Change, Device, EntryId, Event, Part, Shelf};
 use super::tables::{EVENT_HOLDER, Mode, Tables};
 use crate::clock::Micros;
 use crate::error::{Error, Result};
-use crate::sealing::{DAMAGED_BLOB, Role, Vault};
+use crate::sealing::{DAMAGED_BLOB, Role, Slot, Vault};
 
 /// One consistent view of the history.
 pub struct Reader<'s, M: Mode> {
@@ -35,10 +35,14 @@ impl<M: Mode> Reader<'_, M> {
         String::from_utf8(self.blob(id).ok()?.into()).ok()
     }
 
+    pub(crate) fn has_blob(&self, slot: Slot) -> Result<bool> {
+        Ok(self.tables.blobs.get(slot)?.is_some())
+    }
+
     fn find_blob(&self, role: Role, bytes: &[u8]) -> Result<Option<BlobId>> {
         let address = self.vault.keys.address(role, bytes);
         for slot in self.vault.slots.find(&address)? {
-            if self.tables.blobs.get(slot)?.is_some() {
+            if self.has_blob(slot)? {
                 return Ok(Some(BlobId(slot)));
             }
         }
@@ -99,6 +103,20 @@ impl<M: Mode> Reader<'_, M> {
 
     pub fn entry_count(&self) -> Result<u64> {
         Ok(self.tables.entries.len()?)
+    }
+
+    /// The entry that was copied last.
+    pub fn newest(&self) -> Result<Option<EntryId>> {
+        Ok(self.tables.recency.last()?.map(|row| row.0.value().1))
+    }
+
+    /// The highest id that has been given out.
+    pub fn last_id(&self) -> Result<EntryId> {
+        Ok(self.tables.counters()?.last_id)
+    }
+
+    pub fn pinned_count(&self) -> Result<u64> {
+        Ok(self.tables.pinned.len()?)
     }
 
     pub fn hidden_count(&self) -> Result<u64> {
@@ -237,6 +255,12 @@ impl<M: Mode> Reader<'_, M> {
             Change::Defined { body, .. } => self.blob(body).map(Some),
             _ => Ok(None),
         }
+    }
+
+    /// The place in the order at which a name on the shelf was last set.
+    pub fn last_defined(&self, shelf: Shelf) -> Result<Option<Micros>> {
+        let numbers = self.defining_events(shelf)?.collect::<Result<Vec<_>>>()?;
+        numbers.into_iter().max().map(|number| Ok(self.event(number)?.at)).transpose()
     }
 
     pub fn definition_count(&self, shelf: Shelf) -> Result<usize> {

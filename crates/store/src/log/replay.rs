@@ -16,7 +16,7 @@ use super::marks::MARK_TABLES;
 use super::projection::{Row, entry_rows, event_rows};
 use super::reader::Reader;
 use super::tables::{Counters, Mode, PROJECTION_VERSION, PROJECTIONS, Tables};
-use crate::clock::Micros;
+use crate::clock::{Micros, Moment};
 use crate::error::{Error, Result};
 use crate::sealing::{Slots, random};
 
@@ -26,6 +26,7 @@ const COUNTERS: TableDefinition<u8, &[u8]> = TableDefinition::new("counters");
 pub(crate) struct Readiness {
     pub needs_replay: bool,
     pub last_time: Micros,
+    pub moment: Option<Moment>,
 }
 
 /// Brings the counters and the set of tables up to date. One that is so already is not written to.
@@ -41,7 +42,8 @@ pub(crate) fn prepare(database: &Database, slots: &Slots) -> Result<Readiness> {
             counters
         }
     };
-    Ok(Readiness { needs_replay: counters.replay_from.is_some(), last_time: counters.last_time })
+    let Counters { replay_from, last_time, moment, .. } = counters;
+    Ok(Readiness { needs_replay: replay_from.is_some(), last_time, moment })
 }
 
 /// `None` where a table is missing, or anything is of another version.
@@ -77,7 +79,7 @@ fn renew_tables(transaction: &WriteTransaction) -> Result<Counters> {
             counters
         }
     };
-    counters.weight = 0;
+    counters.clear_weights();
     counters.projection_version = PROJECTION_VERSION;
     counters.replay_from = tables.events.first()?.map(|(number, _)| number.value());
     counters.save(&mut tables.counters)?;
@@ -89,7 +91,7 @@ impl Batch<'_> {
     pub fn replay(&mut self) -> Result<()> {
         self.reader.tables.save_marks()?;
         self.reader.tables.clear_projections()?;
-        self.counters.weight = 0;
+        self.counters.clear_weights();
         self.counters.replay_from = Some(0);
         self.continue_replay(u64::MAX).map(drop)
     }

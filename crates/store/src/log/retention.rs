@@ -1,91 +1,259 @@
-//! Which entries have to go, and when the next one will.
+//! Which entries go to keep the history within its limits, so that no single copy or guest empties it.
 
-use redb::ReadableTable;
+use std::collections::HashSet;
 
-use super::entry::{Entry, Position};
+use redb::{ReadableTable, ReadableTableMetadata};
+
+use super::ageing::time_of_age;
+use super::entry::Entry;
 use super::event::EntryId;
+use super::limits::Retention;
 use super::reader::Reader;
 use super::tables::Mode;
-use crate::clock::Micros;
+use crate::clock::{Micros, Moment};
 use crate::error::Result;
 
 /// A full history sheds this share of its limit at once, so that not every copy pays for an erasure.
 const SLACK: u64 = 100;
-const LONGEST_DELAY: Micros = 3_600_000_000;
+/// The share of the limits that guests' entries may take, and that makes one entry oversized.
+const SHARE: u64 = 10;
+/// An entry stands out once it weighs this many times the average.
+const OUTLIER_FACTOR: u64 = 10;
+/// So few entries are never much, however small the history is.
+const A_FEW: u64 = 5;
 const BATCH_LIMIT: usize = 50_000;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Retention {
-    pub max_size: u64,
-    pub max_entries: Option<u64>,
-    pub max_age: Option<Micros>,
+/// Whether `count` entries are much of a history of `total`.
+pub fn is_much(count: usize, total: u64) -> bool {
+    count as u64 > A_FEW.max(total / SHARE)
 }
 
-fn excess(used: u64, limit: u64) -> u64 {
-    if used > limit { used - (limit - limit / SLACK) } else { 0 }
+#[derive(Clone, Copy)]
+struct Amount {
+    entries: u64,
+    weight: u64,
+}
+
+impl Amount {
+    fn exceeds(self, limit: Self) -> bool {
+        self.entries > limit.entries || self.weight > limit.weight
+    }
+
+    fn share(self) -> Self {
+        Self { entries: self.entries / SHARE, weight: self.weight / SHARE }
+    }
+
+    /// What to come down to: a little under each limit that is passed.
+    fn goal_under(self, limit: Self) -> Self {
+        let goal = |used, limit| if used > limit { limit - limit / SLACK } else { limit };
+        Self { entries: goal(self.entries, limit.entries), weight: goal(self.weight, limit.weight) }
+    }
+
+    fn subtract(&mut self, entry: &Entry) {
+        self.entries = self.entries.saturating_sub(1);
+        self.weight = self.weight.saturating_sub(entry.disk_weight());
+    }
+}
+
+/// The entries chosen so far, and what would be left without them.
+struct Eviction<'r, 's, M: Mode> {
+    log: &'r Reader<'s, M>,
+    limit: Amount,
+    most: usize,
+    /// The newest copy. Only its age can take it.
+    newest: Option<Entry>,
+    average_weight: u64,
+    chosen: Vec<EntryId>,
+    is_chosen: HashSet<EntryId>,
+    used: Amount,
+    used_by_guests: Amount,
 }
 
 impl<M: Mode> Reader<'_, M> {
-    /// The entries that the owner has not pinned, oldest first.
-    fn oldest_unpinned(&self) -> Result<impl Iterator<Item = Result<Entry>>> {
-        let unpinned = |position: Result<Position>| {
-            let entry = self.entry(position?.id)?;
-            Ok(entry.filter(|entry| !entry.is_pinned_by_owner()))
-        };
-        Ok(self.positions(Position::FIRST..=Position::LAST)?.map(unpinned).filter_map(Result::transpose))
-    }
-
-    /// When an entry next falls due by its age, which may be past.
+    /// When an entry next falls due by its age, on a clock that has never jumped.
     pub fn next_expiry(&self, policy: &Retention) -> Result<Option<Micros>> {
-        let by_trigger = self.tables.expiring.first()?.map(|row| row.0.value().0);
-        Ok(by_trigger.into_iter().chain(self.next_by_age(policy)?).min())
+        self.next_due(policy.max_age, &Moment::default())
     }
 
-    fn next_by_age(&self, policy: &Retention) -> Result<Option<Micros>> {
-        let Some(age) = policy.max_age else { return Ok(None) };
-        let delay = (age / SLACK as Micros).min(LONGEST_DELAY);
-        let oldest = self.oldest_unpinned()?.next().transpose()?;
-        Ok(oldest.map(|entry| entry.copied_at.saturating_add(age).saturating_add(delay)))
-    }
-
-    /// The next batch of entries to erase: the expired ones, or else those over the limits.
+    /// The next batch to erase, on such a clock: the expired entries, or else those over the limits.
     pub fn overdue(&self, policy: &Retention, now: Micros) -> Result<Vec<EntryId>> {
-        let expired = self.expired(now)?;
-        if expired.is_empty() { self.over_the_limits(policy, now) } else { Ok(expired) }
+        let moment = Moment::at(now);
+        let expired = self.expired(&moment, BATCH_LIMIT)?;
+        if expired.is_empty() { self.over_the_limits(policy, &moment, BATCH_LIMIT) } else { Ok(expired) }
     }
 
-    /// The next batch of entries whose own time is up. Only the owner's pin spares one.
-    pub fn expired(&self, now: Micros) -> Result<Vec<EntryId>> {
-        let rows = self.tables.expiring.range(..=(now, EntryId::MAX))?;
-        rows.take(BATCH_LIMIT).map(|row| Ok(row?.0.value().1)).collect()
+    /// At most `most` of the entries to evict. The owner's pins are never among them.
+    pub fn over_the_limits(&self, policy: &Retention, moment: &Moment, most: usize) -> Result<Vec<EntryId>> {
+        let mut eviction = Eviction::new(self, policy, most)?;
+        eviction.take_aged(policy.max_age, moment)?;
+        eviction.take_oversized()?;
+        eviction.take_guests()?;
+        eviction.take_oldest()?;
+        Ok(eviction.chosen)
     }
 
-    /// The next batch of entries to evict. The owner's pins are spared. The limits on size and count
-    /// also spare guests' pins and the newest entry.
-    pub fn over_the_limits(&self, policy: &Retention, now: Micros) -> Result<Vec<EntryId>> {
-        let mut weight = excess(self.tables.counters()?.weight, policy.max_size);
-        let mut count = excess(self.entry_count()?, policy.max_entries.unwrap_or(u64::MAX));
-        let is_due = self.next_by_age(policy)?.is_some_and(|due| due <= now);
-        let cutoff = policy.max_age.filter(|_| is_due).map(|age| now.saturating_sub(age));
-        let mut evicted = Vec::new();
-        if weight == 0 && count == 0 && cutoff.is_none() {
-            return Ok(evicted);
+    /// The entry's weight, where it is so large that it goes before any other.
+    pub fn oversized(&self, policy: &Retention, id: EntryId) -> Result<Option<u64>> {
+        let eviction = Eviction::new(self, policy, 0)?;
+        let is_over = eviction.used.weight > policy.max_size;
+        let weight =
+            self.entry(id)?.filter(|entry| !entry.is_pinned_by_owner()).map(|entry| entry.disk_weight());
+        Ok(weight.filter(|&weight| is_over && eviction.is_oversized(weight)))
+    }
+
+    /// The limits that were last put in force, which a changed setting is held against.
+    pub fn limits_in_force(&self) -> Result<Option<Retention>> {
+        Ok(self.tables.counters()?.limits)
+    }
+}
+
+impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
+    fn new(log: &'r Reader<'s, M>, policy: &Retention, most: usize) -> Result<Self> {
+        let counters = log.tables.counters()?;
+        let used = Amount { entries: log.entry_count()?, weight: counters.weight };
+        Ok(Self {
+            log,
+            limit: Amount { entries: policy.max_entries.unwrap_or(u64::MAX), weight: policy.max_size },
+            most,
+            newest: log.newest()?.map(|id| log.entry(id)).transpose()?.flatten(),
+            average_weight: used.weight / used.entries.max(1),
+            chosen: Vec::new(),
+            is_chosen: HashSet::new(),
+            used,
+            used_by_guests: Amount { entries: log.tables.guests.len()?, weight: counters.guest_weight },
+        })
+    }
+
+    fn is_full(&self) -> bool {
+        self.chosen.len() >= self.most
+    }
+
+    fn is_spared(&self, entry: &Entry) -> bool {
+        entry.is_pinned_by_owner() || self.newest.as_ref().is_some_and(|newest| newest.id == entry.id)
+    }
+
+    fn take(&mut self, entry: &Entry) {
+        if self.is_full() || !self.is_chosen.insert(entry.id) {
+            return;
         }
-        let newest = self.tables.recency.last()?.map(|row| row.0.value().1);
-        for entry in self.oldest_unpinned()? {
+        self.chosen.push(entry.id);
+        self.used.subtract(entry);
+        if entry.belongs_to_guests {
+            self.used_by_guests.subtract(entry);
+        }
+    }
+
+    fn take_aged(&mut self, max_age: Option<Micros>, moment: &Moment) -> Result<()> {
+        let is_due = self.log.next_by_age(max_age, moment)?.is_some_and(|due| due <= moment.now);
+        let Some(age) = max_age.filter(|_| is_due) else { return Ok(()) };
+        for entry in self.log.oldest_unpinned()? {
             let entry = entry?;
-            let is_too_much = (weight > 0 || count > 0) && Some(entry.id) != newest;
-            let is_too_old = cutoff.is_some_and(|cutoff| entry.copied_at <= cutoff);
-            if (!is_too_much && !is_too_old) || evicted.len() == BATCH_LIMIT {
+            if self.is_full() || time_of_age(&entry, age, moment) > moment.now {
                 break;
             }
-            if entry.pinned && !is_too_old {
+            self.take(&entry);
+        }
+        Ok(())
+    }
+
+    fn is_oversized(&self, weight: u64) -> bool {
+        let stands_out = weight > self.average_weight.saturating_mul(OUTLIER_FACTOR);
+        weight > self.limit.weight / 2 || (stands_out && weight > self.limit.weight / SHARE)
+    }
+
+    /// Oldest first, less those that are chosen.
+    fn heavier_than(&self, weight: u64) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for row in self.log.tables.heavy.range((weight, EntryId::MAX)..)? {
+            entries.extend(self.log.entry(row?.0.value().1)?);
+        }
+        entries.retain(|entry| !self.is_chosen.contains(&entry.id));
+        entries.sort_by_key(Entry::position);
+        Ok(entries)
+    }
+
+    /// An oversized entry goes before any other. While it cannot go, no other goes in its place.
+    fn take_oversized(&mut self) -> Result<()> {
+        if self.used.weight <= self.limit.weight {
+            return Ok(());
+        }
+        let mut oversized = self.heavier_than(self.limit.weight / SHARE)?;
+        oversized.retain(|entry| self.is_oversized(entry.disk_weight()));
+        for spared in Vec::from_iter(oversized.extract_if(.., |entry| self.is_spared(entry))) {
+            self.used.weight = self.used.weight.saturating_sub(spared.disk_weight());
+        }
+        oversized.sort_by_key(|entry| entry.disk_weight() <= self.limit.weight / 2);
+        self.take_until_it_fits(&oversized);
+        Ok(())
+    }
+
+    fn take_until_it_fits(&mut self, entries: &[Entry]) {
+        for entry in entries {
+            if self.used.weight > self.limit.weight && !self.is_spared(entry) {
+                self.take(entry);
+            }
+        }
+    }
+
+    /// Guests' entries keep to their share, and make room before any of the owner's do.
+    fn take_guests(&mut self) -> Result<()> {
+        let goal = self.used.goal_under(self.limit);
+        let goal_for_guests = self.used_by_guests.goal_under(self.limit.share());
+        let log = self.log;
+        for takes_pins in [false, true] {
+            for row in log.tables.guests.range(..)? {
+                let is_over_share = self.used_by_guests.exceeds(goal_for_guests);
+                let needs_room = is_over_share || (self.used.exceeds(goal) && !takes_pins);
+                if !needs_room || self.is_full() {
+                    break;
+                }
+                let Some(entry) = log.entry(row?.0.value().1)? else { continue };
+                if entry.pinned == takes_pins && !self.is_spared(&entry) {
+                    self.take(&entry);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Where the room for a few large entries would cost many small ones, the large ones go instead.
+    fn take_oldest(&mut self) -> Result<()> {
+        let mut oldest = self.oldest_to_fit()?;
+        if self.used.weight > self.limit.weight && is_much(oldest.len(), self.used.entries) {
+            let outliers = self.heavier_than(self.average_weight.saturating_mul(OUTLIER_FACTOR))?;
+            self.take_until_it_fits(&outliers);
+            oldest = self.oldest_to_fit()?;
+        }
+        self.chosen.extend(oldest);
+        Ok(())
+    }
+
+    fn oldest_to_fit(&self) -> Result<Vec<EntryId>> {
+        let mut oldest = Vec::new();
+        if !self.used.exceeds(self.limit) {
+            return Ok(oldest);
+        }
+        // A guest gets no slack at the owner's cost.
+        let is_for_guest = self.newest.as_ref().is_some_and(|newest| newest.belongs_to_guests);
+        let goal = if is_for_guest { self.limit } else { self.used.goal_under(self.limit) };
+        let mut left = self.used;
+        let mut room_for_guests_pins = self.limit.share();
+        for entry in self.log.oldest_unpinned()? {
+            if !left.exceeds(goal) || self.chosen.len() + oldest.len() >= self.most {
+                break;
+            }
+            let entry = entry?;
+            if self.is_spared(&entry) || self.is_chosen.contains(&entry.id) {
                 continue;
             }
-            weight = weight.saturating_sub(entry.disk_weight());
-            count = count.saturating_sub(1);
-            evicted.push(entry.id);
+            let pin = Amount { entries: 1, weight: entry.disk_weight() };
+            if entry.pinned && !pin.exceeds(room_for_guests_pins) {
+                room_for_guests_pins.subtract(&entry);
+                continue;
+            }
+            left.subtract(&entry);
+            oldest.push(entry.id);
         }
-        Ok(evicted)
+        Ok(oldest)
     }
 }

@@ -7,13 +7,15 @@ use redb::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::entry::Entry;
 use super::event::{Device, EntryId};
-use crate::clock::Micros;
+use super::limits::Retention;
+use crate::clock::{Micros, Moment};
 use crate::error::Result;
 use crate::sealing::Slot;
 
 /// Raised with any change to `Entry` or to a projection's table. A store that has another replays its log.
-pub(super) const PROJECTION_VERSION: u32 = 3;
+pub(super) const PROJECTION_VERSION: u32 = 4;
 
 /// Whether tables are open for reading or for writing.
 pub trait Mode {
@@ -95,6 +97,10 @@ tables! {
         unrecognised: EntryId => (),
         unreadable: EntryId => (),
         expiring: (Micros, EntryId) => (),
+        /// The order of copying, for guests' entries alone.
+        guests: (Micros, EntryId) => (),
+        /// The entries that are not light, by their weight.
+        heavy: (u64, EntryId) => (),
         /// From a shelf and a name's blob to the event that defines it.
         definitions: (u8, Slot) => u64,
         notes: u64 => (),
@@ -119,6 +125,11 @@ pub(crate) struct Counters {
     pub projection_version: u32,
     /// The event at which an unfinished replay goes on.
     pub replay_from: Option<u64>,
+    /// The part of `weight` that is guests' entries.
+    pub guest_weight: u64,
+    /// The wall clock at the last commit.
+    pub moment: Option<Moment>,
+    pub limits: Option<Retention>,
 }
 
 impl Counters {
@@ -126,7 +137,23 @@ impl Counters {
 
     pub(super) fn load(table: &impl ReadableTable<u8, &'static [u8]>) -> Result<Option<Self>> {
         let Some(row) = table.get(Self::KEY)? else { return Ok(None) };
-        Ok(Some(postcard::from_bytes(row.value())?))
+        // Fields are only ever appended, and one that a row lacks reads as zero.
+        Ok(Some(postcard::from_bytes(&[row.value(), &[0; 8]].concat())?))
+    }
+
+    pub(super) fn add(&mut self, entry: &Entry) {
+        self.weight += entry.disk_weight();
+        self.guest_weight += entry.guest_weight();
+    }
+
+    pub(super) fn subtract(&mut self, entry: &Entry) {
+        self.weight = self.weight.saturating_sub(entry.disk_weight());
+        self.guest_weight = self.guest_weight.saturating_sub(entry.guest_weight());
+    }
+
+    pub(super) fn clear_weights(&mut self) {
+        self.weight = 0;
+        self.guest_weight = 0;
     }
 
     pub(super) fn save(&self, table: &mut Table<u8, &'static [u8]>) -> Result<()> {

@@ -143,20 +143,34 @@ impl Slots {
         Ok(self.directory()?.used.iter().map(|&(_, slot)| slot).collect())
     }
 
-    /// Fills a free slot.
-    pub fn allocate(&self, address: &Address, seed: &Seed) -> Result<Slot> {
+    /// Fills a free slot. Damage can make one look free that `is_in_use`, whose entry would then show
+    /// another's bytes.
+    pub fn allocate(
+        &self,
+        address: &Address,
+        seed: &Seed,
+        is_in_use: impl Fn(Slot) -> Result<bool>,
+    ) -> Result<Slot> {
         let mut directory = self.directory()?;
-        if directory.free.is_empty() {
-            let (old, new) = (directory.count, directory.count + GROWTH);
-            self.file.set_len(offset(new))?;
-            directory.free.extend(old..new);
-            directory.count = new;
-        }
-        let slot = *directory.free.first().expect("the file has just grown");
+        let slot = loop {
+            match directory.free.first().copied() {
+                Some(slot) if is_in_use(slot)? => drop(directory.free.remove(&slot)),
+                Some(slot) => break slot,
+                None => self.grow(&mut directory)?,
+            }
+        };
         self.write(slot, address, seed)?;
         directory.free.remove(&slot);
         directory.add(address, slot);
         Ok(slot)
+    }
+
+    fn grow(&self, directory: &mut Directory) -> Result<()> {
+        let count = directory.count + GROWTH;
+        self.file.set_len(offset(count))?;
+        directory.free.extend(directory.count..count);
+        directory.count = count;
+        Ok(())
     }
 
     pub fn write(&self, slot: Slot, address: &Address, seed: &Seed) -> Result<()> {

@@ -121,7 +121,7 @@ impl Store {
     fn list(&self, writer: &mut Writer, Built { mut record, seed }: Built) -> Result<()> {
         self.write_as(writer, |batch| {
             batch.reader.drop_segments(|old| overlap(&old.range(), &record.range()))?;
-            record.slot = self.vault.slots.allocate(&random(), &seed)?;
+            record.slot = self.vault.slots.allocate(&random(), &seed, |slot| batch.has_blob(slot))?;
             batch.blobs.filled.push(record.slot);
             batch.reader.list_segment(&record)
         })

@@ -2,6 +2,7 @@
 
 mod indexing;
 mod opening;
+mod reserve;
 mod snapshot;
 mod verify;
 mod writing;
@@ -12,11 +13,12 @@ pub use indexing::Lens;
 pub use opening::{Opening, Progress};
 use parking_lot::{Mutex, RwLock};
 use redb::{Database, ReadableDatabase};
+pub use reserve::Sacrifice;
 pub use snapshot::Snapshot;
 pub use verify::Report;
 
-use crate::clock::{Clock, Micros};
-use crate::disk::{File, Lent};
+use crate::clock::{Clock, Micros, Moment};
+use crate::disk::{Disk, File, Lent};
 use crate::error::Result;
 use crate::index::{Builds, Index};
 use crate::log::{Reader, Tables};
@@ -29,6 +31,7 @@ pub struct Store {
     vault: Arc<Vault>,
     index: Index,
     clock: Clock,
+    disk: Arc<dyn Disk>,
     file: File,
     /// `None` after a failed write, until it can be opened again.
     database: RwLock<Option<Database>>,
@@ -64,6 +67,21 @@ impl Store {
     /// The time by the wall clock that the store was opened with.
     pub fn now(&self) -> Micros {
         self.clock.wall()
+    }
+
+    pub fn moment(&self) -> Moment {
+        self.clock.moment()
+    }
+
+    /// The size of the wall clock's latest jump since the last run.
+    pub fn latest_jump(&self) -> Option<Micros> {
+        self.clock.latest_jump()
+    }
+
+    /// Every commit saves the clock's jumps. This makes one for them where none has come.
+    pub fn save_jumps(&self) -> Result<()> {
+        let saved = self.snapshot()?.tables.counters()?.moment.unwrap_or_default();
+        if self.clock.has_jumped_since(&saved) { self.write(|_| Ok(())) } else { Ok(()) }
     }
 
     fn with_database<T>(&self, work: impl FnOnce(&Database) -> Result<T>) -> Result<T> {

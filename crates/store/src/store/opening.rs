@@ -6,9 +6,9 @@ use std::sync::Arc;
 use parking_lot::{Mutex, RwLock};
 
 use super::{Store, open_database};
-use crate::clock::{Clock, WallClock, now};
+use crate::clock::{Clock, SteadyClock, WallClock, now, steady_clock};
 use crate::disk::{Disk, File};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, without_panic};
 use crate::index::Index;
 use crate::log::{Readiness, prepare};
 use crate::sealing::{Keys, MasterKey, Slots, Vault};
@@ -19,6 +19,7 @@ const DATABASE_FILE: &str = "history.redb";
 /// What a store takes from outside, beside its files and its key.
 pub struct Opening<'a> {
     pub clock: WallClock,
+    pub steady_clock: SteadyClock,
     /// Called before each step of a migration.
     pub on_progress: &'a dyn Fn(Progress),
     /// How many events a migration commits at a time.
@@ -34,7 +35,12 @@ pub struct Progress {
 
 impl Default for Opening<'_> {
     fn default() -> Self {
-        Self { clock: Arc::new(now), on_progress: &|_| {}, events_per_step: 20_000 }
+        Self {
+            clock: Arc::new(now),
+            steady_clock: steady_clock(),
+            on_progress: &|_| {},
+            events_per_step: 20_000,
+        }
     }
 }
 
@@ -50,15 +56,20 @@ impl Store {
     }
 
     pub fn open_with(disk: Arc<dyn Disk>, master: &MasterKey, opening: Opening) -> Result<Self> {
+        without_panic(|| Self::open_and_migrate(disk, master, opening))
+    }
+
+    fn open_and_migrate(disk: Arc<dyn Disk>, master: &MasterKey, opening: Opening) -> Result<Self> {
         let keys = Keys::new(master);
         let (slots, file) = open_files(&*disk, &keys)?;
         let database = open_database(&file)?;
-        let Readiness { needs_replay, last_time } = prepare(&database, &slots)?;
+        let Readiness { needs_replay, last_time, moment } = prepare(&database, &slots)?;
         let vault = Arc::new(Vault { keys, slots });
         let store = Self {
-            index: Index::new(disk, vault.clone()),
+            index: Index::new(disk.clone(), vault.clone()),
+            disk,
             vault,
-            clock: Clock::new(opening.clock.clone(), last_time),
+            clock: Clock::new(opening.clock.clone(), opening.steady_clock.clone(), last_time, moment),
             file,
             database: RwLock::new(Some(database)),
             writer: Mutex::default(),

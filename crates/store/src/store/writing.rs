@@ -7,7 +7,7 @@ use std::result::Result as Outcome;
 use redb::{ReadableTable, ReadableTableMetadata};
 
 use super::{Store, Writer};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, without_panic};
 use crate::log::{Batch, Reader, Tables};
 use crate::sealing::Slot;
 
@@ -26,7 +26,7 @@ impl Store {
         self.erase_doomed(writer)?;
         let mut filled = Vec::new();
         self.clock.freeze_mark();
-        let outcome = self.commit(writer, &mut filled, work);
+        let outcome = without_panic(|| self.commit(writer, &mut filled, work));
         self.clock.release_mark();
         if !matches!(outcome, Ok(Ok(_))) {
             self.recover(outcome.as_ref().err(), filled);
@@ -73,7 +73,7 @@ impl Store {
         if error.is_some_and(Error::needs_reopening) || is_broken() {
             *self.database.write() = None;
         }
-        if let Err(error) = self.erase_unused(filled) {
+        if let Err(error) = without_panic(|| self.erase_unused(filled)) {
             tracing::debug!("the keys of a failed write are left for `verify` to erase: {error}");
         }
     }

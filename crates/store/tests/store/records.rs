@@ -61,7 +61,7 @@ fn only_the_owners_pin_puts_off_an_expiry() {
             batch.pin(id, true)
         });
         assert_eq!(pin.unwrap().pinned_by, actor);
-        assert_eq!(store.snapshot().unwrap().expired(2).unwrap(), expired);
+        assert_eq!(store.snapshot().unwrap().expired(&cliplog_store::Moment::at(2), 10).unwrap(), expired);
     }
 }
 

@@ -28,7 +28,8 @@ struct Judged {
 
 impl History {
     /// Imports whole lines, the first of which has the number `first`. Bad ones are reported and passed over.
-    pub fn import(&self, lines: &[u8], first: usize) -> Result<Imported> {
+    pub fn import(&self, lines: &[u8], first: usize, is_last: bool) -> Result<Imported> {
+        self.begin_import_part()?;
         let policy = self.policy();
         let mut report = Imported::default();
         let mut entries = Vec::new();
@@ -61,7 +62,9 @@ impl History {
             self.trace_variables()?;
         }
         report.refused.sort();
-        self.enforce_retention();
+        if is_last {
+            report.evicted = self.finish_import()?;
+        }
         Ok(report)
     }
 

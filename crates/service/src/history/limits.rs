@@ -1,0 +1,57 @@
+//! The limits that are in force, which lag behind the settings while those would erase much.
+
+use std::time::Instant;
+
+use cliplog_protocol::model::EntryId;
+use cliplog_store::Retention;
+
+pub(super) struct Limits {
+    /// `None` in a history that has never noted any.
+    pub in_force: Option<Retention>,
+    /// The settings as they were last judged.
+    pub judged: Option<Retention>,
+    pub import: Option<Import>,
+    /// The last oversized entry that was evicted.
+    pub evicted_oversized: Option<(EntryId, u64)>,
+}
+
+/// An import under way. Nothing is evicted until it is known what all of it would push out.
+pub(super) struct Import {
+    pub entries_before: u64,
+    pub last_id_before: EntryId,
+    pub last_part_at: Instant,
+}
+
+impl Limits {
+    pub fn new(in_force: Option<Retention>) -> Self {
+        Self { in_force, judged: None, import: None, evicted_oversized: None }
+    }
+
+    pub fn in_force(&self) -> Retention {
+        self.in_force.unwrap_or(Retention::UNLIMITED)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Setting {
+    Size,
+    Entries,
+    Age,
+}
+
+impl Setting {
+    pub const ALL: [Self; 3] = [Self::Size, Self::Entries, Self::Age];
+
+    /// `limits`, with this one as it is in `source`.
+    pub fn copy(self, source: Retention, limits: Retention) -> Retention {
+        match self {
+            Self::Size => Retention { max_size: source.max_size, ..limits },
+            Self::Entries => Retention { max_entries: source.max_entries, ..limits },
+            Self::Age => Retention { max_age: source.max_age, ..limits },
+        }
+    }
+
+    pub fn differs(self, one: Retention, other: Retention) -> bool {
+        self.copy(one, other) != other
+    }
+}

@@ -1,0 +1,242 @@
+//! Erasing what has expired or is over the limits, and holding back a limit that would erase much.
+
+use std::time::{Duration, Instant};
+
+use bytesize::ByteSize;
+use cliplog_protocol::Result;
+use cliplog_protocol::model::{Limit, Pruning};
+use cliplog_protocol::time::Micros;
+use cliplog_store::{Actor, Batch, Retention, is_much};
+
+use super::erasing::{BATCH_SIZE, Erasure};
+use super::limits::{Import, Limits, Setting};
+use super::state::History;
+use crate::settings::Config;
+
+/// A new age limit is judged by what it would have erased this much later, as a young history has no
+/// old entries yet.
+const LOOKAHEAD: Micros = 30 * 60_000_000;
+/// An import that is silent for this long has been given up.
+const IMPORT_TIMEOUT: Duration = Duration::from_secs(60);
+/// An import may push out half of the entries that were there, or this many.
+const EVICTED_BY_ANY_IMPORT: u64 = 100;
+
+impl History {
+    /// Erases what has expired, and what is over the limits in force. It does not wait for another
+    /// thread that is at it, since the expiry worker looks again after every change.
+    pub fn enforce_retention(&self) {
+        let Some(mut limits) = self.limits.try_lock_for(Duration::from_millis(200)) else { return };
+        if let Err(error) = self.enforce(&mut limits) {
+            tracing::warn!("old entries cannot be removed: {error}");
+        }
+    }
+
+    /// Returns how many entries were evicted.
+    fn enforce(&self, limits: &mut Limits) -> Result<usize> {
+        let expired = |batch: &Batch| Ok(batch.expired(&self.store.moment(), BATCH_SIZE)?);
+        while !self.store.snapshot()?.expired(&self.store.moment(), 1)?.is_empty() {
+            self.erase(Actor::Owner, Erasure::Forget, expired)?;
+        }
+        if limits.import.as_ref().is_some_and(|import| import.last_part_at.elapsed() < IMPORT_TIMEOUT) {
+            return Ok(0);
+        }
+        self.judge_import(limits)?;
+        self.judge_settings(limits)?;
+        let evicted = self.evict(limits)?;
+        self.store.save_jumps()?;
+        Ok(evicted)
+    }
+
+    fn evict(&self, limits: &mut Limits) -> Result<usize> {
+        let in_force = limits.in_force();
+        let over = |batch: &Batch| Ok(batch.over_the_limits(&in_force, &self.store.moment(), BATCH_SIZE)?);
+        let mut evicted = 0;
+        loop {
+            let snapshot = self.store.snapshot()?;
+            let Some(&first) = snapshot.over_the_limits(&in_force, &self.store.moment(), 1)?.first() else {
+                return Ok(evicted);
+            };
+            let oversized = snapshot.oversized(&in_force, first)?;
+            drop(snapshot);
+            evicted += self.erase(Actor::Owner, Erasure::Evict, over)?;
+            limits.evicted_oversized = oversized.map(|weight| (first, weight)).or(limits.evicted_oversized);
+        }
+    }
+
+    /// Puts each changed setting in force, unless it would erase much.
+    fn judge_settings(&self, limits: &mut Limits) -> Result<()> {
+        let wanted = self.policy().config.retention();
+        if limits.judged == Some(wanted) {
+            return Ok(());
+        }
+        let snapshot = self.store.snapshot()?;
+        let mut moment = self.store.moment();
+        // The first release noted no limits, and has been keeping to these.
+        if limits.in_force.is_some() {
+            moment.now = moment.now.saturating_add(LOOKAHEAD);
+        }
+        let mut in_force = limits.in_force();
+        for setting in Setting::ALL {
+            if !setting.differs(wanted, in_force) {
+                continue;
+            }
+            let erased_by = |source| {
+                let alone = setting.copy(source, Retention::UNLIMITED);
+                snapshot.over_the_limits(&alone, &moment, usize::MAX).map(|ids| ids.len())
+            };
+            let newly_erased = erased_by(wanted)?.saturating_sub(erased_by(in_force)?);
+            if !is_much(newly_erased, snapshot.entry_count()?) {
+                in_force = setting.copy(wanted, in_force);
+            }
+        }
+        drop(snapshot);
+        limits.judged = Some(wanted);
+        self.put_in_force(limits, in_force);
+        Ok(())
+    }
+
+    fn put_in_force(&self, limits: &mut Limits, in_force: Retention) {
+        if limits.in_force.replace(in_force) != Some(in_force) {
+            self.save_limits(in_force);
+        }
+    }
+
+    /// Limits that were not saved are judged anew at the next start.
+    fn save_limits(&self, in_force: Retention) {
+        let save = |batch: &mut Batch| {
+            batch.set_limits_in_force(in_force);
+            cliplog_store::Result::Ok(())
+        };
+        if let Err(error) = self.store.write(save) {
+            tracing::warn!("the limits in force cannot be noted: {error}");
+        }
+    }
+
+    pub(super) fn begin_import_part(&self) -> Result<()> {
+        let mut limits = self.limits.lock();
+        if let Some(import) = &mut limits.import {
+            import.last_part_at = Instant::now();
+            return Ok(());
+        }
+        self.judge_settings(&mut limits)?;
+        let snapshot = self.store.snapshot()?;
+        limits.import = Some(Import {
+            entries_before: snapshot.entry_count()?,
+            last_id_before: snapshot.last_id()?,
+            last_part_at: Instant::now(),
+        });
+        Ok(())
+    }
+
+    /// Returns how many entries were evicted.
+    pub(super) fn finish_import(&self) -> Result<usize> {
+        let mut limits = self.limits.lock();
+        self.judge_import(&mut limits)?;
+        self.enforce(&mut limits)
+    }
+
+    /// Takes a limit out of force where an import would have it push out most of what was there.
+    fn judge_import(&self, limits: &mut Limits) -> Result<()> {
+        let Some(import) = limits.import.take() else { return Ok(()) };
+        let allowed = EVICTED_BY_ANY_IMPORT.max(import.entries_before / 2);
+        let snapshot = self.store.snapshot()?;
+        let mut in_force = limits.in_force();
+        for setting in [Setting::Size, Setting::Entries] {
+            let alone = setting.copy(in_force, Retention::UNLIMITED);
+            let over = snapshot.over_the_limits(&alone, &self.store.moment(), usize::MAX)?;
+            let pushed_out = over.into_iter().filter(|&id| id <= import.last_id_before).count();
+            if pushed_out as u64 > allowed {
+                in_force = setting.copy(Retention::UNLIMITED, in_force);
+            }
+        }
+        drop(snapshot);
+        self.put_in_force(limits, in_force);
+        Ok(())
+    }
+
+    /// What the settings would erase. With `erase` they all come in force, and it is erased.
+    pub fn prune(&self, erase: bool) -> Result<Pruning> {
+        let mut limits = self.limits.lock();
+        self.judge_settings(&mut limits)?;
+        let config = self.policy().config.clone();
+        let wanted = config.retention();
+        let snapshot = self.store.snapshot()?;
+        let entries = snapshot.entry_count()?;
+        let over_the_limits = snapshot.over_the_limits(&wanted, &self.store.moment(), usize::MAX)?.len();
+        drop(snapshot);
+        let mut erased = 0;
+        if erase {
+            limits.in_force = Some(wanted);
+            erased = self.evict(&mut limits)?;
+            // Only now is there room for this on a full disk.
+            self.save_limits(wanted);
+        }
+        Ok(Pruning { limits: describe(&config, limits.in_force()), entries, over_the_limits, erased })
+    }
+
+    /// The limits that are set, and what the owner should know of them.
+    pub fn limits_and_notes(&self) -> Result<(Vec<Limit>, Vec<String>)> {
+        let config = self.policy().config.clone();
+        // A status does not wait for a long eviction, during which the limits are in force.
+        let Some(mut limits) = self.limits.try_lock_for(Duration::from_secs(2)) else {
+            return Ok((describe(&config, config.retention()), Vec::new()));
+        };
+        self.judge_settings(&mut limits)?;
+        let in_force = limits.in_force();
+        let described = describe(&config, in_force);
+        let mut notes = Vec::from_iter(described.iter().filter(|limit| limit.waiting).map(waiting_note));
+        let snapshot = self.store.snapshot()?;
+        if let Some(id) = snapshot.newest()?
+            && let Some(weight) = snapshot.oversized(&in_force, id)?
+        {
+            notes.push(format!(
+                "Entry {id} is too large for max_size: with its index it takes {}. It goes first, at the next \
+                 copy, unless you pin it.",
+                ByteSize(weight)
+            ));
+        }
+        if let Some((id, weight)) = limits.evicted_oversized {
+            let size = ByteSize(weight);
+            notes.push(format!(
+                "Entry {id} was too large for max_size, at {size} with its index, and went first."
+            ));
+        }
+        if in_force.max_entries.is_some_and(|most| snapshot.pinned_count().is_ok_and(|pins| pins >= most)) {
+            notes.push("Pins fill max_entries, so only the newest copy is kept beside them.".into());
+        }
+        Ok((described, notes))
+    }
+
+    /// How long it is until there is something to enforce, where there will be.
+    pub fn next_expiry(&self) -> Result<Option<Duration>> {
+        let limits = self.limits.lock();
+        let is_importing = limits.import.is_some();
+        let max_age = limits.in_force().max_age.filter(|_| !is_importing);
+        drop(limits);
+        let moment = self.store.moment();
+        let due = self.store.snapshot()?.next_due(max_age, &moment)?;
+        let until_due = due.map(|at| Duration::from_micros(at.saturating_sub(moment.now).max(0) as u64));
+        Ok(until_due.into_iter().chain(is_importing.then_some(IMPORT_TIMEOUT)).min())
+    }
+}
+
+fn describe(config: &Config, in_force: Retention) -> Vec<Limit> {
+    let limit = |setting: Setting| {
+        let (name, read_as) = match setting {
+            Setting::Size => ("max_size", config.max_size.to_string()),
+            Setting::Entries => ("max_entries", format!("{} entries", config.max_entries?)),
+            Setting::Age => ("max_age", config.max_age.as_ref()?.in_words()),
+        };
+        Some(Limit { name: name.into(), read_as, waiting: setting.differs(config.retention(), in_force) })
+    };
+    Setting::ALL.into_iter().filter_map(limit).collect()
+}
+
+fn waiting_note(Limit { name, read_as, .. }: &Limit) -> String {
+    let means_minutes = read_as.ends_with("minute") || read_as.ends_with("minutes");
+    let hint = if means_minutes { " Months are written as in \"6mo\"." } else { "" };
+    format!(
+        "{name} is read as {read_as}, which would erase much of the history, so it erases nothing until \
+         `cliplog prune --yes`.{hint}"
+    )
+}

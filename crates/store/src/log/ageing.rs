@@ -1,0 +1,78 @@
+//! When entries fall due: by a time of their own, or by the limit on age. A jump of the clock does not count.
+
+use redb::ReadableTable;
+
+use super::entry::{Entry, Position};
+use super::event::EntryId;
+use super::reader::Reader;
+use super::tables::Mode;
+use crate::clock::{Micros, Moment, SECOND};
+use crate::error::Result;
+
+/// Old entries go in batches, each at most this share of the age limit late, or this long.
+const LATENESS_SHARE: Micros = 100;
+const LONGEST_LATENESS: Micros = 3600 * SECOND;
+
+/// The time on today's wall clock at which the entry is `age` old.
+pub(super) fn time_of_age(entry: &Entry, age: Micros, moment: &Moment) -> Micros {
+    let mut jumped = moment.jumped_since(entry.position().at);
+    // A step back may have been undone unseen, so it only counts while the entry's date is to come.
+    if entry.copied_at <= moment.now {
+        jumped = jumped.max(0);
+    }
+    entry.copied_at.saturating_add(age).saturating_add(jumped)
+}
+
+impl<M: Mode> Reader<'_, M> {
+    /// The entries that the owner has not pinned, oldest first.
+    pub(super) fn oldest_unpinned(&self) -> Result<impl Iterator<Item = Result<Entry>>> {
+        let unpinned = |position: Result<Position>| {
+            let entry = self.entry(position?.id)?;
+            Ok(entry.filter(|entry| !entry.is_pinned_by_owner()))
+        };
+        Ok(self.positions(Position::FIRST..=Position::LAST)?.map(unpinned).filter_map(Result::transpose))
+    }
+
+    /// When an entry next falls due, which may be past.
+    pub fn next_due(&self, max_age: Option<Micros>, moment: &Moment) -> Result<Option<Micros>> {
+        let mut next = self.next_by_age(max_age, moment)?;
+        let furthest_back = moment.furthest_back();
+        for row in self.tables.expiring.range(..)? {
+            let (at, id) = row?.0.value();
+            if next.is_some_and(|next| next <= at.saturating_add(furthest_back)) {
+                break;
+            }
+            let due = self.time_of_expiry(at, id, moment)?;
+            next = Some(next.map_or(due, |next| next.min(due)));
+        }
+        Ok(next)
+    }
+
+    pub(super) fn next_by_age(&self, max_age: Option<Micros>, moment: &Moment) -> Result<Option<Micros>> {
+        let Some(age) = max_age else { return Ok(None) };
+        let lateness = (age / LATENESS_SHARE).min(LONGEST_LATENESS);
+        let oldest = self.oldest_unpinned()?.next().transpose()?;
+        Ok(oldest.map(|entry| time_of_age(&entry, age, moment).saturating_add(lateness)))
+    }
+
+    /// At most `most` of the entries whose own time is up. Only the owner's pin spares one.
+    pub fn expired(&self, moment: &Moment, most: usize) -> Result<Vec<EntryId>> {
+        let latest = moment.now.saturating_sub(moment.furthest_back());
+        let mut expired = Vec::new();
+        for row in self.tables.expiring.range(..=(latest, EntryId::MAX))? {
+            if expired.len() == most {
+                break;
+            }
+            let (at, id) = row?.0.value();
+            if self.time_of_expiry(at, id, moment)? <= moment.now {
+                expired.push(id);
+            }
+        }
+        Ok(expired)
+    }
+
+    fn time_of_expiry(&self, at: Micros, id: EntryId, moment: &Moment) -> Result<Micros> {
+        let jumped = self.entry(id)?.map_or(0, |entry| moment.jumped_since(entry.expiry_set_at));
+        Ok(at.saturating_add(jumped))
+    }
+}

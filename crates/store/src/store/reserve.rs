@@ -1,0 +1,59 @@
+//! Room that is kept back for erasing, since even that must write before it frees anything.
+
+use std::collections::HashSet;
+use std::result::Result as Outcome;
+
+use super::Store;
+use crate::error::{Error, Result};
+use crate::log::Batch;
+use crate::sealing::random;
+
+const FILE: &str = "reserve";
+const SIZE: u64 = 1 << 20;
+const BLOCK: usize = 4096;
+
+/// What a write may give up to find room. Each takes in the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sacrifice {
+    Nothing,
+    Reserve,
+    /// It is built again.
+    Index,
+}
+
+impl Store {
+    /// Fills the reserve, as far as there is room.
+    pub fn keep_reserve(&self) -> Result<()> {
+        let _writer = self.writer.lock();
+        let file = self.disk.open(FILE).or_else(|_| self.disk.create(FILE))?;
+        for offset in (file.len()?..SIZE).step_by(BLOCK) {
+            file.set_len(offset + BLOCK as u64)?;
+            // Zeros would take no room on a file system that compresses.
+            if let Err(error) = file.write(offset, &random::<BLOCK>()) {
+                file.set_len(offset)?;
+                return Err(error.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// As [`Self::write`]. No other write can take the room that it makes.
+    pub fn write_sacrificing<T, E: From<Error>>(
+        &self,
+        sacrifice: Sacrifice,
+        work: impl FnOnce(&mut Batch) -> Outcome<T, E>,
+    ) -> Outcome<T, E> {
+        let mut writer = self.writer.lock();
+        if sacrifice >= Sacrifice::Reserve {
+            // An earlier try may have used it up.
+            drop(self.disk.remove(FILE));
+        }
+        if sacrifice >= Sacrifice::Index {
+            for record in self.snapshot()?.segment_list()? {
+                self.index.report_damage(&record);
+            }
+            self.index.remove_all_but(&HashSet::new())?;
+        }
+        self.write_as(&mut writer, work)
+    }
+}
