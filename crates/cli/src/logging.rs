@@ -27,5 +27,10 @@ pub fn start(variable: &str, default: LevelFilter) -> Result<()> {
         .with_target(false)
         .log_internal_errors(false);
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("cliplog", level)).init();
+    // A panic's own message can quote the text that it was about.
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        tracing::error!("a fault at {place}");
+    }));
     Ok(())
 }

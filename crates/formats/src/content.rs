@@ -70,6 +70,19 @@ impl Content {
             .unwrap_or_default()
     }
 
+    /// As [`Self::text`]. A plain text that nothing else holds is not copied.
+    pub fn into_text(mut self) -> String {
+        let is_plain = |text: &mut Representation| text.encoding == Encoding::Utf8;
+        if self.0.len() == 1
+            && let Some(text) = self.0.pop_if(is_plain)
+        {
+            let bytes = Vec::from(text.bytes);
+            return String::from_utf8(bytes)
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
+        }
+        self.text().into_owned()
+    }
+
     pub fn kind(&self) -> Kind {
         let has = |format| self.get(format).is_some_and(|found| !found.bytes.is_empty());
         if has(Format::Files) && self.get(Format::Files).is_some_and(|list| list.decode().is_ok()) {

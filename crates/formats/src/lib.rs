@@ -8,9 +8,11 @@ mod format;
 pub mod html;
 mod offer;
 pub mod picture;
+mod png_rows;
 mod raw_types;
 mod representation;
 mod rtf;
+mod shrinking;
 mod slice;
 mod windows;
 

@@ -7,14 +7,21 @@ use image::codecs::bmp::BmpDecoder;
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::imageops::FilterType::CatmullRom;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
+use image::{
+    DynamicImage, GenericImageView, ImageBuffer, ImageDecoder, ImageFormat, ImageReader, Luma, Pixel, Rgb,
+    RgbImage,
+};
 
-use crate::{Encoding, Error, Representation};
+use crate::shrinking::Shrinker;
+use crate::{Encoding, Error, Representation, png_rows};
 
 pub const PIXEL_LIMIT: u64 = 100_000_000;
 /// What assistants' clients accept in an image block.
 const SIDE_LIMIT: u32 = 2000;
 const BYTE_LIMIT: usize = 700_000;
+/// A larger image is made smaller as it is read, to be shown or to have its text recognised.
+const MOST_PIXELS_SHOWN: u64 = 9_000_000;
+const MOST_PIXELS_RECOGNISED: u64 = 32_000_000;
 const BMP_FILE_HEADER: usize = 14;
 
 /// An image within the bounds that clients accept.
@@ -54,6 +61,61 @@ fn decode(image: &Representation) -> Result<DynamicImage, Error> {
     Ok(decoded)
 }
 
+fn is_png(image: &Representation) -> bool {
+    image::guess_format(&image.bytes).is_ok_and(|format| format == ImageFormat::Png)
+}
+
+fn check(image: &Representation) -> Result<(), Error> {
+    dimensions(image)?;
+    if is_png(image) { png_rows::check(&image.bytes) } else { decode(image).map(drop) }
+}
+
+/// The image within `most_pixels`, over white, with each pixel as `convert` makes it.
+fn decode_smaller<P: Pixel<Subpixel = u8>, const CHANNELS: usize>(
+    image: &Representation,
+    most_pixels: u64,
+    convert: impl Fn(Rgb<u8>) -> [u8; CHANNELS],
+) -> Result<DynamicImage, Error>
+where
+    DynamicImage: From<ImageBuffer<P, Vec<u8>>>,
+{
+    let mut decoder = decoder(image)?;
+    let orientation = decoder.orientation()?;
+    let mut shrinker = Shrinker::new(decoder.dimensions(), most_pixels);
+    let mut add = |x, y, samples: &[u8]| shrinker.add(x, y, convert(over_white(samples)));
+    if is_png(image) {
+        png_rows::each_pixel(&image.bytes, add)?;
+    } else {
+        for (x, y, pixel) in DynamicImage::from_decoder(decoder)?.pixels() {
+            add(x, y, &pixel.0);
+        }
+    }
+    let (width, height, samples) = shrinker.finish();
+    let pixels = ImageBuffer::<P, _>::from_raw(width, height, samples).ok_or(Error::Undecodable)?;
+    let mut smaller = DynamicImage::from(pixels);
+    smaller.apply_orientation(orientation);
+    Ok(smaller)
+}
+
+fn decode_to_show(image: &Representation) -> Result<DynamicImage, Error> {
+    let (width, height) = dimensions(image)?;
+    if u64::from(width) * u64::from(height) <= MOST_PIXELS_SHOWN {
+        return decode(image);
+    }
+    decode_smaller::<Rgb<u8>, 3>(image, MOST_PIXELS_SHOWN, |pixel| pixel.0)
+}
+
+fn over_white(samples: &[u8]) -> Rgb<u8> {
+    let (colour, alpha) = match *samples {
+        [red, green, blue] => return Rgb([red, green, blue]),
+        [red, green, blue, alpha] => ([red, green, blue], alpha),
+        [grey, alpha] => ([grey; 3], alpha),
+        _ => return Rgb([samples[0]; 3]),
+    };
+    let alpha = u32::from(alpha);
+    Rgb(colour.map(|channel| ((u32::from(channel) * alpha + 255 * (255 - alpha)) / 255) as u8))
+}
+
 fn encode_png(image: &DynamicImage, compression: CompressionType) -> Result<Bytes, Error> {
     let mut png = Vec::new();
     image.write_with_encoder(PngEncoder::new_with_quality(&mut png, compression, FilterType::Adaptive))?;
@@ -66,10 +128,7 @@ fn flatten(image: DynamicImage) -> RgbImage {
         return image.into_rgb8();
     }
     let rgba = image.into_rgba8();
-    RgbImage::from_fn(rgba.width(), rgba.height(), |x, y| {
-        let [red, green, blue, alpha] = rgba.get_pixel(x, y).0.map(u32::from);
-        [red, green, blue].map(|channel| ((channel * alpha + 255 * (255 - alpha)) / 255) as u8).into()
-    })
+    RgbImage::from_fn(rgba.width(), rgba.height(), |x, y| over_white(&rgba.get_pixel(x, y).0))
 }
 
 pub fn dimensions(image: &Representation) -> Result<(u32, u32), Error> {
@@ -87,15 +146,16 @@ pub(crate) fn identify(bytes: Bytes) -> Result<Representation, Error> {
         _ => return Err(Error::Undecodable),
     };
     let image = Representation { encoding, bytes };
-    decode(&image)?;
+    check(&image)?;
     Ok(image)
 }
 
 /// A PNG keeps its exact bytes; anything else is converted.
 pub(crate) fn to_png(image: &Representation) -> Result<Bytes, Error> {
-    let decoded = decode(image)?;
-    let is_png = image::guess_format(&image.bytes).is_ok_and(|format| format == ImageFormat::Png);
-    if is_png { Ok(image.bytes.clone()) } else { encode_png(&decoded, CompressionType::Fast) }
+    if is_png(image) {
+        return check(image).map(|()| image.bytes.clone());
+    }
+    encode_png(&decode(image)?, CompressionType::Fast)
 }
 
 pub(crate) fn to_dib(image: &Representation) -> Result<Vec<u8>, Error> {
@@ -106,9 +166,11 @@ pub(crate) fn to_dib(image: &Representation) -> Result<Vec<u8>, Error> {
 
 /// Returns a PNG as it is where clients accept it, and else the sharpest copy that they do.
 pub fn fit(png: Bytes) -> Result<Fitted, Error> {
-    let mut image = decode(&Representation::new(Encoding::Png, png.clone()))?;
+    let whole = Representation::new(Encoding::Png, png.clone());
+    let (width, height) = dimensions(&whole)?;
+    let mut image = decode_to_show(&whole)?;
     let longest = image.width().max(image.height());
-    if longest <= SIDE_LIMIT && png.len() <= BYTE_LIMIT {
+    if width.max(height) <= SIDE_LIMIT && png.len() <= BYTE_LIMIT {
         return Ok(Fitted { bytes: png, mime_type: "image/png", scaled: false });
     }
     // The sharp filter needs a floating-point copy, so a cheap pass bounds its input.
@@ -136,13 +198,13 @@ pub fn fit(png: Bytes) -> Result<Fitted, Error> {
 
 /// The image's pixels, shrunk to fit a box.
 pub fn thumbnail(image: &Representation, width: u32, height: u32) -> Result<RgbImage, Error> {
-    let image = decode(image)?;
+    let image = decode_to_show(image)?;
     Ok(flatten(image.thumbnail(width.clamp(1, image.width()), height.clamp(1, image.height()))))
 }
 
 /// A grey PNG as text recognisers read it best: dark on light, and screen text at twice its size.
 pub fn for_recognition(image: &Representation) -> Result<Bytes, Error> {
-    let mut grey = DynamicImage::from(DynamicImage::from(flatten(decode(image)?)).into_luma8());
+    let mut grey = decode_smaller::<Luma<u8>, 1>(image, MOST_PIXELS_RECOGNISED, |pixel| pixel.to_luma().0)?;
     let pixels = grey.as_bytes();
     if pixels.iter().filter(|&&level| level < 128).count() > pixels.len() / 2 {
         grey.invert();

@@ -1,5 +1,7 @@
 //! What a caller is told when something cannot be done. No message quotes copied content.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use cliplog_formats::Format;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -131,6 +133,12 @@ impl Error {
     pub fn is_disk_full(&self) -> bool {
         self.details.contains_key(DISK_FULL)
     }
+}
+
+/// Makes an error of a panic, which a damaged page of the database can cause in any read.
+pub fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let failed = |_| Err(Error::damaged("the daemon met a fault, which a damaged history can cause"));
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(failed)
 }
 
 fn sentence(clause: impl std::fmt::Display) -> String {

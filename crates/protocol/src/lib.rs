@@ -25,7 +25,7 @@ mod client;
 pub use client::{Client, GuestClient, Subscription};
 pub use cliplog_desktop::Session;
 pub use cliplog_text::Pattern;
-pub use error::{Error, Reason, Result};
+pub use error::{Error, Reason, Result, without_panic};
 pub use folders::Folders;
 pub use request::{ApiChange, Greeting, Request};
 

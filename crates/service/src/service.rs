@@ -4,7 +4,7 @@ use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cliplog_desktop::{Backend, Session};
 use cliplog_protocol::{Error, Folders, Reason, Result};
@@ -17,6 +17,10 @@ use crate::history::History;
 use crate::settings::ConfigFile;
 use crate::workers::{expiry, indexing, recognition};
 
+const RECORDER: &str = "recorder";
+const WATCHER: &str = "watcher";
+const RECORDER_TIMEOUT: Duration = Duration::from_secs(15);
+const WORKER_TIMEOUT: Duration = Duration::from_secs(3);
 /// The watcher may be waiting for an application that is frozen.
 const WATCHER_TIMEOUT: Duration = Duration::from_secs(1);
 const FIRST_RESTART_DELAY: Duration = Duration::from_millis(100);
@@ -73,6 +77,7 @@ fn steady_clock() -> SteadyClock {
 pub struct Service {
     parts: Arc<Joined>,
     watcher: Worker,
+    recorder: Worker,
     workers: Vec<Worker>,
     _lock: Option<File>,
 }
@@ -102,17 +107,17 @@ impl Service {
             (history, Some(lock))
         };
         let connection = Connection::new(host.connect, backend, session, !folders.is_isolated);
-        let parts = Arc::new(Joined::new(history, connection, (!ephemeral).then_some(folders.data)));
+        let parts = Arc::new(Joined::new(history, connection, (!ephemeral).then_some(folders)));
+        let recorder = Worker::start(RECORDER, &parts, |parts| parts.history.keep_recording())?;
         let workers = vec![
-            Worker::start("recorder", &parts, |parts| parts.history.keep_recording())?,
             Worker::start("indexing", &parts, |parts| indexing::run(&parts.history))?,
             Worker::start("expiry", &parts, |parts| expiry::run(&parts.history))?,
             Worker::start("recognition", &parts, |parts| recognition::run(&parts.history))?,
             Worker::start("erasures", &parts, Joined::keep_passing_on_erasures)?,
         ];
         parts.clipboard.connection.connect();
-        let watcher = Worker::start("watcher", &parts, |parts| parts.clipboard.keep_watching())?;
-        Ok(Self { parts, watcher, workers, _lock: lock })
+        let watcher = Worker::start(WATCHER, &parts, |parts| parts.clipboard.keep_watching())?;
+        Ok(Self { parts, watcher, recorder, workers, _lock: lock })
     }
 
     pub fn owner(&self) -> Owner {
@@ -129,10 +134,14 @@ impl Service {
         self.parts.clipboard.close();
         self.watcher.join_within(WATCHER_TIMEOUT);
         self.parts.history.close();
+        let mut have_ended = self.recorder.join_within(RECORDER_TIMEOUT);
         for worker in self.workers {
-            worker.join();
+            have_ended &= worker.join_within(WORKER_TIMEOUT);
         }
-        self.parts.history.flush_reads();
+        // A thread that is stuck may be in a write, for which this would wait.
+        if have_ended {
+            self.parts.history.flush_reads();
+        }
     }
 }
 
@@ -150,9 +159,19 @@ impl Worker {
         let supervise = move || {
             let _running = running;
             let mut delay = FIRST_RESTART_DELAY;
-            while catch_unwind(AssertUnwindSafe(|| work(&parts))).is_err() && !parts.history.is_closing() {
+            loop {
+                let began = Instant::now();
+                if catch_unwind(AssertUnwindSafe(|| work(&parts))).is_ok() || parts.history.is_closing() {
+                    return;
+                }
+                if began.elapsed() > LONGEST_RESTART_DELAY {
+                    delay = FIRST_RESTART_DELAY;
+                }
                 tracing::error!("the {name} thread failed, and starts again");
+                let stops_recording = [RECORDER, WATCHER].contains(&name);
+                parts.failed_workers.lock().extend(stops_recording.then_some(name));
                 parts.history.sleep(delay);
+                parts.failed_workers.lock().remove(name);
                 delay = (delay * 2).min(LONGEST_RESTART_DELAY);
             }
         };
@@ -160,16 +179,12 @@ impl Worker {
         Ok(Self { thread, ended: Mutex::new(ended) })
     }
 
-    fn join(self) {
-        if self.thread.join().is_err() {
+    /// Says whether it has ended.
+    fn join_within(self, timeout: Duration) -> bool {
+        let is_busy = self.ended.lock().recv_timeout(timeout) == Err(mpsc::RecvTimeoutError::Timeout);
+        if !is_busy && self.thread.join().is_err() {
             tracing::error!("a thread had failed");
         }
-    }
-
-    fn join_within(self, timeout: Duration) {
-        let is_busy = self.ended.lock().recv_timeout(timeout) == Err(mpsc::RecvTimeoutError::Timeout);
-        if !is_busy {
-            self.join();
-        }
+        !is_busy
     }
 }

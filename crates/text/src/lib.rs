@@ -2,6 +2,7 @@
 
 pub mod fold;
 mod pattern;
+pub mod pieces;
 pub mod words;
 
 pub use pattern::{Lookup, Pattern, regex_problem};

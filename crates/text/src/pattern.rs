@@ -7,6 +7,7 @@ use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::fold::{fold, trace_back};
+use crate::pieces::pieces;
 use crate::words::Words;
 
 const REGEX_SIZE_LIMIT: usize = 4 << 20;
@@ -81,7 +82,10 @@ impl Pattern {
             Kind::Any | Kind::Key(_) => Some(0..0),
             Kind::Regex(regex, _) => regex.find(text).map(|found| found.range()),
             Kind::Words(words) => words.find(text),
-            Kind::Substring(finder) => find_folded(finder, text),
+            Kind::Substring(finder) => pieces(text).find_map(|piece| {
+                let found = find_folded(finder, piece.with_overlap)?;
+                Some(piece.start + found.start..piece.start + found.end)
+            }),
         }
     }
 
@@ -111,7 +115,7 @@ pub fn regex_problem(error: &regex::Error) -> String {
     last_line.trim_start_matches("error: ").trim_end_matches('.').to_owned()
 }
 
-/// Folds the text piece by piece, so that an early match in a long text costs little.
+/// Folds the text in growing steps, so that an early match in a long text costs little.
 fn find_folded(finder: &Finder, text: &str) -> Option<Range<usize>> {
     let (mut folded, mut done, mut step) = (String::new(), 0, 1024);
     while done < text.len() {

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use levenshtein_automata::{DFA, Distance, LevenshteinAutomatonBuilder, SINK_STATE};
 
 use crate::fold::{self, fold, trace_back, without_accents};
+use crate::pieces::{Piece, pieces};
 
 /// Shorter words are one typo from too many others.
 const SHORTEST_WITH_TYPO: usize = 4;
@@ -89,19 +90,31 @@ impl Words {
 
     /// The same score that the index gives, or `None` where a word is missing.
     pub fn score(&self, text: &str, with_typos: bool) -> Option<u32> {
-        let text = plain(text);
-        let count = |word: &Word| fold::words(&text).map(|(_, found)| word.weight(found.as_bytes())).sum();
-        let score =
-            |word| Some(count(word)).filter(|&count| count > 0).map(|count| word_score(count, text.len()));
-        self.list(with_typos).iter().map(score).sum()
+        let words = self.list(with_typos);
+        let mut counts = vec![0; words.len()];
+        let mut length = 0;
+        for piece in pieces(text) {
+            let text = plain(piece.text);
+            length += text.len();
+            for (_, found) in fold::words(&text) {
+                for (word, count) in words.iter().zip(&mut counts) {
+                    *count += word.weight(found.as_bytes());
+                }
+            }
+        }
+        counts.into_iter().map(|count| (count > 0).then(|| word_score(count, length))).sum()
     }
 
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
-        let folded = plain(text);
-        let first = |words: &[Word]| {
-            fold::words(&folded).find(|(_, found)| words.iter().any(|word| word.weight(found.as_bytes()) > 0))
-        };
-        let (start, word) = first(&self.exact).or_else(|| first(&self.with_typos))?;
-        Some(trace_back(text, start, plain)..trace_back(text, start + word.len(), plain))
+        let first = |words: &[Word]| pieces(text).find_map(|piece| find_any(words, &piece));
+        first(&self.exact).or_else(|| first(&self.with_typos))
     }
+}
+
+fn find_any(words: &[Word], piece: &Piece) -> Option<Range<usize>> {
+    let folded = plain(piece.text);
+    let is_wanted = |found: &str| words.iter().any(|word| word.weight(found.as_bytes()) > 0);
+    let (start, found) = fold::words(&folded).find(|(_, found)| is_wanted(found))?;
+    let in_text = |at| piece.start + trace_back(piece.text, at, plain);
+    Some(in_text(start)..in_text(start + found.len()))
 }

@@ -31,6 +31,7 @@ pub fn forget(arguments: Forget, json: bool, masks: bool) -> Result<()> {
     let spares_pins = last.is_some() || kind.is_some() || app.is_some() || until.is_some() || unpinned;
     let within = last.as_ref().map_or(String::new(), |span| format!(" of the last {}", span.in_words()));
     let first_id = ids.first().copied();
+    let listing = Search { kind, app: app.clone(), until: until.clone(), ..Search::default() };
     let filter = Filter { ids, matching, last, kind, app, until, takes_pins: pinned_too || !spares_pins };
     let mut link = Link::open()?;
     let chosen = link.call(call::Choose(filter))?;
@@ -45,7 +46,7 @@ pub fn forget(arguments: Forget, json: bool, masks: bool) -> Result<()> {
         return Ok(print_json(&chosen)?);
     }
     if dry_run {
-        list(&mut link, &chosen, masks)?;
+        list(&mut link, &chosen, listing, masks)?;
         print(format_args!("This would erase {what}."))?;
         return print_spared(&chosen.spared);
     }
@@ -84,11 +85,11 @@ fn print_spared(spared: &[EntryId]) -> Result<()> {
     Ok(())
 }
 
-/// Prints the newest of the chosen entries.
-fn list(link: &mut Link, chosen: &Chosen, masks: bool) -> Result<()> {
+/// Prints the newest of the chosen entries, which are all in `listing`.
+fn list(link: &mut Link, chosen: &Chosen, listing: Search, masks: bool) -> Result<()> {
     let ids = BTreeSet::from_iter(&chosen.ids);
     let mut left = ids.len().min(SHOWN);
-    let mut search = Search { limit: Some(LINE_ROOM.entries), ..Search::default() };
+    let mut search = Search { limit: Some(LINE_ROOM.entries), ..listing };
     loop {
         let page = link.list(call::Search(search.clone(), LINE_ROOM), masks)?;
         for entry in page.entries.iter().filter(|entry| ids.contains(&entry.id)).take(left) {

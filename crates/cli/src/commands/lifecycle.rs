@@ -92,10 +92,13 @@ fn status_rows(full: OwnerStatus) -> Vec<(&'static str, String)> {
     ];
     if full.recognition_pending > 0 || full.recognition_failed > 0 {
         let (pending, failed) = (full.recognition_pending, full.recognition_failed);
-        rows.push((
-            "images",
-            format!("{pending} waiting for text recognition, {failed} failed and to be tried again"),
-        ));
+        rows.push(("images", format!("{pending} waiting for text recognition, {failed} failed")));
+    }
+    if !full.set_aside.is_empty() {
+        let ids = Vec::from_iter(full.set_aside.iter().map(u64::to_string)).join(" ");
+        let count = plural(full.set_aside.len(), "entry", "entries");
+        let advice = "searches may miss them; `cliplog reindex` tries again";
+        rows.push(("set aside", format!("{count} on which a worker died ({ids}); {advice}")));
     }
     for (label, copies) in [("skipped", status.skipped), ("withheld", full.withheld)] {
         let Some(Skipped { count, last_reason, last_at }) = copies else { continue };

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Limit, is_false};
+use super::{EntryId, Limit, is_false};
 
 const DEFAULT_PORT: u16 = 28787;
 
@@ -60,9 +60,12 @@ pub struct OwnerStatus {
     /// The images that wait for text recognition.
     #[serde(default)]
     pub recognition_pending: u64,
-    /// Those on which it has failed, and is tried again.
+    /// Those on which it has failed.
     #[serde(default)]
     pub recognition_failed: usize,
+    /// The entries on which a worker has died. It tries them again only after a reindex.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub set_aside: Vec<EntryId>,
     #[serde(default)]
     pub limits: Vec<Limit>,
     /// The copies that were kept out on purpose since the daemon started.

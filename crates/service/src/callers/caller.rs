@@ -3,8 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use cliplog_protocol::Result;
 use cliplog_protocol::model::{EntryId, Toolset};
+use cliplog_protocol::{Result, without_panic};
 use cliplog_store::Actor;
 
 use super::joined::Joined;
@@ -103,7 +103,7 @@ impl Caller {
     /// Does `work` with this caller's view, through which a failure goes as well.
     pub(super) fn with_view<T>(&self, work: impl FnOnce(&View) -> Result<T>) -> Result<T> {
         let view = self.view();
-        work(&view).map_err(|error| view.error(error))
+        without_panic(|| work(&view)).map_err(|error| view.error(error))
     }
 
     /// Logs what a guest was given.

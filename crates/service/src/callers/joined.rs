@@ -1,12 +1,12 @@
 //! The two links between the parts: copies go to the history, and erasures come to the clipboard.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cliplog_formats::Content;
-use cliplog_protocol::Result;
 use cliplog_protocol::model::EntryId;
 use cliplog_protocol::time::Micros;
+use cliplog_protocol::{Folders, Result};
 use parking_lot::Mutex;
 
 use crate::clipboard::{Clipboard, Connection, Intake};
@@ -18,16 +18,18 @@ pub(crate) struct Joined {
     pub history: Arc<History>,
     pub clipboard: Clipboard,
     /// `None` where the history is in memory only.
-    pub(super) data_folder: Option<PathBuf>,
+    pub(super) folders: Option<Folders>,
+    /// The threads that recording needs, while they wait to start again.
+    pub failed_workers: Mutex<BTreeSet<&'static str>>,
     /// Locked while erasures are passed on, so that whoever has passed them on knows that all are.
     passing_on: Mutex<()>,
 }
 
 impl Joined {
-    pub fn new(history: History, connection: Connection, data_folder: Option<PathBuf>) -> Self {
+    pub fn new(history: History, connection: Connection, folders: Option<Folders>) -> Self {
         let history = Arc::new(history);
         let clipboard = Clipboard::new(connection, Box::new(HistoryIntake(history.clone())));
-        Self { history, clipboard, data_folder, passing_on: Mutex::default() }
+        Self { history, clipboard, folders, failed_workers: Mutex::default(), passing_on: Mutex::default() }
     }
 
     /// The thread for erasures that no caller waits for. It returns once the history is closed.

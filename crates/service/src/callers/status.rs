@@ -6,12 +6,16 @@ use cliplog_protocol::time::{Micros, Span, timestamp};
 use cliplog_protocol::{Result, VERSION};
 
 use super::caller::{Caller, Owner};
+use crate::settings::keys;
 use crate::workers::tesseract;
 
 const NO_APPLICATIONS: &str = "This Wayland desktop does not name the source application, so ignored_apps and \
     rules by application do not work.";
 const NO_RECOGNITION: &str =
     "Text in images is not searchable: install tesseract (on Debian, the package tesseract-ocr).";
+
+const NO_KEY: &str = "The master key's file is gone, so this history cannot be opened after a stop. Put the \
+    file back, or run `cliplog export --secrets` now.";
 
 impl Caller {
     pub fn status(&self) -> Result<Status> {
@@ -37,6 +41,12 @@ impl Caller {
     }
 
     fn why_not_recording(&self) -> Option<String> {
+        if let Some(worker) = self.parts.failed_workers.lock().first() {
+            return Some(format!("the {worker} has failed, and starts again"));
+        }
+        if self.parts.folders.as_ref().is_some_and(|folders| !folders.data.join("history.redb").exists()) {
+            return Some("the history's files were deleted; `cliplog export` can still save it".into());
+        }
         let desktop = self.clipboard().connection.desktop();
         if let Err(why) = desktop.and_then(|desktop| desktop.serial().map_err(|error| error.to_string())) {
             return Some(format!("no desktop: {why}"));
@@ -78,6 +88,9 @@ impl Owner {
         let history = self.history();
         let (limits, notes) = history.limits_and_notes()?;
         status.notes.extend(notes);
+        if self.parts.folders.as_ref().is_some_and(keys::is_missing) {
+            status.notes.push(NO_KEY.into());
+        }
         status.notes.extend(history.clock_jump().map(jump_note));
         let recognition = match tesseract::find() {
             _ if !history.policy().config.recognise_text => "off",
@@ -90,10 +103,11 @@ impl Owner {
             index_pending: history.unindexed_count()?,
             hidden: history.hidden_count()?,
             secrets: history.secret_count()?,
-            data_folder: self.parts.data_folder.clone(),
+            data_folder: self.parts.folders.as_ref().map(|folders| folders.data.clone()),
             recognition: recognition.into(),
             recognition_pending: history.waiting_image_count()?,
             recognition_failed: history.failed_images()?.len(),
+            set_aside: history.set_aside()?,
             limits,
             withheld: history.withheld(),
             config_problem: history.config_problem(),

@@ -2,7 +2,7 @@
 
 use cliplog_protocol::Result;
 use cliplog_protocol::model::{Skipped, Verification};
-use cliplog_store::{Actor, Micros, Shelf};
+use cliplog_store::{Actor, EntryId, Micros, Shelf};
 
 use super::state::History;
 use crate::policy::{Counts, Totals, View};
@@ -45,6 +45,13 @@ impl History {
         self.store.latest_jump()
     }
 
+    /// The entries on which a worker has died, and which it no longer tries.
+    pub fn set_aside(&self) -> Result<Vec<EntryId>> {
+        let snapshot = self.store.snapshot()?;
+        let is_there = |id: &EntryId| snapshot.entry(*id).is_ok_and(|entry| entry.is_some());
+        Ok(self.strikes.all_set_aside().into_iter().filter(is_there).collect())
+    }
+
     pub fn config_problem(&self) -> Option<String> {
         self.policies.config_problem()
     }
@@ -70,6 +77,7 @@ impl History {
 
     /// Makes the projections again from the log. The index then follows in the background.
     pub fn reindex(&self) -> Result<()> {
+        self.strikes.clear();
         self.change(Actor::Owner, |batch| {
             batch.replay()?;
             Ok(batch.drop_index()?)

@@ -1,18 +1,26 @@
 //! What the index is told about each entry. The indexing worker says when.
 
-use cliplog_protocol::Result;
-use cliplog_store::search::{Audience, Face};
+use std::cell::Cell;
+
+use cliplog_protocol::{Result, without_panic};
+use cliplog_store::search::Face;
 use cliplog_store::{Document, Entry, Lens, Snapshot};
 
 use super::loading::Viewer;
 use super::state::History;
-use crate::policy::{Seen, View};
+use super::strikes::{Attempt, Task};
+use crate::policy::View;
+
+/// Work on an entry of this weight could use up the memory, so it is noted first.
+const RISKY_WEIGHT: u64 = 1 << 20;
 
 /// Gives an entry one document, or one for each audience where guests see it masked.
 struct BothViews<'h> {
     history: &'h History,
     owner: View,
     guest: View,
+    /// Each lasts until its entry's documents are indexed.
+    attempt: Cell<Option<Attempt<'h>>>,
 }
 
 impl Lens for BothViews<'_> {
@@ -21,14 +29,20 @@ impl Lens for BothViews<'_> {
     }
 
     fn documents(&self, snapshot: &Snapshot, entry: &Entry) -> Vec<Document> {
-        let for_guests = Vec::from_iter(Viewer::new(&self.guest, snapshot).values(entry));
-        if !for_guests.iter().any(|seen| seen.is_masked) {
-            return Vec::from_iter(document(&self.guest, None, entry, &for_guests));
+        let strikes = &self.history.strikes;
+        self.attempt.set(None);
+        if strikes.is_set_aside(Task::Index, entry.id) {
+            return Vec::new();
         }
-        let for_owner = Vec::from_iter(Viewer::new(&self.owner, snapshot).values(entry));
-        let owners = document(&self.owner, Some(Audience::Owner), entry, &for_owner);
-        let guests = document(&self.guest, Some(Audience::Guest), entry, &for_guests);
-        owners.into_iter().chain(guests).collect()
+        self.history.ask_for_preview(entry);
+        if entry.disk_weight() >= RISKY_WEIGHT {
+            self.attempt.set(strikes.begin(Task::Index, entry.id));
+        }
+        without_panic(|| Ok(self.make_documents(snapshot, entry))).unwrap_or_else(|_| {
+            self.attempt.set(None);
+            strikes.set_aside(Task::Index, entry.id);
+            Vec::new()
+        })
     }
 
     fn is_cancelled(&self) -> bool {
@@ -36,10 +50,30 @@ impl Lens for BothViews<'_> {
     }
 }
 
-fn document(view: &View, audience: Option<Audience>, entry: &Entry, values: &[Seen]) -> Option<Document> {
-    let Face { text, kind } = values.first()?.face(entry);
-    let keys = values.iter().flat_map(|seen| view.index_keys(seen)).collect();
-    Some(Document { audience, text, kind, keys })
+impl BothViews<'_> {
+    fn make_documents(&self, snapshot: &Snapshot, entry: &Entry) -> Vec<Document> {
+        let Some((guests, is_masked)) = document(&self.guest, snapshot, entry) else { return Vec::new() };
+        if !is_masked {
+            return vec![Document { audience: None, ..guests }];
+        }
+        let owners = document(&self.owner, snapshot, entry).map(|(owners, _)| owners);
+        owners.into_iter().chain([guests]).collect()
+    }
+}
+
+/// Also says whether any of the entry's values is masked. Only one earlier value is loaded at a time.
+fn document(view: &View, snapshot: &Snapshot, entry: &Entry) -> Option<(Document, bool)> {
+    let viewer = Viewer::new(view, snapshot);
+    let mut keys = Vec::new();
+    let mut is_masked = false;
+    let mut face = None;
+    for seen in viewer.values(entry) {
+        keys.extend(view.index_keys(&seen));
+        is_masked |= seen.is_masked;
+        face.get_or_insert_with(|| seen.into_face(entry));
+    }
+    let Face { text, kind } = face?;
+    Some((Document { audience: Some(view.audience()), text, kind, keys }, is_masked))
 }
 
 impl History {
@@ -47,9 +81,15 @@ impl History {
     /// full one is worth it.
     pub fn index_step(&self, allow_partial: bool) -> Result<bool> {
         let policy = self.policy();
-        let lens =
-            BothViews { history: self, owner: View::owner(policy.clone()), guest: View::guest(policy) };
-        Ok(self.store.index_step(&lens, allow_partial)?)
+        let owner = View::owner(policy.clone());
+        let lens = BothViews { history: self, owner, guest: View::guest(policy), attempt: Cell::default() };
+        let built = self.store.index_step(&lens, allow_partial);
+        if built.as_ref().is_err_and(|error| error.is_damage())
+            && let Some(attempt) = lens.attempt.take()
+        {
+            attempt.end_in_death();
+        }
+        Ok(built?)
     }
 
     pub fn unindexed_count(&self) -> Result<u64> {

@@ -47,7 +47,7 @@ impl<'v, 's, M: Mode> Viewer<'v, 's, M> {
         if !self.view.shows(entry) {
             return None;
         }
-        Some(self.present_text(entry).ok()?.face(entry))
+        Some(self.present_text(entry).ok()?.into_face(entry))
     }
 
     pub fn listed<'e>(&self, entry: &'e Entry, current: Option<EntryId>) -> Listed<'e> {

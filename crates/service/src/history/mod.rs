@@ -14,9 +14,13 @@ mod policies;
 
 mod limits;
 
+mod strikes;
+
 mod state;
 
 mod loading;
+
+mod previews;
 
 mod variables;
 
@@ -59,4 +63,5 @@ mod opening;
 mod transfer;
 
 pub(crate) use state::History;
+pub(crate) use strikes::Task;
 pub use transfer::export_schema;

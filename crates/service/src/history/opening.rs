@@ -1,14 +1,16 @@
 //! Opening the history, on disk or in memory.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io;
 use std::sync::Arc;
 
-use cliplog_protocol::{Error, Folders, Result};
-use cliplog_store::disk::{self, Disk};
+use cliplog_protocol::{Error, Folders, Result, without_panic};
+use cliplog_store::disk;
 use cliplog_store::{MasterKey, Opening, Store};
 
 use super::state::History;
+use super::strikes::Strikes;
 use crate::settings::{ConfigFile, keys};
 
 impl History {
@@ -19,26 +21,29 @@ impl History {
         })?;
         let disk = disk::Folder(folders.data.clone());
         let master = keys::load_or_create(folders, Store::exists(&disk)?)?;
-        Ok((Self::open_on(Arc::new(disk), &master, config, opening)?, lock))
+        let store = Store::open_with(Arc::new(disk), &master, opening)
+            .map_err(|error| if error.is_damage() { damaged(folders, error) } else { error.into() })?;
+        let strikes = Strikes::load(Some(folders.data.join("strikes")));
+        let history = without_panic(|| Self::over(store, &master, config, strikes));
+        let history = history.map_err(|error| damaged(folders, error.message.trim_end_matches('.')))?;
+        // A full disk must not keep the history shut. The next start tries again.
+        if let Err(error) = without_panic(|| history.trace_variables()) {
+            tracing::warn!("the entries behind the variables cannot be noted: {error}");
+        }
+        Ok((history, lock))
     }
 
     pub fn in_memory(config: ConfigFile, opening: Opening) -> Result<Self> {
-        Self::open_on(Arc::new(disk::Memory::default()), &MasterKey::generate(), config, opening)
+        let master = MasterKey::generate();
+        let store = Store::open_with(Arc::new(disk::Memory::default()), &master, opening)?;
+        Self::over(store, &master, config, Strikes::load(None))
     }
+}
 
-    fn open_on(
-        disk: Arc<dyn Disk>,
-        master: &MasterKey,
-        config: ConfigFile,
-        opening: Opening,
-    ) -> Result<Self> {
-        let history = Self::over(Store::open_with(disk, master, opening)?, master, config)?;
-        // A full disk must not keep the history shut. The next start tries again.
-        if let Err(error) = history.trace_variables() {
-            tracing::warn!("the entries behind the variables cannot be noted: {error}");
-        }
-        Ok(history)
-    }
+fn damaged(folders: &Folders, problem: impl Display) -> Error {
+    let hint = "Run `cliplog rescue --output FILE` to save all that can be read, or restore a backup.";
+    Error::storage(format_args!("the history in {} is damaged ({problem})", folders.data.display()))
+        .with_hint(hint)
 }
 
 fn lock_data(folders: &Folders) -> io::Result<File> {

@@ -24,7 +24,20 @@ pub(super) struct Job {
     pub ticket: Ticket,
 }
 
+impl Task {
+    fn size(&self) -> usize {
+        match self {
+            Self::Record(verdict) => verdict.content().size(),
+            Self::NoteServed(_) => 0,
+        }
+    }
+}
+
 impl Job {
+    pub fn size(&self) -> usize {
+        self.task.size()
+    }
+
     pub fn is_copy(&self) -> bool {
         matches!(self.task, Task::Record(_))
     }
@@ -50,10 +63,7 @@ struct Waiting {
 
 impl Queue {
     pub fn submit(&self, task: Task) -> Result<Ticket> {
-        let size = match &task {
-            Task::Record(verdict) => verdict.content().size(),
-            Task::NoteServed(_) => 0,
-        };
+        let size = task.size();
         let mut waiting = self.waiting.lock();
         let is_full = waiting.jobs.len() >= LENGTH_LIMIT || waiting.bytes + size > BYTE_LIMIT;
         if is_full || waiting.is_closed {

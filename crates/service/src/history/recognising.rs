@@ -41,13 +41,14 @@ impl History {
     }
 
     /// Only the first failure is logged.
-    pub fn note_failed_recognition(&self, image: &UnreadImage) -> Result<()> {
-        if image.entry.derived(Derivation::RecognisedText) == Derived::Failed {
+    pub fn note_failed_recognition(&self, id: EntryId) -> Result<()> {
+        let is_waiting = |entry: Entry| entry.derived(Derivation::RecognisedText) == Derived::Waiting;
+        if !self.store.snapshot()?.entry(id)?.is_some_and(is_waiting) {
             return Ok(());
         }
         self.change(Actor::Owner, |batch| {
-            if let Some(entry) = image.entry_if_unchanged(batch)? {
-                batch.derive(entry.id, Derivation::RecognisedText, None)?;
+            if batch.entry(id)?.is_some_and(is_waiting) {
+                batch.derive(id, Derivation::RecognisedText, None)?;
             }
             Ok(())
         })

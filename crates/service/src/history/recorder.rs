@@ -15,7 +15,7 @@ use super::loading::Viewer;
 use super::queue::{Job, Task};
 use super::state::History;
 use crate::outcome::{Outcome, Ticket};
-use crate::policy::{Source, Verdict, View};
+use crate::policy::{LONG_ENTRY, Source, Verdict, View};
 
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 
@@ -71,8 +71,9 @@ impl History {
 
     fn succeed(&self, jobs: Vec<Job>, outcomes: Vec<Outcome>) {
         *self.queue.failure.lock() = None;
-        self.enforce_retention();
+        self.enforce_retention_unless_busy();
         for (job, outcome) in jobs.iter().zip(outcomes) {
+            self.wanted_previews.lock().extend(outcome.entry().filter(|_| job.size() > LONG_ENTRY));
             job.ticket.resolve(outcome);
         }
         self.announce();

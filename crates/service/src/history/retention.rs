@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
-use cliplog_protocol::Result;
 use cliplog_protocol::model::{Limit, Pruning};
 use cliplog_protocol::time::Micros;
+use cliplog_protocol::{Result, without_panic};
 use cliplog_store::{Actor, Batch, Retention, is_much};
 
 use super::erasing::{BATCH_SIZE, Erasure};
@@ -16,17 +16,28 @@ use crate::settings::Config;
 /// A new age limit is judged by what it would have erased this much later, as a young history has no
 /// old entries yet.
 const LOOKAHEAD: Micros = 30 * 60_000_000;
+const RECORDERS_TIMEOUT: Duration = Duration::from_millis(200);
+const STATUS_TIMEOUT: Duration = Duration::from_secs(2);
 /// An import that is silent for this long has been given up.
 const IMPORT_TIMEOUT: Duration = Duration::from_secs(60);
 /// An import may push out half of the entries that were there, or this many.
 const EVICTED_BY_ANY_IMPORT: u64 = 100;
 
 impl History {
-    /// Erases what has expired, and what is over the limits in force. It does not wait for another
-    /// thread that is at it, since the expiry worker looks again after every change.
+    /// Erases what has expired, and what is over the limits in force.
     pub fn enforce_retention(&self) {
-        let Some(mut limits) = self.limits.try_lock_for(Duration::from_millis(200)) else { return };
-        if let Err(error) = self.enforce(&mut limits) {
+        self.enforce_or_warn(&mut self.limits.lock());
+    }
+
+    /// Recording must not wait for a long eviction. The expiry worker looks again after every change.
+    pub(super) fn enforce_retention_unless_busy(&self) {
+        if let Some(mut limits) = self.limits.try_lock_for(RECORDERS_TIMEOUT) {
+            self.enforce_or_warn(&mut limits);
+        }
+    }
+
+    fn enforce_or_warn(&self, limits: &mut Limits) {
+        if let Err(error) = without_panic(|| self.enforce(limits)) {
             tracing::warn!("old entries cannot be removed: {error}");
         }
     }
@@ -178,7 +189,7 @@ impl History {
     pub fn limits_and_notes(&self) -> Result<(Vec<Limit>, Vec<String>)> {
         let config = self.policy().config.clone();
         // A status does not wait for a long eviction, during which the limits are in force.
-        let Some(mut limits) = self.limits.try_lock_for(Duration::from_secs(2)) else {
+        let Some(mut limits) = self.limits.try_lock_for(STATUS_TIMEOUT) else {
             return Ok((describe(&config, config.retention()), Vec::new()));
         };
         self.judge_settings(&mut limits)?;

@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::RangeInclusive;
 
 use cliplog_formats::Format;
-use cliplog_protocol::model::{Page, Room, Search};
+use cliplog_protocol::model::{Mode, Page, Room, Search};
 use cliplog_protocol::{Error, Pattern, Reason, Result, time};
 use cliplog_store::search::{Face, Query, Rank};
 use cliplog_store::{Entry, EntryId, Micros, Position, Snapshot};
@@ -15,7 +15,7 @@ use super::entries::current;
 use super::loading::Viewer;
 use super::state::History;
 use crate::outcome::Outcome;
-use crate::policy::{Seen, View, index_key};
+use crate::policy::{Head, Seen, SeenPreview, View, index_key};
 
 const DEFAULT_LIMIT: usize = 20;
 /// A page of uncut texts ends early once it holds this many bytes.
@@ -48,26 +48,46 @@ impl History {
         let latest = newest.map_or(mark, |newest| newest.at.max(mark));
         let current = current(view, &snapshot, on_clipboard)?;
         let current_id = current.as_ref().ok().map(|entry| entry.id);
+        let preview = |entry: &Entry| {
+            let preview = self.preview(view, &snapshot, entry)?;
+            can_answer(&preview, search, pattern, room).then_some(preview)
+        };
+        let face = |entry: &Entry| match preview(entry) {
+            _ if !period.contains(&entry.copied_at) => None,
+            Some(preview) => Some(preview.searched.into_face()),
+            None => viewer.face(entry),
+        };
         let summarise = |entry: &Entry, face: &Face, match_start| {
-            let masked = view.face_on_screen(face);
-            let (face, match_start) = match &masked {
-                Some(masked) => (masked, pattern.find(&masked.text).map_or(0, |found| found.start)),
+            let (shown, length) = match preview(entry) {
+                Some(SeenPreview { shown, .. }) => {
+                    let length = shown.length;
+                    (Some(shown.into_face()), Some(length))
+                }
+                None => (view.face_on_screen(face), None),
+            };
+            let (face, match_start) = match &shown {
+                Some(shown) => (shown, pattern.find(&shown.text).map_or(0, |found| found.start)),
                 None => (face, match_start),
             };
             let offset = offset_around(&face.text, match_start, room.characters);
-            view.summary(viewer.listed(entry, current_id), face, offset, room.characters).0
+            let (mut summary, _) =
+                view.summary(viewer.listed(entry, current_id), face, offset, room.characters);
+            if let Some(length) = length {
+                summary.truncated |= length > summary.length;
+                summary.length = length;
+            }
+            summary
         };
 
         let mut entries = Vec::new();
         if is_first_page_of_all(search)
             && let Ok(entry) = &current
-            && let Some(face) = viewer.face(entry)
+            && let Some(face) = face(entry)
         {
             entries.push(summarise(entry, &face, 0));
             cursor.hoisted = current_id;
         }
         let limit = search.limit.unwrap_or(DEFAULT_LIMIT).min(room.entries);
-        let face = |entry: &Entry| period.contains(&entry.copied_at).then(|| viewer.face(entry))?;
         let query = Query {
             within,
             kind: search.kind,
@@ -161,6 +181,15 @@ fn unfiltered<'q>(view: &View, pattern: &'q Pattern, face: &'q dyn Fn(&Entry) ->
         pinned: None,
         after: None,
     }
+}
+
+/// Whether the start of a long entry gives the same line in a list as all of it would.
+fn can_answer(preview: &SeenPreview, search: &Search, pattern: &Pattern, room: Room) -> bool {
+    let is_literal = !has_query(search) || search.mode.unwrap_or_default() == Mode::Substring;
+    let holds_the_line = |head: &Head| {
+        pattern.find(&head.text).is_some_and(|found| head.reaches(found.start, room.characters))
+    };
+    is_literal && holds_the_line(&preview.searched) && holds_the_line(&preview.shown)
 }
 
 fn has_query(search: &Search) -> bool {

@@ -1,5 +1,6 @@
 //! What the history owns, and its one way to make a change.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
@@ -15,6 +16,7 @@ use super::limits::Limits;
 use super::log_notes::{Note, PendingReads};
 use super::policies::Policies;
 use super::queue::Queue;
+use super::strikes::Strikes;
 use crate::policy::Policy;
 use crate::rules::RuleSet;
 use crate::settings::{ConfigFile, Preferences};
@@ -30,6 +32,8 @@ pub(crate) struct History {
     /// The message to the clipboard: these entries are gone.
     pub(super) erased: Mutex<Vec<EntryId>>,
     pub(super) waiting_calls: AtomicUsize,
+    pub(super) wanted_previews: Mutex<BTreeSet<EntryId>>,
+    pub strikes: Strikes,
     closed: Signal,
     pub signals: Signals,
 }
@@ -45,7 +49,12 @@ pub(crate) struct Signals {
 }
 
 impl History {
-    pub(super) fn over(store: Store, master: &MasterKey, config: ConfigFile) -> Result<Self> {
+    pub(super) fn over(
+        store: Store,
+        master: &MasterKey,
+        config: ConfigFile,
+        strikes: Strikes,
+    ) -> Result<Self> {
         let snapshot = store.snapshot()?;
         let rules = load_rules(&snapshot, &RuleSet::default())?;
         let preferences = load_preferences(&snapshot)?;
@@ -61,6 +70,8 @@ impl History {
             reads: PendingReads::default(),
             erased: Mutex::default(),
             waiting_calls: AtomicUsize::new(0),
+            wanted_previews: Mutex::default(),
+            strikes,
             closed: Signal::default(),
             signals: Signals::default(),
         })
@@ -70,6 +81,7 @@ impl History {
     pub fn close(&self) {
         self.closed.raise();
         self.queue.close();
+        self.strikes.excuse_what_is_under_way();
         self.announce();
         self.signals.erased.raise();
     }

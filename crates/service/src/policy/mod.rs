@@ -28,4 +28,7 @@ pub(crate) use fingerprints::Fingerprints;
 pub(crate) use in_force::Policy;
 pub(crate) use screening::{Labels, Privacy};
 pub(crate) use verdict::{Arrival, Facts, Source, Verdict};
-pub(crate) use view::{About, Counts, EntryState, Listed, LiveCopy, Seen, Totals, Traces, View, index_key};
+pub(crate) use view::{
+    About, Counts, EntryState, Head, LONG_ENTRY, Listed, LiveCopy, Seen, SeenPreview, Totals, Traces, View,
+    index_key, needs_preview,
+};

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cliplog_protocol::Result;
+use cliplog_protocol::{Result, without_panic};
 
 use super::priority::yield_priority;
 use crate::allocator::release_memory;
@@ -29,6 +29,9 @@ pub(crate) fn run(history: &History) {
             return;
         }
         history.flush_reads();
+        if let Err(error) = history.store_previews() {
+            tracing::warn!("a preview was not stored: {error}");
+        }
         let indexed =
             index(history, true).inspect_err(|error| tracing::warn!("the index is behind: {error}"));
         release_memory();
@@ -89,11 +92,12 @@ fn index_backlog(history: &History) -> Result<()> {
                 }
             }
         });
-        let mut outcome = step();
-        while let Ok(true) = outcome {
-            outcome = step();
-        }
+        // The other thread must be told to end, whatever happens here.
+        let outcome = without_panic(|| {
+            while step()? {}
+            Ok(())
+        });
         is_done.store(true, Ordering::Relaxed);
-        outcome.map(drop)
+        outcome
     })
 }

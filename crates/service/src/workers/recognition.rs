@@ -11,7 +11,7 @@ use cliplog_protocol::model::EntryId;
 
 use super::priority::yield_priority;
 use super::tesseract;
-use crate::history::History;
+use crate::history::{History, Task};
 
 const FIRST_RETRY_DELAY: Duration = Duration::from_secs(2);
 const LONGEST_RETRY_DELAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -56,6 +56,10 @@ impl Recogniser<'_> {
         }
         let is_on = self.history.policy().config.recognise_text;
         let Some(program) = is_on.then(tesseract::find).flatten() else { return Ok(Next::Wait(None)) };
+        let Some(attempt) = self.history.strikes.begin(Task::Recognition, id) else {
+            self.history.note_failed_recognition(id)?;
+            return Ok(Next::Go);
+        };
         let Some(image) = self.history.unread_image(id)? else { return Ok(Next::Wait(None)) };
         match self.read(&program, &image.content) {
             _ if self.history.is_closing() => {}
@@ -66,7 +70,10 @@ impl Recogniser<'_> {
             Err(error) => {
                 tracing::warn!("text recognition failed on entry {id}: {error}");
                 self.put_off(id);
-                self.history.note_failed_recognition(&image)?;
+                if tesseract::has_crashed(&error) {
+                    attempt.end_in_death();
+                }
+                self.history.note_failed_recognition(id)?;
             }
         }
         Ok(Next::Go)
@@ -80,6 +87,7 @@ impl Recogniser<'_> {
         let now = Instant::now();
         let due_at = |id| self.retries.get(&id).map_or(now, |retry| retry.at);
         let failed = self.history.failed_images()?.into_iter();
+        let failed = failed.filter(|&id| !self.history.strikes.is_set_aside(Task::Recognition, id));
         Ok(failed.map(|id| (id, due_at(id).saturating_duration_since(now))).min_by_key(|&(_, delay)| delay))
     }
 

@@ -2,12 +2,29 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::thread;
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
+use std::{fmt, thread};
 
 const TEXT_LIMIT: u64 = 1 << 20;
 const POLL: Duration = Duration::from_millis(25);
+
+#[derive(Debug)]
+struct Failed(ExitStatus);
+
+impl fmt::Display for Failed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "tesseract ended with {}", self.0)
+    }
+}
+
+impl std::error::Error for Failed {}
+
+/// Whether a signal ended it, as one does where the memory runs out.
+pub(super) fn has_crashed(error: &io::Error) -> bool {
+    let failed = error.get_ref().and_then(|error| error.downcast_ref::<Failed>());
+    failed.is_some_and(|Failed(status)| status.code().is_none())
+}
 
 pub(crate) fn find() -> Option<PathBuf> {
     which::which("tesseract").ok()
@@ -43,7 +60,7 @@ pub(super) fn read(program: &Path, png: Vec<u8>, has_time: impl Fn() -> bool) ->
         }
     };
     if !status.success() {
-        return Err(io::Error::other(format!("tesseract ended with {status}")));
+        return Err(io::Error::other(Failed(status)));
     }
     let text = reader.join().map_err(|_| io::Error::other("its output was lost"))??;
     Ok(String::from_utf8_lossy(&text).trim().to_owned())

@@ -1,4 +1,6 @@
 //! All of a segment's tantivy files in one file, sealed in blocks so that a query opens only what it reads.
+//!
+//! The pieces of a long text are tantivy segments too. Each is a part of the file, before the main one.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -9,7 +11,7 @@ use tantivy::directory::error::{DeleteError, OpenReadError, OpenWriteError};
 use tantivy::directory::{FileHandle, FileSlice, OwnedBytes, WatchCallback, WatchHandle, WritePtr};
 use tantivy::{Directory, HasLen};
 
-use crate::disk::{File, StorageBackend};
+use crate::disk::File;
 use crate::error::{Error, Result};
 use crate::sealing::{Cipher, TAG_LEN};
 
@@ -18,9 +20,19 @@ const PLAIN: usize = BLOCK - TAG_LEN;
 const CHUNK: usize = 256 * PLAIN;
 const DAMAGED: Error = Error::Damaged("an index file does not open");
 
-/// The first block holds this, and the files follow it.
+/// A part's first block holds this, and its files follow.
 type Contents = Vec<(PathBuf, Range<usize>)>;
 
+pub(super) type Members = Vec<(PathBuf, OwnedBytes)>;
+
+/// Appends parts to a new file.
+pub(super) struct Sealer {
+    file: File,
+    cipher: Cipher,
+    next_block: u64,
+}
+
+/// One part of a file.
 #[derive(Clone)]
 pub(super) struct SealedFile {
     blocks: Arc<Blocks>,
@@ -33,45 +45,66 @@ struct Blocks {
     len: usize,
 }
 
-impl SealedFile {
-    pub fn write(
-        file: &dyn StorageBackend,
-        cipher: &Cipher,
-        members: Vec<(PathBuf, OwnedBytes)>,
-    ) -> Result<()> {
-        let (mut contents, mut end) = (Contents::new(), PLAIN);
+impl Sealer {
+    pub fn new(file: File, cipher: Cipher) -> Self {
+        Self { file, cipher, next_block: 0 }
+    }
+
+    pub fn append(&mut self, members: Members) -> Result<()> {
+        let mut contents = Contents::new();
+        let mut end = (self.next_block as usize + 1) * PLAIN;
         for (path, bytes) in &members {
             contents.push((path.clone(), end..end + bytes.len()));
             end += bytes.len().next_multiple_of(PLAIN);
         }
-        file.set_len((end / PLAIN * BLOCK) as u64)?;
+        self.file.set_len((end / PLAIN * BLOCK) as u64)?;
         let contents = postcard::to_stdvec(&contents)?;
-        let (mut block, mut sealed) = (0, Vec::new());
+        let mut sealed = Vec::new();
         let runs = [&contents[..]].into_iter().chain(members.iter().map(|(_, bytes)| &bytes[..]));
         for chunk in runs.flat_map(|run| run.chunks(CHUNK)) {
-            let offset = block * BLOCK as u64;
+            let offset = self.next_block * BLOCK as u64;
             sealed.clear();
             for plain in chunk.chunks(PLAIN) {
                 let from = sealed.len();
                 sealed.extend_from_slice(plain);
                 sealed.resize(from + PLAIN, 0);
-                cipher.seal(block, &mut sealed, from);
-                block += 1;
+                self.cipher.seal(self.next_block, &mut sealed, from);
+                self.next_block += 1;
             }
-            file.write(offset, &sealed)?;
+            self.file.write(offset, &sealed)?;
         }
-        Ok(file.sync_data()?)
+        Ok(())
     }
 
+    pub fn sync(&self) -> Result<()> {
+        Ok(self.file.sync_data()?)
+    }
+}
+
+impl SealedFile {
+    /// The file's first part.
     pub fn open(file: File, cipher: Cipher) -> Result<Self> {
-        let blocks = Blocks { len: file.len()? as usize / BLOCK * PLAIN, file, cipher };
-        let contents: Contents = postcard::from_bytes(&blocks.read_bytes(0..PLAIN)?)?;
+        Self::part_at(Arc::new(Blocks { len: file.len()? as usize / BLOCK * PLAIN, file, cipher }), 0)
+    }
+
+    pub fn next_part(&self) -> Result<Self> {
+        let (_, last) = self.contents.last().ok_or(DAMAGED)?;
+        Self::part_at(self.blocks.clone(), last.end.next_multiple_of(PLAIN))
+    }
+
+    fn part_at(blocks: Arc<Blocks>, start: usize) -> Result<Self> {
+        let contents: Contents = postcard::from_bytes(&blocks.read_bytes(start..start + PLAIN)?)?;
         if contents.iter().any(|(_, range)| range.end > blocks.len) {
             return Err(DAMAGED);
         }
-        Ok(Self { blocks: Arc::new(blocks), contents: Arc::new(contents) })
+        Ok(Self { blocks, contents: Arc::new(contents) })
     }
 
+    pub fn member(&self, name: &str) -> Result<Option<OwnedBytes>> {
+        Ok(self.slice(Path::new(name)).ok().map(|slice| slice.read_bytes()).transpose()?)
+    }
+
+    /// Reads every part through.
     pub fn check(&self) -> Result<()> {
         let len = self.blocks.len;
         (0..len)

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::file::SealedFile;
-use super::schema::Builder;
+use super::file::{SealedFile, Sealer};
 use super::segment::Segment;
+use super::writer::SegmentWriter;
 use crate::disk::Disk;
 use crate::error::Result;
 use crate::log::SegmentRecord;
@@ -37,12 +37,10 @@ impl Index {
     }
 
     /// Until the caller stores the seed that this returns, the file is only noise.
-    pub fn write(&self, name: u64, builder: Builder) -> Result<Seed> {
+    pub fn create(&self, name: u64) -> Result<(SegmentWriter, Seed)> {
         let seed = random();
-        let members = builder.finish()?;
         let file = self.disk.create(&file_name(name))?;
-        SealedFile::write(&*file, &self.vault.keys.cipher(&seed), members)?;
-        Ok(seed)
+        Ok((SegmentWriter::new(Sealer::new(file, self.vault.keys.cipher(&seed)))?, seed))
     }
 
     fn sealed_file(&self, record: &SegmentRecord) -> Result<SealedFile> {

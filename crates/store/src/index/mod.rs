@@ -18,11 +18,13 @@ mod schema;
 
 mod segment;
 
+mod writer;
+
 mod files;
 
 pub(crate) use builds::Builds;
 pub use document::{Audience, Document};
 pub(crate) use files::Index;
 pub(crate) use plan::{overlap, plan};
-pub(crate) use schema::{Builder, full_edition};
+pub(crate) use schema::full_edition;
 pub(crate) use segment::{Doc, Segment};

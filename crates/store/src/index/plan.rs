@@ -53,6 +53,11 @@ fn oldest_fill(log: &Reader<Reading>, range: Range) -> Result<Option<(Range, u64
     for position in log.positions(range)? {
         let position = position?;
         let entry = log.entry(position.id)?.ok_or(Error::Damaged("an entry is missing"))?;
+        // A very long text gets a segment of its own, so that forgetting a neighbour does not rebuild it.
+        if entry.index_weight() >= FULL && filled.is_some() {
+            weight = FULL;
+            break;
+        }
         weight += entry.index_weight();
         let oldest = filled.map_or(position, |filled| *filled.start());
         filled = Some(oldest..=position);

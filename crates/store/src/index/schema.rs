@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use cliplog_text::fold;
-use tantivy::directory::{OwnedBytes, RamDirectory};
+use cliplog_text::pieces::Piece;
+use tantivy::directory::RamDirectory;
 use tantivy::index::SegmentComponent;
 use tantivy::postings::InvertedIndexSerializer;
 use tantivy::schema::IndexRecordOption::{self, Basic, WithFreqs, WithFreqsAndPositions};
@@ -11,6 +12,7 @@ use tantivy::schema::{FAST, Field, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Directory, DocId, Index, IndexSettings, SingleSegmentIndexWriter, TantivyDocument};
 
 use super::document::{Audience, Document};
+use super::file::Members;
 use super::postings::Terms;
 use crate::error::{Error, Result};
 use crate::log::Entry;
@@ -31,6 +33,8 @@ const FIELDS: [(&str, IndexRecordOption); 5] = [
     ("keys", Basic),
 ];
 pub(super) const COLUMNS: [&str; 6] = ["at", "id", "app", "kind", "audience", "length"];
+/// The member that marks a part as a piece, and holds its document's number in the main part.
+pub(super) const PIECE_OF: &str = "piece-of";
 /// tantivy's writer gets only the columns, so it needs the least that it accepts.
 const WRITER_MEMORY: usize = 1 << 20;
 
@@ -47,7 +51,7 @@ pub(super) fn audience_code(audience: Option<Audience>) -> u64 {
 }
 
 /// Makes one segment in memory.
-pub(crate) struct Builder {
+pub(super) struct Builder {
     writer: SingleSegmentIndexWriter,
     directory: RamDirectory,
     count: DocId,
@@ -78,23 +82,37 @@ impl Builder {
         Ok(Self { writer, directory, count: 0, trigrams, bytes, pairs, words, keys, met })
     }
 
-    pub fn add(&mut self, entry: &Entry, Document { audience, text, kind, keys }: Document) -> Result<()> {
-        let (doc, folded) = (self.count, fold::fold(&text));
-        self.count += 1;
-        drop(text);
-        self.add_grams(doc, folded.as_bytes());
+    /// The number that the next document gets.
+    pub fn next_doc(&self) -> DocId {
+        self.count
+    }
+
+    /// Gives the next document its text, and returns the length that scores go by.
+    pub fn add_text(&mut self, piece: &Piece) -> usize {
+        let doc = self.count;
+        let mut folded = fold::fold(piece.text);
         let plain = fold::without_accents(&folded);
-        fold::words(&plain).for_each(|(_, word)| self.words.add(word, doc, 0));
-        keys.iter().for_each(|key| self.keys.add(key, doc, 0));
+        for (_, word) in fold::words(&plain) {
+            self.words.add(word, doc, 0);
+        }
+        let length = plain.len();
+        if piece.with_overlap.len() > piece.text.len() {
+            folded = fold::fold(piece.with_overlap);
+        }
+        self.add_grams(doc, folded.as_bytes());
+        length
+    }
+
+    /// Adds all of a document but its text.
+    pub fn end_document(&mut self, entry: &Entry, document: &Document, length: usize) -> Result<()> {
+        let Document { audience, kind, ref keys, .. } = *document;
+        for key in keys {
+            self.keys.add(key, self.count, 0);
+        }
+        self.count += 1;
         let app = entry.app.map_or(0, |app| u64::from(app.0) + 1);
-        let columns = [
-            entry.position().at as u64,
-            entry.id,
-            app,
-            kind as u64,
-            audience_code(audience),
-            plain.len() as u64,
-        ];
+        let columns =
+            [entry.position().at as u64, entry.id, app, kind as u64, audience_code(audience), length as u64];
         let mut document = TantivyDocument::with_capacity(64);
         for (field, value) in (FIELDS.len() as u32..).zip(columns) {
             document.add_u64(Field::from_field_id(field), value);
@@ -119,7 +137,7 @@ impl Builder {
         }
     }
 
-    pub fn finish(self) -> Result<Vec<(PathBuf, OwnedBytes)>> {
+    pub fn finish(self) -> Result<Members> {
         const MISSING: Error = Error::Damaged("a new index file is missing");
         let index = self.writer.finalize()?;
         let segment = index.searchable_segments()?.pop().ok_or(MISSING)?;

@@ -12,7 +12,7 @@ use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINAT
 
 use super::document::Audience;
 use super::file::SealedFile;
-use super::schema::{BYTES, COLUMNS, KEYS, PAIRS, TRIGRAMS, WORDS, audience_code};
+use super::schema::{BYTES, COLUMNS, KEYS, PAIRS, PIECE_OF, TRIGRAMS, WORDS, audience_code};
 use crate::error::{Error, Result};
 use crate::log::{BlobId, Position};
 
@@ -23,6 +23,8 @@ const READ: usize = 6;
 pub(crate) struct Segment {
     reader: SegmentReader,
     columns: Vec<Arc<dyn ColumnValues<u64>>>,
+    /// The texts of the long documents, each piece with its document.
+    pieces: Vec<(DocId, Segment)>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +62,17 @@ impl Doc<'_> {
 type Visit<'v> = &'v mut dyn FnMut(Doc) -> ControlFlow<()>;
 
 impl Segment {
-    pub(super) fn open(file: SealedFile) -> Result<Self> {
+    pub(super) fn open(mut part: SealedFile) -> Result<Self> {
+        let mut pieces = Vec::new();
+        while let Some(mut doc) = part.member(PIECE_OF)? {
+            let next = part.next_part()?;
+            pieces.push((doc.read_u32(), Self::open_part(part)?));
+            part = next;
+        }
+        Ok(Self { pieces, ..Self::open_part(part)? })
+    }
+
+    fn open_part(file: SealedFile) -> Result<Self> {
         let segments = Index::open(file)?.searchable_segments()?;
         let reader = SegmentReader::open(segments.first().ok_or(Error::Damaged("an index file is empty"))?)?;
         let column = |name: &str| Ok(reader.fast_fields().u64(name)?.first_or_default_col(0));
@@ -69,7 +81,7 @@ impl Segment {
         } else {
             COLUMNS.into_iter().map(column).collect::<Result<_>>()
         };
-        Ok(Self { columns: columns?, reader })
+        Ok(Self { columns: columns?, reader, pieces: Vec::new() })
     }
 
     fn doc(&self, id: DocId) -> Doc<'_> {
@@ -108,6 +120,33 @@ impl Segment {
 
     /// Visits every document whose folded text holds `needle`, and perhaps a few more.
     pub fn each_containing(&self, needle: &[u8], from: DocId, visit: Visit) -> Result<()> {
+        let mut long = self.long_docs_containing(needle, from)?.into_iter().peekable();
+        let mut flow = ControlFlow::Continue(());
+        self.each_short_containing(needle, from, &mut |doc| {
+            let before = std::iter::from_fn(|| long.next_if(|&id| id < doc.id));
+            flow = before.chain([doc.id]).try_for_each(|id| visit(self.doc(id)));
+            flow
+        })?;
+        if flow.is_continue() {
+            _ = long.try_for_each(|id| visit(self.doc(id)));
+        }
+        Ok(())
+    }
+
+    fn long_docs_containing(&self, needle: &[u8], from: DocId) -> Result<Vec<DocId>> {
+        let mut docs = Vec::new();
+        for &(doc, ref piece) in &self.pieces {
+            if doc >= from && docs.last() != Some(&doc) {
+                piece.each_short_containing(needle, 0, &mut |_| {
+                    docs.push(doc);
+                    ControlFlow::Break(())
+                })?;
+            }
+        }
+        Ok(docs)
+    }
+
+    fn each_short_containing(&self, needle: &[u8], from: DocId, visit: Visit) -> Result<()> {
         if let length @ 1..=3 = needle.len() {
             return self.each_with_term([BYTES, PAIRS, TRIGRAMS][length - 1], needle, from, visit);
         }
@@ -163,20 +202,13 @@ impl Segment {
         score: impl Fn(u32, usize) -> u32,
         mut visit: impl FnMut(Doc, u32),
     ) -> Result<()> {
-        let index = self.reader.inverted_index(WORDS)?;
         let mut scored: Vec<(DocId, u32)> = (0..self.reader.max_doc()).map(|id| (id, 0)).collect();
         let mut counts = vec![0u32; scored.len()];
         for word in words {
             counts.fill(0);
-            let mut terms = index.terms().search(Automaton(word)).into_stream()?;
-            while terms.advance() {
-                let weight = word.weight(terms.key());
-                let mut postings =
-                    index.read_postings_from_terminfo(terms.value(), IndexRecordOption::WithFreqs)?;
-                while let Some(count) = counts.get_mut(postings.doc() as usize) {
-                    *count += weight * postings.term_freq();
-                    postings.advance();
-                }
+            self.count(word, &mut counts)?;
+            for &(doc, ref piece) in &self.pieces {
+                piece.count(word, &mut counts[doc as usize..])?;
             }
             scored.retain(|&(id, _)| counts[id as usize] > 0);
             scored
@@ -187,6 +219,22 @@ impl Segment {
             }
         }
         scored.into_iter().for_each(|(id, sum)| visit(self.doc(id), sum));
+        Ok(())
+    }
+
+    /// Adds the word's weighted count in each document to `counts`.
+    fn count(&self, word: &Word, counts: &mut [u32]) -> Result<()> {
+        let index = self.reader.inverted_index(WORDS)?;
+        let mut terms = index.terms().search(Automaton(word)).into_stream()?;
+        while terms.advance() {
+            let weight = word.weight(terms.key());
+            let mut postings =
+                index.read_postings_from_terminfo(terms.value(), IndexRecordOption::WithFreqs)?;
+            while let Some(count) = counts.get_mut(postings.doc() as usize) {
+                *count += weight * postings.term_freq();
+                postings.advance();
+            }
+        }
         Ok(())
     }
 }

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::sealing::{Role, Slot, random};
 
 const COMPRESSION_LEVEL: i32 = 1;
+const LARGE: usize = 16 << 10;
 
 type Target<'t> = Reader<'t, Writing<'t>>;
 
@@ -55,7 +56,12 @@ impl BlobWriter {
             none => none.insert(Compressor::new(COMPRESSION_LEVEL)?),
         };
         let sealed = vault.seal(bytes, &seed, compressor)?;
-        log.tables.blobs.insert(slot, &*sealed)?;
+        if sealed.len() >= LARGE {
+            log.tables.large_blobs.insert(slot, &*sealed)?;
+            log.tables.blobs.insert(slot, &[][..])?;
+        } else {
+            log.tables.blobs.insert(slot, &*sealed)?;
+        }
         Ok(BlobId(slot))
     }
 
@@ -75,7 +81,10 @@ impl BlobWriter {
         for &slot in &self.released {
             let is_unused = log.tables.holders.range((slot, 0)..=(slot, u64::MAX))?.next().is_none();
             if is_unused {
-                log.tables.blobs.remove(slot)?;
+                let is_large = log.tables.blobs.remove(slot)?.is_some_and(|row| row.value().is_empty());
+                if is_large {
+                    log.tables.large_blobs.remove(slot)?;
+                }
                 log.tables.doomed.insert(slot, ())?;
             }
         }

@@ -75,7 +75,7 @@ pub enum Shelf {
 }
 
 /// A stored representation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Part {
     pub encoding: Encoding,
     pub blob: BlobId,

@@ -26,8 +26,11 @@ impl<M: Mode> Reader<'_, M> {
     }
 
     pub fn blob(&self, id: BlobId) -> Result<Bytes> {
-        let sealed = self.tables.blobs.get(id.0)?.ok_or(DAMAGED_BLOB)?;
-        self.vault.open(id.0, sealed.value().to_vec())
+        let mut sealed = self.tables.blobs.get(id.0)?.ok_or(DAMAGED_BLOB)?.value().to_vec();
+        if sealed.is_empty() {
+            sealed = self.tables.large_blobs.get(id.0)?.ok_or(DAMAGED_BLOB)?.value().to_vec();
+        }
+        self.vault.open(id.0, sealed)
     }
 
     /// A name or a recognised text. One that is damaged costs only itself.
@@ -94,11 +97,34 @@ impl<M: Mode> Reader<'_, M> {
 
     /// The entries whose present value is exactly `parts`, oldest first.
     pub fn twins(&self, parts: &[Part]) -> Result<Vec<Entry>> {
-        let Some(largest) = parts.iter().max_by_key(|part| part.size) else { return Ok(Vec::new()) };
-        let mut twins = self.holders(largest.blob)?;
+        let mut twins = Vec::new();
+        let mut from = 0;
+        while let Some(id) = self.next_holder_of_all(parts, from)? {
+            twins.extend(self.entry(id)?);
+            from = id + 1;
+        }
         twins.retain(|entry| entry.parts == parts);
         twins.sort_by_key(Entry::position);
         Ok(twins)
+    }
+
+    fn next_holder(&self, blob: BlobId, from: EntryId) -> Result<Option<EntryId>> {
+        let row = self.tables.holders.range((blob.0, from)..(blob.0, EVENT_HOLDER))?.next().transpose()?;
+        Ok(row.map(|(key, _)| key.value().1))
+    }
+
+    /// It leaps from one part's holders to the next one's, so a part that many share costs little.
+    fn next_holder_of_all(&self, parts: &[Part], mut from: EntryId) -> Result<Option<EntryId>> {
+        let mut agreeing = 0;
+        for part in parts.iter().cycle() {
+            let Some(id) = self.next_holder(part.blob, from)? else { break };
+            agreeing = if id == from { agreeing + 1 } else { 1 };
+            from = id;
+            if agreeing == parts.len() {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
     }
 
     pub fn entry_count(&self) -> Result<u64> {
@@ -143,8 +169,14 @@ impl<M: Mode> Reader<'_, M> {
         }
         for value in content.iter().filter(|value| !value.bytes.is_empty()) {
             let Some(blob) = self.find_blob(Role::Copied, &value.bytes)? else { continue };
-            if self.holders(blob)?.iter().any(|entry| entry.hidden && counts(entry, blob)) {
-                return Ok(true);
+            let mut from = 0;
+            while let Some(holder) = self.next_holder(blob, from)? {
+                let Some(row) = self.tables.hidden.range(holder..)?.next() else { break };
+                let hidden = row?.0.value();
+                if hidden == holder && self.entry(holder)?.is_some_and(|entry| counts(&entry, blob)) {
+                    return Ok(true);
+                }
+                from = hidden.max(holder + 1);
             }
         }
         Ok(false)

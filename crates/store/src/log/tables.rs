@@ -76,7 +76,10 @@ tables! {
     records {
         counters: u8 => &'static [u8],
         events: u64 => &'static [u8],
+        /// Empty where the blob is in `large_blobs`.
         blobs: Slot => &'static [u8],
+        /// Apart, since redb reads a whole leaf, and a small blob could share one with a large blob.
+        large_blobs: Slot => &'static [u8],
         /// The random id that each [`Device`] stands for.
         devices: u32 => [u8; 16],
         /// Slots to overwrite, which stay listed until that is certain.

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::{Snapshot, Store, Writer};
-use crate::error::Result;
-use crate::index::{Builder, Document, full_edition, overlap, plan};
+use crate::error::{Result, without_panic};
+use crate::index::{Document, full_edition, overlap, plan};
 use crate::log::{Entry, Position, SegmentRecord};
 use crate::sealing::{Seed, random};
 
@@ -34,7 +34,7 @@ impl Store {
     pub fn index_step(&self, lens: &dyn Lens, allow_partial: bool) -> Result<bool> {
         self.drop_useless_segments(full_edition(lens.edition()))?;
         let name = u64::from_le_bytes(random());
-        let built = self.build(name, lens, allow_partial);
+        let built = without_panic(|| self.build(name, lens, allow_partial));
         let mut writer = self.writer.lock();
         let outcome = match built {
             Ok(Some(_)) if writer.builds.is_spoiled(name) => Ok(true),
@@ -43,7 +43,7 @@ impl Store {
             Err(error) => Err(error),
         };
         writer.builds.end(name);
-        if !matches!(outcome, Ok(false)) {
+        if !matches!(outcome, Ok(false)) || lens.is_cancelled() {
             self.remove_unlisted_files(&writer)?;
         }
         outcome
@@ -96,7 +96,7 @@ impl Store {
     fn build(&self, name: u64, lens: &dyn Lens, allow_partial: bool) -> Result<Option<Built>> {
         let edition = full_edition(lens.edition());
         let Some((snapshot, range)) = self.claim(name, edition, allow_partial)? else { return Ok(None) };
-        let mut builder = Builder::new()?;
+        let (mut segment, seed) = self.index.create(name)?;
         let mut weight = 0;
         // Newest first, so that a search can stop at its first matches.
         for position in snapshot.positions(range.clone())?.rev() {
@@ -106,13 +106,16 @@ impl Store {
             let Some(entry) = snapshot.entry(position?.id)? else { continue };
             weight += entry.index_weight();
             for document in lens.documents(&snapshot, &entry) {
-                builder.add(&entry, document)?;
+                segment.add(&entry, &document, || lens.is_cancelled())?;
             }
         }
         // Reads that failed with the database would otherwise pass for damaged entries.
         snapshot.positions(range.clone())?.next().transpose()?;
         drop(snapshot);
-        let seed = self.index.write(name, builder)?;
+        if lens.is_cancelled() {
+            return Ok(None);
+        }
+        segment.finish()?;
         let (oldest, newest) = range.into_inner();
         let record = SegmentRecord { name, slot: 0, edition, oldest, newest, weight, stale_weight: 0 };
         Ok(Some(Built { record, seed }))

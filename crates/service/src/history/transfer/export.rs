@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use bytes::Bytes;
+use cliplog_formats::{Content, Representation};
 use cliplog_protocol::model::{Exported, ListedRule};
 use cliplog_protocol::time::timestamp;
 use cliplog_protocol::{Error, Result};
-use cliplog_store::{Entry, Position, Shelf, Snapshot};
+use cliplog_store::{BlobId, Entry, Part, Position, Shelf, Snapshot};
 use jiff::Timestamp;
 
 use super::line::Line;
+use super::twins::Twins;
 use crate::history::cursors::{decode_cursor, encode_cursor};
 use crate::history::definitions::{load_secret, load_variable, names_on};
 use crate::history::loading::hidden_test;
@@ -23,6 +26,7 @@ impl History {
         let from = cursor.map_or(Ok(Position::FIRST), decode_cursor)?;
         let snapshot = self.store.snapshot()?;
         let mut lines = Vec::new();
+        let mut twins = Twins::default();
         let mut exported = Exported { entries: 0, damaged: 0, next_cursor: None };
         for position in snapshot.positions(from..=Position::LAST)? {
             let position = position?;
@@ -30,8 +34,10 @@ impl History {
                 exported.next_cursor = Some(encode_cursor(&position));
                 return Ok((exported, lines));
             }
-            let Some(Ok(line)) = snapshot.entry(position.id)?.map(|entry| entry_line(&snapshot, &entry))
-            else {
+            let Some(Ok(line)) = snapshot.entry(position.id)?.map(|entry| {
+                let rank = twins.of(&snapshot, &entry.parts)?.partition_point(|&twin| twin < position);
+                entry_line(&entry, rank, &|blob| snapshot.blob(blob))
+            }) else {
                 exported.damaged += 1;
                 continue;
             };
@@ -57,33 +63,41 @@ impl History {
     }
 }
 
-fn append(lines: &mut Vec<u8>, mut line: Line) -> Result<()> {
+pub(super) fn append(lines: &mut Vec<u8>, mut line: Line) -> Result<()> {
     line.version = Some(line.lowest_version());
     serde_json::to_writer(&mut *lines, &line).map_err(Error::storage)?;
     lines.push(b'\n');
     Ok(())
 }
 
-fn entry_line(snapshot: &Snapshot, entry: &Entry) -> Result<Line> {
+/// `rank_among_twins` is how many older entries hold the same value.
+pub(super) fn entry_line(
+    entry: &Entry,
+    rank_among_twins: usize,
+    read: &dyn Fn(BlobId) -> cliplog_store::Result<Bytes>,
+) -> Result<Line> {
+    let content = |parts: &[Part]| -> Result<Content> {
+        parts.iter().map(|part| Ok(Representation::new(part.encoding, read(part.blob)?))).collect()
+    };
+    let label = |blob| String::from_utf8(read(blob).ok()?.into()).ok();
     let earlier = entry.earlier.iter().filter_map(|value| {
-        let content = snapshot.content(&value.parts).ok()?;
-        Some(Line { replaced_at: Some(timestamp(value.replaced_at)), ..Line::of(&content) })
+        let line = Line::of(&content(&value.parts).ok()?);
+        Some(Line { replaced_at: Some(timestamp(value.replaced_at)), ..line })
     });
-    let rank_among_twins = snapshot.twins(&entry.parts)?.iter().position(|twin| twin.id == entry.id);
     Ok(Line {
         copied_at: Some(timestamp(entry.copied_at)),
         first_copied_at: (entry.first_copied_at != entry.copied_at).then(|| timestamp(entry.first_copied_at)),
         copy_count: Some(entry.copy_count).filter(|&count| count != 1),
-        app: entry.app.and_then(|app| snapshot.label(app)),
+        app: entry.app.and_then(label),
         pinned: entry.pinned.then_some(true),
         pinned_by_guest: (entry.pinned && !entry.is_pinned_by_owner()).then_some(true),
         hidden: entry.hidden.then_some(true),
         allowed: entry.allowed.then_some(true),
         expires_at: entry.expires_at.map(timestamp),
-        recognised_text: entry.recognised.and_then(|part| snapshot.label(part.blob)),
+        recognised_text: entry.recognised.and_then(|part| label(part.blob)),
         earlier_values: earlier.collect(),
-        twin: rank_among_twins.filter(|&rank| rank > 0),
-        ..Line::of(&snapshot.content(&entry.parts)?)
+        twin: Some(rank_among_twins).filter(|&rank| rank > 0),
+        ..Line::of(&content(&entry.parts)?)
     })
 }
 

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use cliplog_formats::Content;
 use cliplog_protocol::Result;
 use cliplog_protocol::model::Imported;
-use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, Micros, Origin, Parts, Provenance};
+use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, Micros, Origin, Parts, Position, Provenance};
 use jiff::Timestamp;
 
 use super::import_definitions::Taken;
 use super::line::Line;
+use super::twins::Twins;
 use crate::history::admitting::StoredFacts;
 use crate::history::keeping::{Kept, expire_by, hide, pin};
 use crate::history::state::History;
@@ -46,8 +47,9 @@ impl History {
             }
         }
         self.change(Actor::Owner, |batch| {
+            let mut twins = Twins::default();
             for judged in &entries {
-                count(&mut report, judged.store(batch, self.now())?);
+                count(&mut report, judged.store(batch, &mut twins, self.now())?);
             }
             Ok(())
         })?;
@@ -110,7 +112,7 @@ fn past(time: Option<Timestamp>, now: Micros) -> Option<Micros> {
 }
 
 impl Judged {
-    fn store(&self, batch: &mut Batch, now: Micros) -> Result<Taken> {
+    fn store(&self, batch: &mut Batch, twins: &mut Twins, now: Micros) -> Result<Taken> {
         let line = &self.line;
         let shows_what_is_withheld = self.recognised.as_ref().is_some_and(|verdict| !verdict.is_kept());
         let Some(present) = Kept::of(&self.present).filter(|_| !shows_what_is_withheld) else {
@@ -124,13 +126,15 @@ impl Judged {
             copy_count: line.copy_count.unwrap_or(1).max(1),
         };
         let parts = present.put(batch)?;
-        let (mut entry, taken) = match self.twin(batch, &parts, from.copied_at)? {
+        let twin = self.twin(twins.of(batch, &parts)?, from.copied_at);
+        let (mut entry, taken) = match twin.map(|twin| batch.entry(twin.id)).transpose()?.flatten() {
             Some(twin) if from.copied_at.is_some_and(|at| at > twin.copied_at) => {
                 (batch.copy_again(twin.id, from)?, Taken::AlreadyThere)
             }
             Some(twin) => (twin, Taken::AlreadyThere),
             None => (self.add(batch, present, parts, from, now)?, Taken::Added),
         };
+        twins.note(&entry, twin);
         if line.hidden == Some(true) || self.present.is_hidden() {
             entry = hide(batch, entry)?;
         }
@@ -143,11 +147,10 @@ impl Judged {
     }
 
     /// The entry that this line stands for, where it is there already.
-    fn twin(&self, batch: &Batch, parts: &Parts, copied_at: Option<Micros>) -> Result<Option<Entry>> {
-        let twins = batch.twins(parts)?;
-        let same_moment = twins.iter().position(|twin| Some(twin.copied_at) == copied_at);
+    fn twin(&self, twins: &[Position], copied_at: Option<Micros>) -> Option<Position> {
+        let same_moment = copied_at.and_then(|at| twins.binary_search_by_key(&at, |twin| twin.at).ok());
         let rank = self.line.twin.or(same_moment).unwrap_or(0);
-        Ok(twins.into_iter().nth(rank))
+        twins.get(rank).copied()
     }
 
     /// An earlier value that is withheld is left out.

@@ -2,6 +2,8 @@
 
 mod line;
 
+mod twins;
+
 mod export;
 
 mod import_definitions;

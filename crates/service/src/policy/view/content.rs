@@ -28,9 +28,19 @@ impl Seen {
     }
 
     pub fn face(&self, entry: &Entry) -> Face {
+        Face { text: self.text().into_owned(), kind: self.kind(entry) }
+    }
+
+    pub fn into_face(self, entry: &Entry) -> Face {
+        if !self.recognised.is_empty() {
+            return self.face(entry);
+        }
+        Face { kind: self.kind(entry), text: self.content.into_text() }
+    }
+
+    fn kind(&self, entry: &Entry) -> Kind {
         // The stored kind could tell of a format that masking took away.
-        let kind = if self.is_masked { self.content.kind() } else { entry.kind };
-        Face { text: self.text().into_owned(), kind }
+        if self.is_masked { self.content.kind() } else { entry.kind }
     }
 }
 

@@ -10,6 +10,8 @@ mod ids;
 
 mod values;
 
+mod previews;
+
 mod entries;
 
 mod variables;
@@ -29,4 +31,5 @@ pub(crate) use entries::Listed;
 pub(crate) use events::About;
 pub(crate) use ids::index_key;
 pub(crate) use live::{EntryState, LiveCopy, Traces};
+pub(crate) use previews::{Head, LONG_ENTRY, SeenPreview, needs_preview};
 pub(super) use rules::holds_mask;

@@ -40,12 +40,16 @@ pub fn place(folders: &Folders) -> Place {
     }
 }
 
+pub(crate) fn is_missing(folders: &Folders) -> bool {
+    matches!(place(folders), Place::File(path) if !path.exists())
+}
+
 /// Checks that the key can be had now.
 pub fn check(folders: &Folders) -> Result<()> {
     load(folders).map(drop)
 }
 
-fn load(folders: &Folders) -> Result<MasterKey> {
+pub(crate) fn load(folders: &Folders) -> Result<MasterKey> {
     let place = place(folders);
     let digits = match &place {
         Place::Keyring(item) => keyring::get(item).map_err(keyring_error)?,

@@ -1,0 +1,125 @@
+//! Setting aside the entries on which a worker dies.
+//!
+//! The work is noted in a file before it begins, since a process that runs out of memory gets no last word.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::path::PathBuf;
+use std::{fs, thread};
+
+use cliplog_protocol::Folders;
+use cliplog_protocol::model::EntryId;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+/// One death may be a kill or a power loss that had nothing to do with the entry.
+const LIMIT: u8 = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Task {
+    Index,
+    Preview,
+    Recognition,
+}
+
+type Work = (Task, EntryId);
+
+pub(crate) struct Strikes {
+    /// `None` where the history is in memory only.
+    file: Option<PathBuf>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    deaths: BTreeMap<Work, u8>,
+    under_way: BTreeSet<Work>,
+}
+
+/// Work on one entry. Dropping it says that the worker has lived through it, unless that is by a panic.
+pub(crate) struct Attempt<'s> {
+    strikes: &'s Strikes,
+    work: Work,
+    has_died: bool,
+}
+
+impl Strikes {
+    /// A file that cannot be read only has the entries tried again.
+    pub(super) fn load(file: Option<PathBuf>) -> Self {
+        let bytes = file.as_ref().and_then(|file| fs::read(file).ok()).unwrap_or_default();
+        let deaths: Vec<(Work, u8)> = serde_json::from_slice(&bytes).unwrap_or_default();
+        Self { file, state: Mutex::new(State { deaths: deaths.into_iter().collect(), ..State::default() }) }
+    }
+
+    pub fn is_set_aside(&self, task: Task, id: EntryId) -> bool {
+        self.state.lock().deaths.get(&(task, id)).is_some_and(|&deaths| deaths >= LIMIT)
+    }
+
+    pub(super) fn all_set_aside(&self) -> BTreeSet<EntryId> {
+        let state = self.state.lock();
+        state.deaths.iter().filter(|&(_, &deaths)| deaths >= LIMIT).map(|(&(_, id), _)| id).collect()
+    }
+
+    /// `None` where the entry is set aside.
+    pub fn begin(&self, task: Task, id: EntryId) -> Option<Attempt<'_>> {
+        if self.is_set_aside(task, id) {
+            return None;
+        }
+        self.change(|state| _ = state.under_way.insert((task, id)));
+        Some(Attempt { strikes: self, work: (task, id), has_died: false })
+    }
+
+    pub(super) fn set_aside(&self, task: Task, id: EntryId) {
+        self.change(|state| _ = state.deaths.insert((task, id), LIMIT));
+    }
+
+    /// Work that a stop cuts short is nobody's fault.
+    pub(super) fn excuse_what_is_under_way(&self) {
+        self.change(|state| state.under_way.clear());
+    }
+
+    pub(super) fn clear(&self) {
+        self.change(|state| state.deaths.clear());
+    }
+
+    /// The file says what holds if the process dies now.
+    fn change(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state.lock();
+        change(&mut state);
+        let Some(file) = &self.file else { return };
+        let mut deaths = state.deaths.clone();
+        for &work in &state.under_way {
+            let count = deaths.entry(work).or_default();
+            *count = count.saturating_add(1);
+        }
+        if deaths.is_empty() {
+            return drop(fs::remove_file(file));
+        }
+        let json = serde_json::to_vec(&Vec::from_iter(deaths)).expect("counts are plain data");
+        let opened = Folders::private_file().truncate(true).open(file);
+        if let Err(error) = opened.and_then(|mut file| file.write_all(&json)) {
+            tracing::debug!("the work under way is not noted: {error}");
+        }
+    }
+}
+
+impl Attempt<'_> {
+    pub fn end_in_death(mut self) {
+        self.has_died = true;
+    }
+}
+
+impl Drop for Attempt<'_> {
+    fn drop(&mut self) {
+        let has_died = self.has_died || thread::panicking();
+        self.strikes.change(|state| {
+            state.under_way.remove(&self.work);
+            if has_died {
+                *state.deaths.entry(self.work).or_default() += 1;
+            } else {
+                state.deaths.remove(&self.work);
+            }
+        });
+    }
+}
