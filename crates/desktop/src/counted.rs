@@ -104,14 +104,15 @@ pub(crate) fn watch(listener: crate::Listener, on_change: fn(&crate::Listener)) 
         }
     }
     crate::spawn("watch", move || {
-        let ended = Master::new(Handler(listener.clone(), on_change)).and_then(|mut master| {
-            // A copy made while this thread was starting has no event.
-            listener(crate::Event::Changed);
-            master.run()
+        let error = crate::run_until_lost(|| {
+            let ended = Master::new(Handler(listener.clone(), on_change)).and_then(|mut master| {
+                // A copy made while this thread was starting has no event.
+                listener(crate::Event::Changed);
+                master.run()
+            });
+            Error::Unavailable(ended.map_or_else(|error| error.to_string(), |()| "watching ended".into()))
         });
-        listener(crate::Event::Lost(
-            ended.map_or_else(|error| error.to_string(), |()| "watching ended".into()),
-        ));
+        listener(crate::Event::Lost(error.to_string()));
     })
 }
 

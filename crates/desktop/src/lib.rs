@@ -1,6 +1,8 @@
 //! The system clipboard behind one small trait. Nothing here knows of a history.
 
 mod counted;
+#[cfg(target_os = "linux")]
+mod handshake;
 #[cfg(any(test, target_os = "macos"))]
 mod items;
 #[cfg(target_os = "macos")]
@@ -18,10 +20,11 @@ mod x11;
 #[cfg(target_os = "linux")]
 mod xwayland;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use cliplog_formats::{Offer, Platform};
@@ -50,6 +53,12 @@ pub trait Desktop: Send + Sync {
     /// Takes the clipboard, or gives it up where there are no offers.
     /// With `replacing`, a later copy is left alone and the result is [`Error::Changed`].
     fn write(&self, offers: Vec<Offer>, replacing: Option<Serial>) -> Result<Serial>;
+
+    /// Looks for a copy that was not announced, as an owner that was just listed may make. It announces
+    /// one that it finds, and says when to look again.
+    fn look_for_unannounced(&self) -> Option<Duration> {
+        None
+    }
 
     /// Whether listings name the application of a copy, as a rule.
     fn names_applications(&self) -> bool {
@@ -192,6 +201,12 @@ pub fn connect(forced: Option<Backend>, session: &Session, listener: Listener) -
         None => macos::open(session, listener),
         Some(other) => Err(Error::Unavailable(format!("this system has no {} clipboard", other.name()))),
     }
+}
+
+/// Runs a backend's loop of events. One that panics has lost its connection like one that ends.
+fn run_until_lost(watch: impl FnOnce() -> Error) -> Error {
+    catch_unwind(AssertUnwindSafe(watch))
+        .unwrap_or(Error::Unavailable("watching the clipboard failed".into()))
 }
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {

@@ -1,5 +1,8 @@
 use serde::{Deserialize, Serialize};
 
+#[cfg(target_os = "linux")]
+const BUS_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
+
 /// Where a Linux desktop session can be reached. Other systems need none of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -14,6 +17,26 @@ pub struct Session {
 impl Session {
     pub fn from_env() -> Self {
         Self::from_variables(|name| std::env::var(name).ok())
+    }
+
+    /// This process's session, for a daemon to take up. Over SSH it has none, whatever is forwarded.
+    pub fn to_offer() -> Self {
+        if Self::is_remote_here() { Self::default() } else { Self::from_env() }
+    }
+
+    /// Whether this process's display may be on another machine.
+    pub fn is_remote_here() -> bool {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        ["SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY"].into_iter().any(is_set) || Self::from_env().is_forwarded()
+    }
+
+    /// sshd offers a forwarded display on the loopback network, where no desktop does.
+    pub fn is_forwarded(&self) -> bool {
+        let host = self.display.as_deref().and_then(|display| display.rsplit_once(':'));
+        // X servers for Windows are reached there too, as display 0.
+        host.is_some_and(|(host, number)| {
+            ["localhost", "127.0.0.1"].contains(&host) && !number.starts_with('0')
+        })
     }
 
     fn from_variables(get: impl Fn(&str) -> Option<String>) -> Self {
@@ -63,9 +86,12 @@ impl Session {
     pub(crate) async fn bus(&self) -> zbus::Result<zbus::Connection> {
         let usual = || format!("unix:path={}", self.runtime_dir().join("bus").display());
         let address = self.bus_address.clone().unwrap_or_else(usual);
-        zbus::connection::Builder::address(address.as_str())
-            .method_timeout(std::time::Duration::from_secs(2))
-            .build()
-            .await
+        let connecting =
+            zbus::connection::Builder::address(address.as_str()).method_timeout(BUS_TIMEOUT).build();
+        let giving_up = async {
+            async_io::Timer::after(BUS_TIMEOUT).await;
+            Err(std::io::Error::from(std::io::ErrorKind::TimedOut).into())
+        };
+        futures_lite::future::or(connecting, giving_up).await
     }
 }

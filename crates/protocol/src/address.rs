@@ -1,8 +1,14 @@
 //! Opening a socket that only the user can reach; on Windows, a named pipe.
 
+use std::time::Duration;
+
+use interprocess::ConnectWaitMode;
 pub use interprocess::local_socket::traits::ListenerExt;
 pub use interprocess::local_socket::{Listener, Stream};
 pub use platform::{connect, is_readable, listen};
+
+/// A daemon that takes no connections soon has no room for more to wait.
+const CONNECTING: ConnectWaitMode = ConnectWaitMode::Timeout(Duration::from_secs(4));
 
 #[cfg(unix)]
 mod platform {
@@ -11,7 +17,9 @@ mod platform {
     use std::path::Path;
 
     use interprocess::local_socket::prelude::*;
-    use interprocess::local_socket::{GenericFilePath, Listener, ListenerOptions, Name, Stream};
+    use interprocess::local_socket::{
+        ConnectOptions, GenericFilePath, Listener, ListenerOptions, Name, Stream,
+    };
 
     /// A socket's address holds about this many bytes.
     const PATH_LIMIT: usize = 100;
@@ -27,7 +35,7 @@ mod platform {
     }
 
     pub fn connect(path: &Path) -> io::Result<Stream> {
-        with_name(path, Stream::connect)
+        with_name(path, |name| ConnectOptions::new().name(name).wait_mode(super::CONNECTING).connect_sync())
     }
 
     /// Waits for something to read, or for the other end to close.
@@ -55,10 +63,14 @@ mod platform {
     use interprocess::local_socket::prelude::*;
     use interprocess::local_socket::{GenericNamespaced, Listener, ListenerOptions, Stream};
     use interprocess::os::windows::local_socket::ListenerOptionsExt;
+    use interprocess::os::windows::named_pipe::{DuplexPipeStream, pipe_mode};
     use interprocess::os::windows::security_descriptor::SecurityDescriptor;
 
     pub fn connect(path: &Path) -> io::Result<Stream> {
-        Stream::connect(std::fs::read_to_string(path)?.to_ns_name::<GenericNamespaced>()?)
+        let name = format!(r"\\.\pipe\{}", std::fs::read_to_string(path)?);
+        let pipe =
+            DuplexPipeStream::<pipe_mode::Bytes>::connect_by_path_with_wait_mode(name, super::CONNECTING)?;
+        Ok(Stream::NamedPipe(pipe.into()))
     }
 
     /// A named pipe cannot be waited on without reading from it, so this looks in turns.

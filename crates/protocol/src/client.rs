@@ -1,58 +1,42 @@
 //! Connections to the daemon. An outer error is the connection's, and an inner one the daemon's answer.
 
 use std::borrow::Cow;
-use std::io::{self, BufReader};
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
 use cliplog_desktop::Session;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::address::{self, Stream};
 use crate::call::{self, Call};
+use crate::connection::Connection;
 use crate::error::{Reason, Result};
 use crate::folders::Folders;
-use crate::frame;
 use crate::guest::{GuestGreeting, GuestRequest, REQUEST_LIMIT, ToolCall, request_too_large};
 use crate::model::Happening;
 use crate::request::{Greeting, Request};
 
-const CANCEL_CHECK: Duration = Duration::from_millis(200);
+/// How long a daemon that is alive may take over a call.
+const BRIEF_TIMEOUT: Duration = Duration::from_secs(15);
+const USUAL_TIMEOUT: Duration = Duration::from_secs(120);
+const WHOLE_HISTORY_TIMEOUT: Duration = Duration::from_secs(3600);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(30);
+const NEVER: &dyn Fn() -> bool = &|| false;
 
-/// One request at a time, each followed by its answer.
-struct Connection(BufReader<Stream>);
-
-impl Connection {
-    fn open(socket: &Path) -> io::Result<Self> {
-        Ok(Self(BufReader::new(address::connect(socket)?)))
-    }
-
-    fn send(&self, request: &impl Serialize, payload: &[u8]) -> io::Result<()> {
-        frame::write(self.0.get_ref(), request, payload)
-    }
-
-    fn receive<T: DeserializeOwned>(&mut self) -> io::Result<(Result<T>, Vec<u8>)> {
-        let frame = frame::read(&mut self.0)?;
-        Ok((serde_json::from_slice(&frame.header)?, frame.payload))
-    }
-
-    fn receive_unless<T: DeserializeOwned>(
-        &mut self,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> io::Result<Result<T>> {
-        while address::is_readable(self.0.get_ref(), CANCEL_CHECK) == Some(false) {
-            if is_cancelled() {
-                return Err(io::ErrorKind::Interrupted.into());
-            }
-        }
-        Ok(self.receive()?.0)
-    }
-
-    fn is_open(&self) -> bool {
-        address::is_readable(self.0.get_ref(), Duration::ZERO) == Some(false)
-    }
+fn timeout_of(request: &Request) -> Option<Duration> {
+    Some(match request {
+        Request::Hello(_) | Request::Stop | Request::Status => BRIEF_TIMEOUT,
+        Request::Select(_)
+        | Request::Choose(_)
+        | Request::Forget(_)
+        | Request::Prune { .. }
+        | Request::Import { .. }
+        | Request::ImportPart { .. }
+        | Request::Verify
+        | Request::Reindex => WHOLE_HISTORY_TIMEOUT,
+        _ => USUAL_TIMEOUT,
+    })
 }
 
 /// The owner's connection.
@@ -63,9 +47,9 @@ pub struct Client {
 
 impl Client {
     pub fn connect(folders: &Folders) -> io::Result<Self> {
-        let connection = Connection::open(&folders.owner_socket())?;
+        let connection = Connection::open(&folders.owner_socket(), Some(folders))?;
         let mut client = Self { connection, daemon: Greeting { version: String::new(), pid: 0 } };
-        client.daemon = client.call(call::Hello(Session::from_env()))?.map_err(io::Error::other)?;
+        client.daemon = client.call(call::Hello(Session::to_offer()))?.map_err(io::Error::other)?;
         Ok(client)
     }
 
@@ -79,9 +63,9 @@ impl Client {
     }
 
     /// Follows the events after a mark, or after now.
-    pub fn subscribe(self, after: Option<String>) -> io::Result<Subscription> {
+    pub fn subscribe(mut self, after: Option<String>) -> io::Result<Subscription> {
         let (request, payload) = call::Subscribe(after).into_request();
-        self.connection.send(&request, &payload)?;
+        self.connection.exchange(Some(BRIEF_TIMEOUT), NEVER).send(&request, &payload, usize::MAX)?;
         Ok(Subscription(self.connection))
     }
 
@@ -91,8 +75,9 @@ impl Client {
         request: &Request,
         payload: &[u8],
     ) -> io::Result<(Result<T>, Vec<u8>)> {
-        self.connection.send(request, payload)?;
-        self.connection.receive()
+        let mut exchange = self.connection.exchange(timeout_of(request), NEVER);
+        exchange.send(request, payload, usize::MAX)?;
+        exchange.receive()
     }
 
     /// As [`Self::exchange`], but gives up once `is_cancelled`. The connection is then spent.
@@ -101,8 +86,9 @@ impl Client {
         request: &Request,
         is_cancelled: &dyn Fn() -> bool,
     ) -> io::Result<Result<T>> {
-        self.connection.send(request, &[])?;
-        self.connection.receive_unless(is_cancelled)
+        let mut exchange = self.connection.exchange(timeout_of(request), is_cancelled);
+        exchange.send(request, &[], usize::MAX)?;
+        Ok(exchange.receive()?.0)
     }
 
     /// Whether an idle connection is worth trying.
@@ -110,9 +96,13 @@ impl Client {
         self.connection.is_open()
     }
 
-    /// Returns once the daemon has exited.
-    pub fn wait_for_exit(mut self) {
-        drop(frame::read(&mut self.connection.0));
+    /// Returns once the daemon has exited, or has had its time to.
+    pub fn wait_for_exit(self) {
+        self.has_exited_in_time();
+    }
+
+    pub fn has_exited_in_time(&self) -> bool {
+        self.connection.is_readable_within(EXIT_TIMEOUT)
     }
 }
 
@@ -124,7 +114,7 @@ impl Iterator for Subscription {
 
     /// `None` once the daemon has gone.
     fn next(&mut self) -> Option<Self::Item> {
-        let (events, _) = self.0.receive::<<call::Subscribe as Call>::Reply>().ok()?;
+        let (events, _) = self.0.exchange(None, NEVER).receive::<<call::Subscribe as Call>::Reply>().ok()?;
         Some(events)
     }
 }
@@ -137,9 +127,18 @@ pub struct GuestClient {
 
 impl GuestClient {
     pub fn connect(socket: &Path) -> io::Result<Self> {
-        let mut connection = Connection::open(socket)?;
-        connection.send(&GuestRequest::HelloGuest, &[])?;
-        let (greeting, _) = connection.receive()?;
+        Self::greet(Connection::open(socket, None)?)
+    }
+
+    /// Connects to the user's own daemon, and so can wait for its migration.
+    pub fn connect_to_own(folders: &Folders) -> io::Result<Self> {
+        Self::greet(Connection::open(&folders.guest_socket(), Some(folders))?)
+    }
+
+    fn greet(mut connection: Connection) -> io::Result<Self> {
+        let mut exchange = connection.exchange(Some(BRIEF_TIMEOUT), NEVER);
+        exchange.send(&GuestRequest::HelloGuest, &[], REQUEST_LIMIT)?;
+        let (greeting, _) = exchange.receive()?;
         let daemon = greeting.map_err(|error| match error.reason {
             Reason::InvalidArguments => io::Error::other("it is not a guest socket"),
             _ => io::Error::other(error),
@@ -149,9 +148,9 @@ impl GuestClient {
 
     /// Gives up once `is_cancelled`. The connection is then spent.
     pub fn call(&mut self, call: &ToolCall, is_cancelled: &dyn Fn() -> bool) -> io::Result<Result<Value>> {
-        let stream = self.connection.0.get_ref();
-        match frame::write_within(stream, &GuestRequest::Tool(Cow::Borrowed(call)), &[], REQUEST_LIMIT) {
-            Ok(()) => self.connection.receive_unless(is_cancelled),
+        let mut exchange = self.connection.exchange(Some(USUAL_TIMEOUT), is_cancelled);
+        match exchange.send(&GuestRequest::Tool(Cow::Borrowed(call)), &[], REQUEST_LIMIT) {
+            Ok(()) => Ok(exchange.receive()?.0),
             Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(Err(request_too_large())),
             Err(error) => Err(error),
         }

@@ -63,6 +63,15 @@ impl Folders {
         self.state.join("daemon.log")
     }
 
+    pub fn pid_file(&self) -> PathBuf {
+        self.state.join("daemon.pid")
+    }
+
+    /// Holds how far a migration is. The daemon answers nobody until that is done.
+    pub fn migration_note(&self) -> PathBuf {
+        self.state.join("migrating")
+    }
+
     /// Takes every call, so only the owner may reach it.
     pub fn owner_socket(&self) -> PathBuf {
         self.state.join(SOCKET)

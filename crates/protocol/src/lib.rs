@@ -20,11 +20,14 @@ pub mod address;
 
 pub mod frame;
 
+mod connection;
+
 mod client;
 
 pub use client::{Client, GuestClient, Subscription};
 pub use cliplog_desktop::Session;
 pub use cliplog_text::Pattern;
+pub use connection::Stuck;
 pub use error::{Error, Reason, Result, without_panic};
 pub use folders::Folders;
 pub use request::{ApiChange, Greeting, Request};

@@ -12,7 +12,7 @@ use cliplog_store::{Opening, Progress, SteadyClock, WallClock};
 use parking_lot::Mutex;
 
 use crate::callers::{Guests, Joined, Owner};
-use crate::clipboard::{Connect, Connection};
+use crate::clipboard::{Connect, Connection, Roaming};
 use crate::history::History;
 use crate::settings::ConfigFile;
 use crate::workers::{expiry, indexing, recognition};
@@ -106,7 +106,12 @@ impl Service {
             let (history, lock) = History::open(&folders, config, opening)?;
             (history, Some(lock))
         };
-        let connection = Connection::new(host.connect, backend, session, !folders.is_isolated);
+        let roaming = Roaming {
+            file: folders.state.join("session.json"),
+            is_started_remotely: cfg!(target_os = "linux") && Session::is_remote_here(),
+        };
+        let connection =
+            Connection::new(host.connect, backend, session, (!folders.is_isolated).then_some(roaming));
         let parts = Arc::new(Joined::new(history, connection, (!ephemeral).then_some(folders)));
         let recorder = Worker::start(RECORDER, &parts, |parts| parts.history.keep_recording())?;
         let workers = vec![

@@ -2,18 +2,19 @@
 
 use std::io::{self, BufReader};
 
-use cliplog_protocol::address::{self, Listener, Stream};
+use cliplog_protocol::address::Stream;
 use cliplog_protocol::guest::{GuestGreeting, GuestRequest, REQUEST_LIMIT, request_too_large};
-use cliplog_protocol::{Error, Folders, Reason, Result, VERSION, frame};
+use cliplog_protocol::{Error, Folders, Reason, Result, VERSION, frame, without_panic};
 use cliplog_service::Guests;
 use serde_json::{Value, json};
 
 use super::accepting::{accept_all, has_left};
+use super::place::Place;
 use crate::mcp::dispatch;
 
 const CONNECTION_LIMIT: usize = 512;
 
-pub struct GuestSocket(Listener);
+pub struct GuestSocket(Place);
 
 impl GuestSocket {
     /// Only for the daemon that has claimed the owner's socket. The folder stays from one start to
@@ -21,12 +22,12 @@ impl GuestSocket {
     pub fn bind(folders: &Folders) -> io::Result<Self> {
         let path = folders.guest_socket();
         Folders::make_private(path.parent().unwrap_or(&folders.state))?;
-        Ok(Self(address::listen(&path)?))
+        Ok(Self(Place::bind(path)?))
     }
 
     /// Serves for ever.
     pub fn serve(self, guests: Guests) {
-        accept_all(&self.0, CONNECTION_LIMIT, move |stream| converse(&guests, stream));
+        accept_all(self.0, CONNECTION_LIMIT, move |stream| converse(&guests, stream));
     }
 }
 
@@ -39,7 +40,10 @@ fn converse(guests: &Guests, stream: &Stream) -> io::Result<()> {
             }
             request => request?,
         };
-        frame::write(stream, &answer(guests, &request.header, stream), &[])?;
+        if has_left(stream) {
+            return Ok(());
+        }
+        frame::write(stream, &without_panic(|| answer(guests, &request.header, stream)), &[])?;
     }
 }
 

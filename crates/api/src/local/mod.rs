@@ -1,5 +1,7 @@
 //! The daemon's two local sockets; on Windows, named pipes.
 
+mod place;
+
 mod accepting;
 
 mod guest_socket;

@@ -7,15 +7,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use cliplog_protocol::address::{self, Listener, Stream};
+use cliplog_protocol::address::Stream;
 use cliplog_protocol::call::{self, Call, ExportChunk};
 use cliplog_protocol::model::{Access, Holding, OwnerStatus, Writing};
-use cliplog_protocol::{ApiChange, Error, Folders, Greeting, Request, Result, VERSION, frame};
+use cliplog_protocol::{ApiChange, Error, Folders, Greeting, Request, Result, VERSION, frame, without_panic};
 use cliplog_service::{Guests, Owner};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::accepting::{accept_all, has_left};
+use super::place::Place;
 use crate::http::KeyedListener;
 use crate::mcp::dispatch;
 
@@ -32,7 +33,7 @@ pub struct Daemon {
 
 /// The right to be the one daemon.
 pub struct Socket {
-    listener: Listener,
+    place: Place,
     _lock: File,
 }
 
@@ -42,7 +43,7 @@ impl Socket {
         Folders::make_private(&folders.state)?;
         let lock = Folders::private_file().open(folders.state.join("daemon.lock"))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Some(Self { listener: address::listen(&folders.owner_socket())?, _lock: lock })),
+            Ok(()) => Ok(Some(Self { place: Place::bind(folders.owner_socket())?, _lock: lock })),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
         }
@@ -51,7 +52,7 @@ impl Socket {
     /// Serves for ever.
     pub fn serve(self, daemon: &Arc<Daemon>) {
         let daemon = daemon.clone();
-        accept_all(&self.listener, usize::MAX, move |stream| daemon.converse(stream));
+        accept_all(self.place, usize::MAX, move |stream| daemon.converse(stream));
     }
 }
 
@@ -83,8 +84,11 @@ impl Daemon {
         let mut reader = BufReader::new(stream);
         loop {
             let frame = frame::read(&mut reader)?;
+            if has_left(stream) {
+                return Ok(());
+            }
             let answer = match serde_json::from_slice(&frame.header) {
-                Ok(request) => self.answer(&self.owner, request, frame.payload, stream),
+                Ok(request) => without_panic(|| self.answer(&self.owner, request, frame.payload, stream)),
                 Err(_) => Err(Error::invalid(
                     "",
                     "this daemon does not know the request; run `cliplog stop`, then `cliplog start`",

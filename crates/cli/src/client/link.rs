@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use cliplog_protocol::call::{Call, OnScreen};
-use cliplog_protocol::{Client, Folders, Subscription, VERSION};
+use cliplog_protocol::{Client, Folders, Stuck, Subscription, VERSION};
 
 use crate::daemon::migration;
 use crate::terminal;
@@ -18,7 +18,15 @@ pub fn version_problem(daemon: &str) -> Option<String> {
 }
 
 fn lost(error: std::io::Error) -> anyhow::Error {
-    anyhow!("the daemon did not answer ({error}); run `cliplog status`")
+    match Stuck::behind(&error) {
+        Some(stuck) => stuck.into(),
+        None => anyhow!("the daemon did not answer ({error}); run `cliplog status`"),
+    }
+}
+
+/// Why a connection failed.
+pub fn unreachable(error: std::io::Error) -> anyhow::Error {
+    Stuck::behind(&error).map_or(anyhow!(NO_DAEMON), Into::into)
 }
 
 impl Link {
@@ -30,7 +38,7 @@ impl Link {
         } else {
             connect()
         };
-        client.map(Self::from).map_err(|_| anyhow!(NO_DAEMON))
+        client.map(Self::from).map_err(unreachable)
     }
 
     pub fn call<C: Call>(&mut self, call: C) -> Result<C::Reply> {

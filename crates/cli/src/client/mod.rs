@@ -5,4 +5,4 @@ mod link;
 mod editing;
 
 pub use editing::edit;
-pub use link::{Link, NO_DAEMON, version_problem};
+pub use link::{Link, NO_DAEMON, unreachable, version_problem};

@@ -5,22 +5,22 @@ use cliplog_protocol::model::OwnerStatus;
 use cliplog_protocol::{Client, Folders, GuestClient, Session, call};
 use cliplog_service::{Config, keys};
 
-use crate::client::{NO_DAEMON, version_problem};
+use crate::client::{unreachable, version_problem};
 use crate::terminal::{plural, print, print_json};
 
 type Finding = Result<String, String>;
 
 pub fn run(json: bool) -> Result<()> {
     let folders = Folders::find()?;
-    let mut client = Client::connect(&folders).ok();
-    let status = client.as_mut().and_then(|client| client.call(call::Status).ok()?.ok());
+    let mut client = Client::connect(&folders).map_err(|error| unreachable(error).to_string());
+    let status = client.as_mut().ok().and_then(|client| client.call(call::Status).ok()?.ok());
     let running = |client: &Client| {
         version_problem(&client.daemon.version).map_or(Ok(format!("pid {}", client.daemon.pid)), Err)
     };
     let mut findings = vec![
         ("session", session()),
         ("config", Config::load(&folders.config_file()).map(|_| folders.config_file().display().to_string())),
-        ("daemon", client.as_ref().map_or(Err(NO_DAEMON.into()), running)),
+        ("daemon", client.as_ref().map_err(Clone::clone).and_then(running)),
         ("key", key(&folders)),
         ("permissions", permissions(&folders)),
     ];

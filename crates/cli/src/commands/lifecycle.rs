@@ -1,15 +1,17 @@
 //! Starting, stopping and checking the daemon.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use cliplog_protocol::model::{Limit, OwnerStatus, Skipped};
-use cliplog_protocol::{Client, Folders, call};
+use cliplog_protocol::{Client, Folders, Stuck, call};
 
 use crate::client::{Link, NO_DAEMON};
-use crate::daemon::{launch, migration};
+use crate::daemon::{ending, launch, migration};
 use crate::exit::NothingFound;
 use crate::terminal::{local_time, plural, print, print_json, tell};
+
+const INDEX_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub fn start() -> Result<()> {
     let folders = Folders::find()?;
@@ -34,22 +36,37 @@ pub fn tell_of_waiting(limits: &[Limit]) {
 
 pub fn stop() -> Result<()> {
     let folders = Folders::find()?;
-    let Ok(mut client) = migration::show_during(&folders, || Client::connect(&folders)) else {
-        return Ok(print("The daemon was not running.")?);
+    let reached = match migration::show_during(&folders, || Client::connect(&folders)) {
+        Ok(client) => Ok(client),
+        Err(error) => match Stuck::behind(&error) {
+            Some(stuck) => Err(stuck),
+            None => return Ok(print("The daemon was not running.")?),
+        },
     };
     if let Err(error) = std::fs::write(launch::stop_note(&folders), jiff::Timestamp::now().to_string()) {
         tell(format_args!("a connected assistant may start the daemon again: {error}"));
     }
-    // The daemon may be gone before its answer is out.
-    drop(client.call(call::Stop));
-    client.wait_for_exit();
+    if let Err(Stuck { pid }) = reached.and_then(ask_to_stop) {
+        ending::end(&folders, pid)?;
+    }
     Ok(print("Stopped.")?)
 }
 
+fn ask_to_stop(mut client: Client) -> Result<(), Stuck> {
+    // The daemon may be gone before its answer is out.
+    if let Some(stuck) = client.call(call::Stop).err().as_ref().and_then(Stuck::behind) {
+        return Err(stuck);
+    }
+    if client.has_exited_in_time() { Ok(()) } else { Err(Stuck { pid: Some(client.daemon.pid) }) }
+}
+
 pub fn status(json: bool) -> Result<()> {
-    let Ok(mut link) = Link::open() else {
-        tell(NO_DAEMON);
-        bail!(NothingFound);
+    let mut link = match Link::open() {
+        Err(error) if !error.is::<Stuck>() => {
+            tell(NO_DAEMON);
+            bail!(NothingFound);
+        }
+        link => link?,
     };
     let full = link.call(call::Status)?;
     if json {
@@ -121,11 +138,12 @@ pub fn verify(json: bool) -> Result<()> {
     let damaged = Vec::from_iter(report.damaged_entries.iter().map(u64::to_string)).join(" ");
     ensure!(
         damaged.is_empty(),
-        "some entries are damaged; restore a backup, or run `cliplog forget {damaged}`"
+        "some entries are damaged; restore a backup, or save what is left of them with `cliplog rescue` and run \
+         `cliplog forget {damaged}`"
     );
     ensure!(
         report.mismatches == 0,
-        "the entries differ from the log in {} places; run `cliplog reindex`",
+        "the entries differ from the log in {} places; save them with `cliplog rescue`, then run `cliplog reindex`",
         report.mismatches
     );
     ensure!(report.sound, "{} variables, rules or notes are damaged; set them again", report.damaged_others);
@@ -137,7 +155,17 @@ pub fn reindex() -> Result<()> {
     link.call(call::Reindex)?;
     let total = link.call(call::Status)?.status.entries;
     let bar = indicatif::ProgressBar::new(total);
+    let mut fewest = u64::MAX;
+    let mut progress_at = Instant::now();
     while let pending @ 1.. = link.call(call::Status)?.index_pending {
+        if pending < fewest {
+            fewest = pending;
+            progress_at = Instant::now();
+        }
+        ensure!(
+            progress_at.elapsed() < INDEX_TIMEOUT,
+            "the index does not grow; see the daemon's log. Searches work meanwhile"
+        );
         bar.set_position(total.saturating_sub(pending));
         std::thread::sleep(Duration::from_millis(200));
     }

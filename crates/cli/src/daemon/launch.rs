@@ -2,17 +2,19 @@
 
 use std::io::{self, BufRead, BufReader};
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
-use std::{env, fs};
+use std::{env, fs, mem, thread};
 
-use anyhow::{Context, Result, bail};
-use cliplog_protocol::Folders;
+use anyhow::{Context, Result, bail, ensure};
+use cliplog_protocol::{Folders, Stuck};
 
 use super::handshake::{self, Report};
 
+const START_TIMEOUT: Duration = Duration::from_secs(60);
 const RIVAL_TIMEOUT: Duration = Duration::from_secs(10);
-/// A daemon makes its guest socket at once, unless it is of the first release.
-const GUEST_SOCKET_TIMEOUT: Duration = Duration::from_secs(1);
+/// A daemon soon has its guest socket, even one that was deleted, unless it is of the first release.
+const GUEST_SOCKET_TIMEOUT: Duration = Duration::from_secs(2);
 const RETRY_DELAY: Duration = Duration::from_millis(20);
 const LOG_LIMIT: u64 = 1 << 20;
 
@@ -27,6 +29,7 @@ pub fn connect_or_start<T>(folders: &Folders, connect: impl Fn() -> io::Result<T
     loop {
         let error = match connect() {
             Ok(client) => return Ok(client),
+            Err(error) if Stuck::behind(&error).is_some() => return Err(error.into()),
             Err(error) => error,
         };
         let log = folders.log_file();
@@ -40,7 +43,7 @@ pub fn connect_or_start<T>(folders: &Folders, connect: impl Fn() -> io::Result<T
                  run `cliplog stop`, then `cliplog start`"
             ),
             // Of several started at once one wins, and one that is stopping soon lets go.
-            Some(Report::Rival) => std::thread::sleep(RETRY_DELAY),
+            Some(Report::Rival) => thread::sleep(RETRY_DELAY),
         }
     }
 }
@@ -62,8 +65,23 @@ fn spawn(folders: &Folders) -> Result<Option<Report>> {
     #[cfg(windows)]
     keep_own_handles();
     let mut middle = command.spawn()?;
-    let report = middle.stdout.take().and_then(|output| BufReader::new(output).lines().next()).transpose()?;
+    let output = middle.stdout.take().context("it has no output")?;
+    let (sender, line) = mpsc::channel();
+    thread::Builder::new().spawn(move || sender.send(BufReader::new(output).lines().next()))?;
     middle.wait()?;
+    let mut progress = None;
+    let report = loop {
+        if let Ok(line) = line.recv_timeout(START_TIMEOUT) {
+            break line.transpose()?;
+        }
+        let noted = fs::metadata(folders.migration_note()).and_then(|note| note.modified()).ok();
+        let is_migrating = mem::replace(&mut progress, noted) != noted;
+        ensure!(
+            is_migrating,
+            "it has not come up in time; see `cliplog status` and {}",
+            folders.log_file().display()
+        );
+    };
     Ok(report.as_deref().and_then(Report::parse))
 }
 

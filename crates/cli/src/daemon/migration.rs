@@ -1,7 +1,6 @@
 //! Showing how far a migration is. The daemon answers nobody until it is done, so it keeps a note.
 
 use std::cell::Cell;
-use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{fs, thread};
@@ -17,10 +16,6 @@ const POLL: Duration = Duration::from_millis(200);
 /// Where there is no terminal, a line is written for each such step.
 const PERCENT_PER_LINE: u64 = 10;
 
-fn note(folders: &Folders) -> PathBuf {
-    folders.state.join("migrating")
-}
-
 /// Says which percentages are worth a line.
 #[derive(Default)]
 struct Lines(Cell<Option<u64>>);
@@ -34,7 +29,7 @@ impl Lines {
 
 /// The daemon's side. A note that cannot be written costs only the showing.
 pub(super) fn reporter(folders: &Folders) -> impl Fn(Progress) + use<> {
-    let note = note(folders);
+    let note = folders.migration_note();
     let lines = Lines::default();
     move |Progress { done, total }| {
         let percent = done * 100 / total.max(1);
@@ -46,11 +41,11 @@ pub(super) fn reporter(folders: &Folders) -> impl Fn(Progress) + use<> {
 }
 
 pub(super) fn remove_note(folders: &Folders) {
-    drop(fs::remove_file(note(folders)));
+    drop(fs::remove_file(folders.migration_note()));
 }
 
 pub fn is_under_way(folders: &Folders) -> bool {
-    note(folders).exists()
+    folders.migration_note().exists()
 }
 
 /// Does `work`, which waits for the daemon, and meanwhile shows a migration's progress.
@@ -69,7 +64,7 @@ fn show_until(folders: &Folders, is_done: impl Fn() -> bool) {
     let mut bar = None;
     let lines = Lines::default();
     while !is_done() {
-        let noted = fs::read_to_string(note(folders)).ok();
+        let noted = fs::read_to_string(folders.migration_note()).ok();
         let Some(percent) = noted.and_then(|text| text.parse().ok()) else { continue };
         let bar = bar.get_or_insert_with(new_bar);
         bar.set_position(percent);

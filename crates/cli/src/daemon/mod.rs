@@ -6,6 +6,8 @@ pub mod migration;
 
 pub mod launch;
 
+pub mod ending;
+
 mod run;
 
 pub use run::run;

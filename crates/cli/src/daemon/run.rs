@@ -1,7 +1,8 @@
 //! `cliplog daemon`.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::thread;
+use std::{fs, process, thread};
 
 use anyhow::{Context, Error, Result};
 use cliplog_api::environment;
@@ -43,6 +44,8 @@ fn serve(ephemeral: bool) -> Result<()> {
     let claimed =
         Socket::claim(&folders).with_context(|| format!("cannot use {}", folders.state.display()))?;
     let socket = claimed.ok_or(Rival)?;
+    // On a full disk, only some messages then lack the pid.
+    drop(fs::write(folders.pid_file(), process::id().to_string()));
     let guest_socket = GuestSocket::bind(&folders);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .max_blocking_threads(BLOCKING_THREADS)
@@ -62,11 +65,9 @@ fn serve(ephemeral: bool) -> Result<()> {
     let api = KeyedListener::new(guests.clone(), runtime.handle().clone(), owner.access());
     let stop = CancellationToken::new();
     let daemon = Arc::new(Daemon { owner, guests: guests.clone(), api, stop: stop.clone() });
-    thread::Builder::new().name("socket".into()).spawn(move || socket.serve(&daemon))?;
+    serve_on_thread("socket", move || socket.serve(&daemon))?;
     match guest_socket {
-        Ok(socket) => {
-            drop(thread::Builder::new().name("guest socket".into()).spawn(|| socket.serve(guests))?)
-        }
+        Ok(socket) => serve_on_thread("guest socket", || socket.serve(guests))?,
         // Recording goes on without the assistants.
         Err(error) => tracing::error!("cannot use {}: {error}", folders.guest_socket().display()),
     }
@@ -76,7 +77,18 @@ fn serve(ephemeral: bool) -> Result<()> {
     stop.cancel();
     service.stop();
     runtime.shutdown_background();
+    drop(fs::remove_file(folders.pid_file()));
     tracing::info!("stopped");
+    Ok(())
+}
+
+/// A daemon that cannot be reached must not go on as if it could.
+fn serve_on_thread(name: &'static str, serve: impl FnOnce() + Send + 'static) -> Result<()> {
+    thread::Builder::new().name(name.into()).spawn(move || {
+        drop(catch_unwind(AssertUnwindSafe(serve)));
+        tracing::error!("the {name} has failed, so the daemon ends");
+        process::exit(2);
+    })?;
     Ok(())
 }
 

@@ -4,15 +4,21 @@ mod cliphist;
 mod copyq;
 mod gpaste;
 
+use std::io::Read;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use cliplog_formats::{Content, Format, Platform, Representation};
 use serde_json::{Value, json};
 
 use crate::arguments::Manager;
+
+const PROGRAM_TIMEOUT: Duration = Duration::from_secs(300);
 
 type Sink<'a> = &'a mut dyn FnMut(Value) -> Result<()>;
 
@@ -26,10 +32,25 @@ pub fn read(manager: Manager, file: Option<PathBuf>, sink: Sink) -> Result<()> {
 }
 
 fn output_of(program: &str, arguments: &[&str]) -> Result<Vec<u8>> {
-    let output =
-        Command::new(program).args(arguments).output().with_context(|| format!("cannot run `{program}`"))?;
-    ensure!(output.status.success(), "`{program} {}` failed; is {program} running?", arguments[0]);
-    Ok(output.stdout)
+    let child = Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn();
+    let mut child = child.with_context(|| format!("cannot run `{program}`"))?;
+    let mut pipe = child.stdout.take().context("it has no output")?;
+    let (sender, read) = mpsc::channel();
+    thread::spawn(move || {
+        let mut output = Vec::new();
+        sender.send(pipe.read_to_end(&mut output).map(|_| output))
+    });
+    let Ok(output) = read.recv_timeout(PROGRAM_TIMEOUT) else {
+        child.kill()?;
+        bail!("`{program}` does not answer; restart it, and import again");
+    };
+    ensure!(child.wait()?.success(), "`{program} {}` failed; is {program} running?", arguments[0]);
+    Ok(output?)
 }
 
 /// The best type of each format, as a live copy would give.

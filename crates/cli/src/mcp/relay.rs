@@ -6,7 +6,7 @@ use std::sync::{Mutex, Once, PoisonError};
 use std::{env, fs};
 
 use cliplog_protocol::guest::ToolCall;
-use cliplog_protocol::{Error, Folders, GuestClient, Reason, Result, Session};
+use cliplog_protocol::{Error, Folders, GuestClient, Reason, Result, Session, Stuck};
 use serde_json::Value;
 
 use crate::client::version_problem;
@@ -49,9 +49,7 @@ impl Relay {
                 let hint = "Ask the user to run `cliplog start`, and to check the path against `cliplog api socket`.";
                 Error::unavailable(format_args!("{}: {error}", path.display())).with_hint(hint)
             })?,
-            Target::Own { folders, known_stop } => {
-                connect_to_own(folders, &mut known_stop.lock().unwrap_or_else(PoisonError::into_inner))?
-            }
+            Target::Own { folders, known_stop } => connect_to_own(folders, known_stop)?,
         };
         if let Some(problem) = version_problem(&client.daemon.version) {
             self.version_warning.call_once(|| tracing::warn!("{problem}"));
@@ -71,6 +69,7 @@ impl Relay {
                 Err(_) if is_cancelled() => {
                     return Err(Error::new(Reason::Busy, "The call was cancelled.", ""));
                 }
+                Err(error) if Stuck::behind(&error).is_some() => return Err(Error::unavailable(error)),
                 Err(_) if may_retry => may_retry = false,
                 Err(_) => return Err(Error::unavailable("the daemon ended during the call")),
             }
@@ -92,20 +91,27 @@ impl Relay {
 }
 
 /// Starts the daemon where none runs, unless the user has stopped it since the last contact.
-fn connect_to_own(folders: &Folders, known_stop: &mut Option<Vec<u8>>) -> Result<GuestClient> {
-    let stop = fs::read(launch::stop_note(folders)).ok();
-    let connect = || GuestClient::connect(&folders.guest_socket());
-    let client = if stop == *known_stop {
-        launch::connect_or_start(folders, connect)
-            .map_err(|error| Error::unavailable(format_args!("{error:#}")))?
-    } else {
-        let stopped =
-            Error::unavailable("cliplog was stopped").with_hint("Ask the user to run `cliplog start`.");
-        connect().map_err(|_| stopped)?
+fn connect_to_own(folders: &Folders, known_stop: &Mutex<Option<Vec<u8>>>) -> Result<GuestClient> {
+    let connect = || GuestClient::connect_to_own(folders);
+    let read_stop = || fs::read(launch::stop_note(folders)).ok();
+    let stop_before = read_stop();
+    // Tried before the lock, so that calls to a daemon that is stuck do not wait in turn.
+    let first_try = connect();
+    let mut known_stop = known_stop.lock().unwrap_or_else(PoisonError::into_inner);
+    let client = match first_try {
+        Ok(client) => client,
+        Err(error) if Stuck::behind(&error).is_some() => return Err(Error::unavailable(error)),
+        Err(_) if read_stop() == *known_stop => launch::connect_or_start(folders, connect)
+            .map_err(|error| Error::unavailable(format_args!("{error:#}")))?,
+        Err(_) => {
+            let hint = "Ask the user to run `cliplog start`.";
+            return Err(Error::unavailable("cliplog was stopped").with_hint(hint));
+        }
     };
-    *known_stop = stop;
+    *known_stop = stop_before;
+    drop(known_stop);
     if client.daemon.needs_session
-        && Session::from_env().names_a_display()
+        && Session::to_offer().names_a_display()
         && let Err(error) = offer_display()
     {
         tracing::warn!("the daemon was not told of this display: {error}");

@@ -17,6 +17,7 @@ use wayland_client::globals::{GlobalListContents, registry_queue_init};
 use wayland_client::protocol::{wl_callback::WlCallback, wl_registry::WlRegistry, wl_seat::WlSeat};
 use wayland_client::{Connection, Dispatch, Proxy, QueueHandle};
 
+use crate::handshake::Handshake;
 use crate::{Backend, Desktop, Error, Event, Listener, Listing, Result, Serial, Session};
 use focus::Focus;
 use protocol::{Control, Offered};
@@ -73,6 +74,7 @@ pub(crate) fn open(session: &Session, listener: Listener) -> Result<Wayland> {
         .map_err(|error| Error::Unavailable(format!("cannot open Wayland display {name}: {error}")))?;
     let compositor_pid =
         rustix::net::sockopt::socket_peercred(&socket).ok().map(|peer| peer.pid.as_raw_pid());
+    let _handshake = Handshake::on(&socket)?;
     let connection = Connection::from_socket(socket).map_err(unavailable)?;
     let (globals, mut events) = registry_queue_init::<Watcher>(&connection).map_err(unavailable)?;
     let queue = events.handle();
@@ -86,14 +88,17 @@ pub(crate) fn open(session: &Session, listener: Listener) -> Result<Wayland> {
     let mut watcher = Watcher { shared: shared.clone(), listener, focus: Focus::default() };
     events.roundtrip(&mut watcher).map_err(unavailable)?;
     crate::spawn("wayland", move || {
-        let error = loop {
-            if let Err(error) = events.blocking_dispatch(&mut watcher) {
-                watcher.lose(unavailable(error));
+        let error = crate::run_until_lost(|| {
+            loop {
+                if let Err(error) = events.blocking_dispatch(&mut watcher) {
+                    watcher.lose(unavailable(error));
+                }
+                if let Some(error) = watcher.shared.state.lock().lost.clone() {
+                    break error;
+                }
             }
-            if let Some(error) = watcher.shared.state.lock().lost.clone() {
-                break error;
-            }
-        };
+        });
+        watcher.lose(error.clone());
         (watcher.listener)(Event::Lost(error.to_string()));
     })?;
     Ok(Wayland { connection, queue, control, shared, writing: Mutex::default(), tells_focus, compositor_pid })

@@ -12,6 +12,7 @@ use x11rb::reexports::x11rb_protocol::parse_display::parse_display;
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
 use super::{Atoms, State, X11};
+use crate::handshake::Handshake;
 use crate::{Desktop, Error, Listener, Result, Serial, Session};
 
 const COOKIE_SCHEME: &[u8] = b"MIT-MAGIC-COOKIE-1";
@@ -29,7 +30,7 @@ pub(crate) fn open(session: &Session, listener: Listener) -> Result<Arc<dyn Desk
 
 pub(super) fn watch(session: &Session, listener: Listener) -> Result<Arc<X11>> {
     let display = session.display.as_deref().ok_or(Error::Unavailable("DISPLAY is not set".into()))?;
-    let (connection, screen) = connect(display, session)
+    let (connection, screen, _handshake) = connect(display, session)
         .map_err(|error| Error::Unavailable(format!("cannot open X display {display}: {error}")))?;
     let root = connection.setup().roots[screen].root;
     let window = hidden_window(&connection, root)?;
@@ -42,6 +43,7 @@ pub(super) fn watch(session: &Session, listener: Listener) -> Result<Arc<X11>> {
     let owner = connection.get_selection_owner(atoms.CLIPBOARD)?.reply()?.owner;
     let x11 = Arc::new(X11 {
         connection,
+        listener: listener.clone(),
         root,
         window,
         atoms,
@@ -64,7 +66,10 @@ pub(super) fn hidden_window(connection: &RustConnection, root: Window) -> Result
     Ok(window)
 }
 
-fn connect(display: &str, session: &Session) -> std::result::Result<(RustConnection, usize), ConnectError> {
+fn connect(
+    display: &str,
+    session: &Session,
+) -> std::result::Result<(RustConnection, usize, Handshake), ConnectError> {
     let parsed = parse_display(Some(display))?;
     let mut first_error = None;
     for address in parsed.connect_instruction() {
@@ -73,9 +78,10 @@ fn connect(display: &str, session: &Session) -> std::result::Result<(RustConnect
                 let cookie = cookie(session, &host, parsed.display).unwrap_or_default();
                 let scheme = if cookie.is_empty() { Vec::new() } else { COOKIE_SCHEME.to_vec() };
                 let screen = parsed.screen.into();
+                let handshake = Handshake::on(&stream).map_err(std::io::Error::other)?;
                 let connection =
                     RustConnection::connect_to_stream_with_auth_info(stream, screen, scheme, cookie)?;
-                return Ok((connection, screen));
+                return Ok((connection, screen, handshake));
             }
             Err(error) => first_error = first_error.or(Some(error)),
         }

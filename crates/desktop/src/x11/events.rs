@@ -23,11 +23,13 @@ struct Watcher<'a> {
 impl X11 {
     pub(super) fn watch(self: &Arc<Self>, listener: &Listener) {
         let mut watcher = Watcher { x11: self, listener, server: Server::new(self), owner_is_leaving: false };
-        let error = loop {
-            if let Err(error) = watcher.step() {
-                break error;
+        let error = crate::run_until_lost(|| {
+            loop {
+                if let Err(error) = watcher.step() {
+                    break error;
+                }
             }
-        };
+        });
         self.state.lock().lost = Some(error.clone());
         self.progress.notify_all();
         listener(Event::Lost(error.to_string()));
@@ -72,6 +74,7 @@ impl Watcher<'_> {
         let owner = if is_set { change.owner } else { x11rb::NONE };
         (state.serial, state.owner, state.owned_at, state.app) =
             (now, owner, change.selection_timestamp, None);
+        state.tk = None;
         // New offers are served from this event on, so no reply can mix two of our own writes.
         let offers = state.staged.take();
         if offers.is_some() {

@@ -9,6 +9,7 @@ mod fetch;
 mod observer;
 mod owner;
 mod serve;
+mod tk;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -22,7 +23,7 @@ use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, PropMode, Time
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::{ConnectionExt as _, GrabServer};
 
-use crate::{Backend, Desktop, Error, Listing, Result, Serial};
+use crate::{Backend, Desktop, Error, Listener, Listing, Result, Serial};
 pub(crate) use connect::open;
 pub(crate) use observer::Observer;
 
@@ -39,6 +40,7 @@ x11rb::atom_manager! {
 
 struct X11 {
     connection: RustConnection,
+    listener: Listener,
     root: Window,
     /// Owns the selection when we do.
     window: Window,
@@ -66,6 +68,8 @@ struct State {
     fetched: Serial,
     ticks: u64,
     server_time: Timestamp,
+    /// Set while the owner announces no further copy, and must stay the owner.
+    tk: Option<tk::Watched>,
     transfers: fetch::Transfers,
     lost: Option<Error>,
 }
@@ -105,6 +109,10 @@ impl Desktop for X11 {
             return self.put(offers, Some(blank));
         }
         self.put(offers, replacing)
+    }
+
+    fn look_for_unannounced(&self) -> Option<Duration> {
+        self.poll_tk()
     }
 
     fn names_applications(&self) -> bool {
@@ -198,8 +206,17 @@ impl X11 {
             }
             app
         });
-        let (owner, needs_takeover) = (Some(owner.into()), is_plain_tk(&types));
-        Ok(Listing { app, owner, needs_takeover, ..Listing::new(Platform::Linux, serial, types) })
+        let needs_takeover = tk::is_plain(&types);
+        let mut state = self.state.lock();
+        if state.serial == serial && tk::is_tk(&types) && !needs_takeover {
+            state.tk.get_or_insert_default();
+        }
+        Ok(Listing {
+            app,
+            owner: Some(owner.into()),
+            needs_takeover,
+            ..Listing::new(Platform::Linux, serial, types)
+        })
     }
 
     fn atom(&self, name: &str) -> Result<Atom> {
@@ -226,14 +243,6 @@ impl X11 {
         }
         Ok(atoms.iter().filter_map(|atom| names.get(atom).cloned()).collect())
     }
-}
-
-/// Whether the owner is a Tk application with no private type. Tk claims the selection only while it
-/// does not hold it.
-fn is_plain_tk(types: &[String]) -> bool {
-    const OF_TK: [&str; 5] = ["TK_APPLICATION", "TK_WINDOW", "TARGETS", "TIMESTAMP", "MULTIPLE"];
-    let is_known = |name: &String| OF_TK.contains(&&**name) || Platform::Linux.encoding_of(name).is_some();
-    types.iter().any(|name| name == OF_TK[0]) && types.iter().all(is_known)
 }
 
 macro_rules! unavailable_from {

@@ -10,6 +10,8 @@ mod connection;
 
 mod fetch;
 
+mod rule_output;
+
 mod state;
 
 mod placing;
@@ -21,7 +23,7 @@ mod watcher;
 mod live;
 
 pub use connection::Connect;
-pub(crate) use connection::Connection;
+pub(crate) use connection::{Connection, Roaming};
 pub(crate) use intake::Intake;
 pub(crate) use live::{Look, READ_TIMEOUT, value_changed};
 pub(crate) use state::Clipboard;

@@ -8,9 +8,10 @@ use cliplog_protocol::model::EntryId;
 use cliplog_protocol::{Error, Result};
 use cliplog_store::Actor;
 
+use super::rule_output::RuleOutput;
 use super::state::{Clipboard, ClipboardState, KnownCopy};
 use crate::outcome::{Outcome, Ticket};
-use crate::policy::{Privacy, Verdict};
+use crate::policy::{Privacy, Source, Verdict};
 
 impl Clipboard {
     /// Records a copy, and puts it or a rule's result on the clipboard unless it is there as `listed`.
@@ -35,6 +36,15 @@ impl Clipboard {
         let is_shown_withheld = if is_served { is_concealed } else { verdict.privacy == Privacy::Withheld };
         let placed_by = if is_served { verdict.author() } else { verdict.actor() };
         let to_remember = (is_shown_withheld && placed_by == Actor::Owner).then(|| shown.clone());
+        match (served_result, &verdict.arrival.source) {
+            // An entry that is put back may be what a rule once made.
+            (Some(_), _) | (None, Source::Restored(_)) if !is_concealed => {
+                let output = RuleOutput::after(state.rule_output.as_ref(), verdict.content(), shown.clone());
+                state.rule_output = Some(output);
+            }
+            (None, Source::Found) => {}
+            _ => state.rule_output = None,
+        }
         let mut copy = KnownCopy {
             serial,
             ticket: Ticket::of(Outcome::Withheld),
@@ -71,6 +81,7 @@ impl Clipboard {
 
     /// Serves what is recorded already, in place of the state `replacing`.
     pub fn serve(&self, content: Content, ticket: Ticket, placed_by: Actor, replacing: Serial) -> Result<()> {
+        self.state.lock().rule_output = Some(RuleOutput::after(None, &content, content.clone()));
         let copy = KnownCopy { content: Some(content), placed_by, ..KnownCopy::unread(replacing, ticket) };
         self.serve_again(copy, replacing)
     }
@@ -83,10 +94,7 @@ impl Clipboard {
         let serial = desktop.write(offers, Some(replacing)).map_err(Error::unavailable)?;
         self.intake.note_served(Some(copy.ticket.clone()));
         let since = Instant::now();
-        self.advance(
-            &mut state,
-            KnownCopy { serial, is_served: true, is_rule_output: false, owner: None, since, ..copy },
-        );
+        self.advance(&mut state, KnownCopy { serial, is_served: true, owner: None, since, ..copy });
         Ok(())
     }
 
@@ -95,6 +103,7 @@ impl Clipboard {
         let mut state = self.state.lock();
         let serial = desktop.write(Vec::new(), replacing).map_err(Error::unavailable)?;
         state.last = None;
+        state.rule_output = None;
         self.advance_to_empty(&mut state, serial);
         Ok(self.intake.note_served(None))
     }

@@ -13,6 +13,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::connection::Connection;
 use super::intake::Intake;
+use super::rule_output::RuleOutput;
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::Fingerprints;
 
@@ -26,6 +27,8 @@ pub(crate) struct Clipboard {
     pub(super) fingerprints: Fingerprints,
     /// Callers read one at a time. An application answers in turn, so a crowd would starve capture.
     pub(super) reading: Mutex<()>,
+    /// The state that is being captured, and how often that has been begun.
+    pub(super) capturing: Mutex<Option<(Serial, u32)>>,
     is_closing: AtomicBool,
 }
 
@@ -34,6 +37,8 @@ pub(super) struct ClipboardState {
     /// The last copy, which stays known while the clipboard is empty, for a rescue.
     pub last: Option<KnownCopy>,
     pub emptied_at: Serial,
+    /// It stays known through the states that a takeover leaves between.
+    pub rule_output: Option<RuleOutput>,
 }
 
 #[derive(Clone)]
@@ -83,6 +88,7 @@ impl Clipboard {
             advanced: Condvar::new(),
             fingerprints: Fingerprints::default(),
             reading: Mutex::default(),
+            capturing: Mutex::default(),
             is_closing: AtomicBool::new(false),
         }
     }

@@ -1,15 +1,17 @@
 //! The thread that fetches each new copy, and tells it from an echo.
 
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use cliplog_desktop::{Backend, Desktop, Error, Event, Listing, Serial};
 use cliplog_formats::Content;
-use cliplog_protocol::Result;
+use cliplog_protocol::{Result, without_panic};
 use cliplog_store::Actor;
 
 use super::fetch::Fetcher;
 use super::revival::Revival;
+use super::rule_output::{Likeness, RuleOutput};
 use super::state::{Clipboard, KnownCopy};
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Arrival, Privacy, Source};
@@ -17,6 +19,7 @@ use crate::policy::{Arrival, Privacy, Source};
 const LISTING_TIMEOUT: Duration = Duration::from_secs(10);
 /// Desktops and other managers announce a copy again within this time; people do not.
 const ECHO_WINDOW: Duration = Duration::from_millis(500);
+const CAPTURE_TRIES: u32 = 2;
 const FIRST_RECONNECT_DELAY: Duration = Duration::from_millis(250);
 const LONGEST_RECONNECT_DELAY: Duration = Duration::from_secs(2);
 
@@ -31,6 +34,8 @@ struct Watcher<'c> {
     /// When a withheld copy went before its text could be fingerprinted.
     missed_password_at: Option<Instant>,
     revival: Revival,
+    /// When to look for a copy that was not announced.
+    poll_at: Option<Instant>,
     source: Source,
 }
 
@@ -43,13 +48,17 @@ impl Clipboard {
             partial: None,
             missed_password_at: None,
             revival: Revival::default(),
+            poll_at: None,
             source: Source::Found,
         };
         let mut delay = FIRST_RECONNECT_DELAY;
         loop {
             if let Ok(desktop) = self.connection.desktop() {
-                let Some(why) = watcher.follow(&*desktop, &events) else { return };
-                self.connection.disconnect(why);
+                match watcher.follow(&desktop, &events) {
+                    Some(why) => self.connection.disconnect(&desktop, why),
+                    None if self.is_closing() => return,
+                    None => continue,
+                }
                 delay = FIRST_RECONNECT_DELAY;
             }
             drop(events.recv_timeout(delay));
@@ -63,18 +72,22 @@ impl Clipboard {
 }
 
 impl Watcher<'_> {
-    /// Returns why the connection ended, or `None` where the clipboard is closed.
-    fn follow(&mut self, desktop: &dyn Desktop, events: &Receiver<Event>) -> Option<String> {
+    /// Returns why the connection ended, or `None` where the clipboard is closed or has moved on.
+    fn follow(&mut self, in_use: &Arc<dyn Desktop>, events: &Receiver<Event>) -> Option<String> {
+        let desktop = &**in_use;
         self.source = Source::Found;
         if desktop.backend() == Backend::X11
-            && let Err(error) = self.restore(desktop)
+            && let Err(error) = without_panic(|| self.restore(desktop))
         {
             tracing::warn!("the last value was not put back: {error}");
         }
         self.capture(desktop);
         self.source = Source::Copied;
         while !self.clipboard.is_closing() {
-            let first = self.next_event(events)?;
+            let first = self.next_event(desktop, events)?;
+            if !self.clipboard.connection.is_in_use(in_use) {
+                return None;
+            }
             let mut leavers = Vec::new();
             for event in std::iter::once(first).chain(events.try_iter()) {
                 match event {
@@ -94,14 +107,18 @@ impl Watcher<'_> {
         None
     }
 
-    fn next_event(&mut self, events: &Receiver<Event>) -> Option<Event> {
-        if let Some(due_at) = self.revival.due_at() {
-            match events.recv_timeout(due_at.saturating_duration_since(Instant::now())) {
-                Ok(event) => return Some(event),
-                Err(_) => self.clear_revived(),
+    fn next_event(&mut self, desktop: &dyn Desktop, events: &Receiver<Event>) -> Option<Event> {
+        while let Some(due_at) = self.revival.due_at().into_iter().chain(self.poll_at).min() {
+            if let Ok(event) = events.recv_timeout(due_at.saturating_duration_since(Instant::now())) {
+                return Some(event);
             }
+            if self.poll_at == Some(due_at) { self.poll(desktop) } else { self.clear_revived() }
         }
         events.recv().ok()
+    }
+
+    fn poll(&mut self, desktop: &dyn Desktop) {
+        self.poll_at = desktop.look_for_unannounced().map(|delay| Instant::now() + delay);
     }
 
     /// It is the password only if it was withheld as a repeat of it.
@@ -139,7 +156,6 @@ impl Watcher<'_> {
     }
 
     fn capture(&mut self, desktop: &dyn Desktop) {
-        let intake = &self.clipboard.intake;
         let listing = match desktop.list(Instant::now() + LISTING_TIMEOUT) {
             Ok(listing) => listing,
             Err(error) => return self.unlisted(desktop, &error),
@@ -148,6 +164,22 @@ impl Watcher<'_> {
         if is_known {
             return self.take_partial();
         }
+        // A panic leaves the count standing for when this thread starts again.
+        let capturing = &self.clipboard.capturing;
+        let before = capturing.lock().filter(|&(serial, _)| serial == listing.serial);
+        let failures = before.map_or(0, |(_, tries)| tries);
+        if failures >= CAPTURE_TRIES {
+            self.clipboard.intake.note_skipped("the daemon met a fault each time that it read it".into());
+            return self.pass_over(listing.serial, Outcome::Unrecorded);
+        }
+        *capturing.lock() = Some((listing.serial, failures + 1));
+        self.capture_new(desktop, listing);
+        *capturing.lock() = None;
+    }
+
+    fn capture_new(&mut self, desktop: &dyn Desktop, listing: Listing) {
+        let intake = &self.clipboard.intake;
+        self.poll(desktop);
         self.revival.note(desktop, &listing);
         let fetcher = Fetcher { desktop, listing: &listing, deadline: None };
         let labels = match fetcher.labels() {
@@ -252,13 +284,17 @@ impl Watcher<'_> {
     fn take(&mut self, listing: &Listing, content: Content) {
         let clipboard = self.clipboard;
         let repeats_withheld = clipboard.repeats_withheld(&content);
-        if !repeats_withheld && self.absorb_echo(listing, &content) {
+        let likeness = |output: &RuleOutput| output.likeness(&content);
+        let likeness = clipboard.state.lock().rule_output.as_ref().map_or(Likeness::Unlike, likeness);
+        if !repeats_withheld && self.absorb_echo(listing, &content, likeness == Likeness::Same) {
             return;
         }
+        // What is only found on the clipboard sets no action off.
+        let source = if likeness == Likeness::Unlike { self.source.clone() } else { Source::Found };
         let arrival = Arrival {
             app: listing.app.clone(),
             known_as: if repeats_withheld { Privacy::Withheld } else { Privacy::Open },
-            ..Arrival::new(content, self.source.clone())
+            ..Arrival::new(content, source)
         };
         let verdict = clipboard.intake.admit(arrival);
         if verdict.privacy == Privacy::Withheld {
@@ -271,11 +307,12 @@ impl Watcher<'_> {
     }
 
     /// Says whether the copy was the last one over again.
-    fn absorb_echo(&self, listing: &Listing, content: &Content) -> bool {
+    fn absorb_echo(&self, listing: &Listing, content: &Content, repeats_output: bool) -> bool {
         let mut state = self.clipboard.state.lock();
         let Some(last) = &state.last else { return false };
         let is_live = last.serial > state.emptied_at || last.since.elapsed() < ECHO_WINDOW;
-        if !is_live || !is_echo(last, listing, content) {
+        let is_output_again = repeats_output && last.is_rule_output;
+        if !is_live || !(is_output_again || is_echo(last, listing, content)) {
             return false;
         }
         let echo =

@@ -1,6 +1,35 @@
 //! One secret in the system's keyring. A locked keyring is an error: a daemon must not hang on a prompt.
 
-pub(super) use platform::{get, remove, set};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+/// Long enough to answer the prompt that macOS can show.
+const TIMEOUT: Duration = Duration::from_secs(if cfg!(target_os = "macos") { 50 } else { 10 });
+
+pub(super) fn get(item: &str) -> Result<String, String> {
+    in_time(item, platform::get)
+}
+
+pub(super) fn remove(item: &str) -> Result<(), String> {
+    in_time(item, platform::remove)
+}
+
+pub(super) fn set(item: &str, secret: String) -> Result<(), String> {
+    in_time(item, move |item| platform::set(item, &secret))
+}
+
+fn in_time<T: Send + 'static>(
+    item: &str,
+    work: impl FnOnce(&str) -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
+    let item = item.to_owned();
+    let (sender, answer) = mpsc::channel();
+    thread::Builder::new()
+        .spawn(move || drop(sender.send(work(&item))))
+        .map_err(|error| error.to_string())?;
+    answer.recv_timeout(TIMEOUT).unwrap_or(Err("it does not answer".into()))
+}
 
 #[cfg(target_os = "linux")]
 mod platform {

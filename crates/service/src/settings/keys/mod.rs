@@ -73,7 +73,7 @@ pub fn move_to_keyring(folders: &Folders) -> Result<()> {
     let key = load(folders)?;
     let Place::File(path) = place(folders) else { return Ok(()) };
     let item = hex::encode(&key.derive("cliplog 1 keyring item")[..8]);
-    keyring::set(&item, &key.to_hex()).map_err(keyring_error)?;
+    keyring::set(&item, key.to_hex()).map_err(keyring_error)?;
     if keyring::get(&item).map_err(keyring_error)? != key.to_hex() {
         return Err(keyring_error("it did not keep the key".into()));
     }
