@@ -5,6 +5,8 @@ mod capture;
 #[cfg(target_os = "linux")]
 mod corpus;
 #[cfg(target_os = "linux")]
+mod large;
+#[cfg(target_os = "linux")]
 mod load;
 #[cfg(target_os = "linux")]
 mod masking;
@@ -22,11 +24,12 @@ mod upgrade;
 #[cfg(target_os = "linux")]
 fn main() {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 10] = [
         ("capture", capture::rate),
         ("read", capture::read),
         ("start", capture::start),
         ("masking", masking::run),
+        ("large", large::run),
         ("100k", || scale::run(100_000)),
         ("1m", || scale::run(1_000_000)),
         ("load", load::run),

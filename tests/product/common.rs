@@ -113,3 +113,23 @@ pub fn put(http: &Http, path: &str, body: Value) {
     let reply = http.send("PUT", &format!("/v1/{path}"), body);
     assert_eq!(reply.status, 200, "{}", reply.text());
 }
+
+/// An import's lines for `note 1` and so on.
+pub fn notes(count: usize) -> String {
+    lines((1..=count).map(|number| json!({"text": format!("note {number}")})))
+}
+
+/// The same, copied two days ago.
+pub fn old_notes(count: usize) -> String {
+    let copied_at = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(48);
+    lines((1..=count).map(|number| json!({"text": format!("note {number}"), "copiedAt": copied_at})))
+}
+
+pub fn count_notes(cliplog: &Cliplog) -> usize {
+    cliplog.run(&["export"]).lines().filter(|line| line.contains(r#""text":"note "#)).count()
+}
+
+#[cfg(unix)]
+pub fn signal(pid: u32, signal: rustix::process::Signal) {
+    rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
+}

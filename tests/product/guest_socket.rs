@@ -83,7 +83,10 @@ fn mcp_speaks_to_no_other_socket() {
     cliplog.mcp().ok("set_clipboard", json!({"text": "needs only its own"}));
     fs::rename(&aside, &owners).unwrap();
 
-    fs::remove_file(socket_of(&cliplog)).unwrap();
+    // A daemon that has no guest socket, as one of the first release has none.
+    let cliplog = unstarted().in_memory();
+    std::os::unix::fs::symlink("nowhere/at/all", cliplog.home().join("guest")).unwrap();
+    let cliplog = cliplog.started();
     let mut mcp = Mcp::connect(cliplog.command(&["mcp"]).stderr(Stdio::null()));
     assert_holds(
         &mcp.call("cliplog_status", json!({})).to_string(),

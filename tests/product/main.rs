@@ -7,13 +7,17 @@ mod architecture;
 mod assistant;
 mod commands;
 mod credentials;
+mod forgetting;
 mod guest_rules;
 mod guest_view;
 mod history_tools;
 mod http;
+mod large;
+mod limits;
 mod live_tools;
 mod migration;
 mod protocol;
+mod rescue;
 mod rules;
 mod schemas;
 mod setup;
@@ -24,6 +28,10 @@ mod two_histories;
 mod variables;
 mod ways_in;
 
+#[cfg(target_os = "linux")]
+mod clock;
+#[cfg(target_os = "linux")]
+mod faults;
 #[cfg(unix)]
 mod guest_socket;
 #[cfg(unix)]

@@ -165,6 +165,15 @@ pub enum Command {
         #[arg(long)]
         secrets: bool,
     },
+    /// With no daemon, write all that can be read of a damaged history as an export.
+    Rescue {
+        /// A new file, which is not encrypted.
+        #[arg(long, value_name = "FILE")]
+        output: PathBuf,
+        /// Include secrets.
+        #[arg(long)]
+        secrets: bool,
+    },
     /// Show or move the master key.
     #[command(subcommand)]
     Key(Key),

@@ -52,3 +52,24 @@ pub(crate) fn each_pixel(png: &[u8], mut visit: impl FnMut(u32, u32, &[u8])) -> 
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Grey and interlaced, 9 by 10 pixels. Each pixel's level is ten times its row, plus its column.
+    const INTERLACED: &[u8] = include_bytes!("../tests/interlaced.png");
+
+    #[test]
+    fn each_pixel_of_an_interlaced_image_comes_once_in_its_place() {
+        let mut places = Vec::new();
+        let visit = |x, y, pixel: &[u8]| {
+            assert_eq!(pixel, [(10 * y + x) as u8]);
+            places.push((x, y));
+        };
+        each_pixel(INTERLACED, visit).unwrap();
+        places.sort_unstable();
+        places.dedup();
+        assert_eq!(places.len(), 90);
+    }
+}

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 const DISK_FULL: &str = "diskFull";
+const INTERRUPTED: &str = "interrupted";
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -128,6 +129,16 @@ impl Error {
     pub fn disk_full() -> Self {
         let hint = "Free some space, or forget large entries; recording then resumes.";
         Self::new(Reason::StorageFailed, "The disk is full.", hint).with(DISK_FULL, true)
+    }
+
+    /// A write that fails, as on a full disk, also ends the reads that are under way.
+    pub fn interrupted() -> Self {
+        Self::new(Reason::StorageFailed, "A write to the disk failed meanwhile.", "Try again.")
+            .with(INTERRUPTED, true)
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.details.contains_key(INTERRUPTED)
     }
 
     pub fn is_disk_full(&self) -> bool {

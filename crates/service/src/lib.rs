@@ -8,6 +8,8 @@ mod allocator;
 
 mod signal;
 
+mod retry;
+
 mod outcome;
 
 mod settings;
@@ -33,6 +35,6 @@ pub use cliplog_protocol::{
     Error, Folders, IMPORT_LINE_LIMIT, Pattern, Reason, Result, VERSION, model, time,
 };
 pub use cliplog_store::Progress;
-pub use history::export_schema;
+pub use history::{Rescue, export_schema};
 pub use service::{Host, Options, Service};
 pub use settings::{Config, keys};

@@ -105,7 +105,7 @@ fn pauses_and_expiry_go_by_the_clock_that_is_handed_in() {
     service.stop();
 }
 
-/// Panics at the first read of a value.
+/// Panics at the first read of a value, and at every read of one that says so.
 struct Flawed {
     inner: Arc<dyn Desktop>,
     has_failed: AtomicBool,
@@ -126,7 +126,7 @@ impl Desktop for Flawed {
 
     fn read(&self, serial: Serial, name: &str, deadline: Instant) -> cliplog_desktop::Result<Bytes> {
         assert!(self.has_failed.swap(true, Ordering::Relaxed), "a fault that the test has planted");
-        self.inner.read(serial, name, deadline)
+        self.inner.read(serial, name, deadline).inspect(|bytes| assert!(bytes != "poison"))
     }
 
     fn write(&self, offers: Vec<Offer>, replacing: Option<Serial>) -> cliplog_desktop::Result<Serial> {
@@ -140,6 +140,15 @@ fn a_thread_that_panics_starts_again_and_a_stop_ends_every_thread() {
     let (service, _folder, desktop) = start_with_desktop(Host::default(), flawed);
     desktop.write(offers(Platform::Linux, &Content::from_text("copied"), false), None).unwrap();
     await_entries(&service, 1);
+
+    desktop.write(offers(Platform::Linux, &Content::from_text("poison"), false), None).unwrap();
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while service.owner().status().unwrap().skipped.is_none() {
+        assert!(Instant::now() < deadline, "the copy was never passed over");
+    }
+    desktop.write(offers(Platform::Linux, &Content::from_text("later"), false), None).unwrap();
+    await_entries(&service, 2);
+    assert!(service.owner().status().unwrap().recording);
     service.stop();
     assert_eq!(Arc::strong_count(&desktop), 1, "a thread still has the service");
 }

@@ -10,6 +10,9 @@ use parking_lot::Mutex;
 use redb::backends::{FileBackend, InMemoryBackend};
 pub use redb::{BackendError, StorageBackend};
 
+pub(crate) const SLOT_FILE: &str = "slots";
+pub const DATABASE_FILE: &str = "history.redb";
+
 pub type File = Arc<dyn StorageBackend>;
 
 /// A flat set of files. The caller sees to it that only one store uses it at a time.

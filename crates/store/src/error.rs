@@ -53,6 +53,11 @@ impl From<Error> for cliplog_protocol::Error {
         match error {
             Error::NoSuchEntry => Self::no_name("entry"),
             Error::DiskFull => Self::disk_full(),
+            Error::Database(error)
+                if matches!(*error, redb::Error::DatabaseClosed | redb::Error::PreviousIo) =>
+            {
+                Self::interrupted()
+            }
             _ if error.is_damage() => Self::damaged(error),
             _ => Self::storage(error),
         }

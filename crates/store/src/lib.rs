@@ -19,6 +19,8 @@ pub mod search;
 
 mod store;
 
+mod rescue;
+
 pub use clock::{Micros, Moment, SteadyClock, WallClock, now};
 pub use error::{Error, Result};
 pub use index::Document;
@@ -27,5 +29,6 @@ pub use log::{
     EntryId, Event, GlobalId, Mode, Origin, Part, Parts, Position, Provenance, Reader, Retention, Shelf,
     Stamp, is_much,
 };
+pub use rescue::Remains;
 pub use sealing::MasterKey;
 pub use store::{Lens, Opening, Progress, Report, Sacrifice, Snapshot, Store};

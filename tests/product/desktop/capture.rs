@@ -87,7 +87,11 @@ fn every_copy_of_a_tk_application_is_recorded() {
     copy("four", "clipboard append -type PRIVATE shape");
     sleep(Duration::from_millis(300));
     assert_eq!(screen.paste("PRIVATE").unwrap(), b"shape");
-    assert_eq!(cliplog.texts(), ["four", "three", "two", "one"]);
+    copy("five", "clipboard append -type PRIVATE circle");
+    assert_eq!(screen.paste("PRIVATE").unwrap(), b"circle");
+    copy("six", "");
+    assert_eq!(cliplog.texts(), ["six", "five", "four", "three", "two", "one"]);
+    assert_eq!(cliplog.json(&["show", "4"])["copyCount"], 1);
 }
 
 #[test]

@@ -125,3 +125,44 @@ fn triggers_hide_and_forget_an_image_by_the_text_in_it() {
         assert!(!cliplog.feed(&["paste"], "").is_empty(), "the owner can still paste it");
     }
 }
+
+#[test]
+fn an_image_that_kills_the_daemon_is_set_aside() {
+    let cliplog = with_own_recogniser();
+    cliplog.feed(&["copy", "--format", "image"], png());
+    cliplog.run(&["stop"]);
+    install_recogniser(&cliplog, "echo >> \"$HOME/tries\"; kill -9 $PPID");
+    let tries = || fs::read_to_string(cliplog.folder().join("tries")).unwrap_or_default().len();
+    eventually("a start lives through it", || {
+        cliplog.output(&["start"], b"");
+        String::from_utf8_lossy(&cliplog.output(&["status"], b"").stdout).contains("1 failed")
+    });
+    cliplog.restart();
+    assert_has(&cliplog.status(), json!({"setAside": [1], "recording": true, "entries": 1}));
+    assert_holds(&cliplog.run(&["status"]), "set aside  1 entry");
+    assert_eq!(tries(), 2);
+
+    install_recogniser(&cliplog, "echo read at last");
+    cliplog.run(&["reindex"]);
+    eventually("it is tried again", || cliplog.search(&["at last"]).len() == 1);
+    assert_has(&cliplog.status(), json!({"setAside": null}));
+}
+
+#[test]
+fn an_image_that_crashes_the_recogniser_is_set_aside() {
+    let cliplog = with_own_recogniser();
+    install_recogniser(&cliplog, "kill -9 $$");
+    cliplog.feed(&["copy", "--format", "image"], png());
+    eventually("it is set aside", || cliplog.status()["setAside"] == json!([1]));
+}
+
+#[test]
+fn a_new_trigger_erases_no_image_that_waited_from_before() {
+    let cliplog = with_own_recogniser();
+    cliplog.feed(&["copy", "--format", "image"], png());
+    cliplog.run(&["trigger", "set", "images", "--regex", "words", "--forget"]);
+    install_recogniser(&cliplog, "echo words");
+    cliplog.copy("it wakes the worker");
+    eventually("it is hidden", || cliplog.status()["hidden"] == 1);
+    assert_eq!(cliplog.status()["entries"], 2);
+}

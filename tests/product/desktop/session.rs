@@ -115,3 +115,51 @@ fn a_value_that_another_manager_took_over_is_not_put_back() {
     cliplog.run(&["start"]);
     assert_eq!(cliplog.mcp().search(json!({}))["clipboard"], "empty");
 }
+
+fn run_in(cliplog: &Cliplog, screen: &Screen, is_over_ssh: bool, arguments: &[&str]) {
+    let mut command = cliplog.command(arguments);
+    command.envs(screen.variables().iter().cloned());
+    command.envs(is_over_ssh.then_some(("SSH_CONNECTION", "192.0.2.1 50000 192.0.2.2 22")));
+    assert!(output_of(&mut command, b"").status.success(), "{arguments:?}");
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_display_that_came_over_ssh_never_replaces_the_desktops() {
+    let (mut desktop, forwarded) = (Screen::x11(), Screen::x11());
+    let cliplog = unstarted().with("CLIPLOG_HOME", "");
+    let _remote = forwarded.copy("remote");
+    let is_on_the_desktop = |desktop: &Screen, text| {
+        let _application = desktop.copy(text);
+        eventually(text, || cliplog.texts().first().is_some_and(|newest| newest == text));
+    };
+
+    // With no desktop known the forwarded display serves, until one is.
+    run_in(&cliplog, &forwarded, true, &["start"]);
+    assert_eq!(cliplog.texts(), ["remote"]);
+    run_in(&cliplog, &desktop, false, &["status"]);
+    is_on_the_desktop(&desktop, "after the move");
+    let _remote = forwarded.copy("remote again");
+
+    desktop.stop();
+    eventually("the desktop is gone", || cliplog.status()["recording"] == false);
+    run_in(&cliplog, &forwarded, true, &["status"]);
+    run_in(&cliplog, &forwarded, true, &["mcp"]);
+    assert_eq!(cliplog.status()["recording"], false);
+    desktop.start();
+    eventually("it is back", || cliplog.status()["recording"] == true);
+    is_on_the_desktop(&desktop, "after the return");
+
+    cliplog.run(&["stop"]);
+    run_in(&cliplog, &forwarded, true, &["mcp"]);
+    is_on_the_desktop(&desktop, "after a start over SSH");
+    assert!(cliplog.search(&["remote again"]).is_empty());
+}
+
+#[test]
+fn a_display_that_never_answers_does_not_hang_a_start() {
+    let cliplog = unstarted().with("WAYLAND_DISPLAY", "frozen");
+    let _server = std::os::unix::net::UnixListener::bind(cliplog.folder().join("frozen")).unwrap();
+    assert_holds(&cliplog.fails(2, &["start"]), "does not record: no desktop");
+    assert_holds(&cliplog.run(&["stop"]), "Stopped");
+}

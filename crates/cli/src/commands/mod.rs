@@ -24,6 +24,8 @@ mod autostart;
 
 mod transfer;
 
+mod rescue;
+
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
@@ -83,6 +85,7 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
         Command::Api(command) => access::api(command),
         Command::Import { file, from } => transfer::import(file, from, json),
         Command::Export { secrets } => transfer::export(secrets),
+        Command::Rescue { output, secrets } => rescue::run(&output, secrets, json),
         Command::Key(command) => access::key(command),
         Command::Verify => lifecycle::verify(json),
         Command::Reindex => lifecycle::reindex(),

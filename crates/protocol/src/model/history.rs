@@ -223,6 +223,21 @@ pub struct Exported {
     pub next_cursor: Option<String>,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rescued {
+    pub entries: u64,
+    /// Those among them that lack a format or an earlier value.
+    pub incomplete: u64,
+    pub lost: u64,
+    /// The count of the entries is lost too, so `lost` goes by the traces that were found.
+    pub lost_is_estimate: bool,
+    /// Variables, secrets and rules.
+    pub definitions: u64,
+    pub definitions_lost: u64,
+    pub secrets_left_out: u64,
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Verification {

@@ -11,6 +11,7 @@ use super::joined::Joined;
 use crate::clipboard::Clipboard;
 use crate::history::History;
 use crate::policy::View;
+use crate::retry::until_uninterrupted;
 
 const CLIENT_NAME_LIMIT: usize = 40;
 
@@ -104,6 +105,11 @@ impl Caller {
     pub(super) fn with_view<T>(&self, work: impl FnOnce(&View) -> Result<T>) -> Result<T> {
         let view = self.view();
         without_panic(|| work(&view)).map_err(|error| view.error(error))
+    }
+
+    /// As [`Self::with_view`], for work that only reads.
+    pub(super) fn read_with_view<T>(&self, work: impl Fn(&View) -> Result<T>) -> Result<T> {
+        until_uninterrupted(|| self.with_view(&work))
     }
 
     /// Logs what a guest was given.

@@ -14,6 +14,7 @@ use super::caller::{Caller, Owner};
 use super::notifications::Change;
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Seen, View};
+use crate::retry::until_uninterrupted;
 
 const LONGEST_WAIT_SECONDS: f64 = 50.0;
 
@@ -34,7 +35,9 @@ impl Caller {
         }
         let attempt = || {
             let on_clipboard = self.parts.catch_up();
-            self.with_view(|view| self.history().search(view, &search, &pattern, room, on_clipboard.as_ref()))
+            self.read_with_view(|view| {
+                self.history().search(view, &search, &pattern, room, on_clipboard.as_ref())
+            })
         };
         let has_entries = |page: &Page| !page.entries.is_empty();
         let page = self.history().wait_for(self.actor(), timeout, is_cancelled, attempt, has_entries)?;
@@ -44,13 +47,14 @@ impl Caller {
 
     pub fn entry(&self, id: EntryId, window: Window) -> Result<Detail> {
         let on_clipboard = self.parts.catch_up();
-        let detail = self.with_view(|view| self.history().entry(view, id, window, on_clipboard.as_ref()))?;
+        let detail =
+            self.read_with_view(|view| self.history().entry(view, id, window, on_clipboard.as_ref()))?;
         self.note_read("an entry", [id]);
         Ok(detail)
     }
 
     pub fn entry_value(&self, id: EntryId, format: Format) -> Result<Value> {
-        self.with_view(|view| self.history().entry_value(view, id, format))
+        self.read_with_view(|view| self.history().entry_value(view, id, format))
     }
 
     /// A value from the log, whatever the clipboard holds. HTML can also be had as Markdown.
@@ -104,7 +108,7 @@ impl Caller {
         wait: Duration,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<(Vec<Happening>, String)> {
-        let attempt = || self.with_view(|view| self.history().events(view, after));
+        let attempt = || self.read_with_view(|view| self.history().events(view, after));
         self.history().wait_for(self.actor(), wait, is_cancelled, attempt, |(events, _)| !events.is_empty())
     }
 }
@@ -132,13 +136,13 @@ impl Owner {
     /// What forgetting by this filter would erase.
     pub fn choose(&self, filter: &Filter) -> Result<Chosen> {
         self.parts.catch_up();
-        self.history().choose(&self.view(), filter)
+        self.read_with_view(|view| self.history().choose(view, filter))
     }
 
     /// What the limits would erase. With `erase` they all come in force, and it is erased.
     pub fn prune(&self, erase: bool) -> Result<Pruning> {
         self.parts.catch_up();
-        let pruning = self.history().prune(erase);
+        let pruning = until_uninterrupted(|| self.history().prune(erase));
         self.parts.pass_on_erasures();
         pruning
     }

@@ -4,8 +4,10 @@ use cliplog_desktop::{Desktop, Session};
 use cliplog_protocol::model::{Access, OwnerStatus, Status, Verification};
 use cliplog_protocol::time::{Micros, Span, timestamp};
 use cliplog_protocol::{Result, VERSION};
+use cliplog_store::disk::DATABASE_FILE;
 
 use super::caller::{Caller, Owner};
+use crate::retry::until_uninterrupted;
 use crate::settings::keys;
 use crate::workers::tesseract;
 
@@ -20,7 +22,7 @@ const NO_KEY: &str = "The master key's file is gone, so this history cannot be o
 impl Caller {
     pub fn status(&self) -> Result<Status> {
         self.parts.catch_up();
-        let counts = self.with_view(|view| self.history().counts(view))?;
+        let counts = self.read_with_view(|view| self.history().counts(view))?;
         let desktop = self.clipboard().connection.desktop().ok();
         let reason = self.why_not_recording();
         Ok(Status {
@@ -44,7 +46,7 @@ impl Caller {
         if let Some(worker) = self.parts.failed_workers.lock().first() {
             return Some(format!("the {worker} has failed, and starts again"));
         }
-        if self.parts.folders.as_ref().is_some_and(|folders| !folders.data.join("history.redb").exists()) {
+        if self.parts.folders.as_ref().is_some_and(|folders| !folders.data.join(DATABASE_FILE).exists()) {
             return Some("the history's files were deleted; `cliplog export` can still save it".into());
         }
         let desktop = self.clipboard().connection.desktop();
@@ -84,6 +86,10 @@ fn jump_note(size: Micros) -> String {
 
 impl Owner {
     pub fn full_status(&self) -> Result<OwnerStatus> {
+        until_uninterrupted(|| self.gather_status())
+    }
+
+    fn gather_status(&self) -> Result<OwnerStatus> {
         let mut status = self.status()?;
         let history = self.history();
         let (limits, notes) = history.limits_and_notes()?;

@@ -7,7 +7,7 @@ use cliplog_formats::{Content, Format};
 /// A manager takes a copy over within this time.
 const TAKEOVER_WINDOW: Duration = Duration::from_millis(500);
 /// So many outputs in a row that each came back changed are a loop.
-const LOOP_LENGTH: u32 = 3;
+const LOOP_LENGTH: u32 = 5;
 
 /// The last text that a rule may have made.
 pub(super) struct RuleOutput {

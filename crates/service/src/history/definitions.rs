@@ -73,21 +73,21 @@ pub(super) fn rule_shelf(private: bool) -> Shelf {
     if private { Shelf::OwnerRules } else { Shelf::SharedRules }
 }
 
+pub(super) fn decode_rule(label: &str, body: &[u8], private: bool) -> Option<ListedRule> {
+    let (_, name) = label.split_once(' ')?;
+    let RuleBody { rule, made_by_guest } = serde_json::from_slice(body).ok()?;
+    Some(ListedRule { named: NamedRule { name: name.to_owned(), rule, private }, made_by_guest })
+}
+
 /// Takes over the regexes that `before` has compiled.
 pub(super) fn load_rules(reader: &Reader<impl Mode>, before: &RuleSet) -> Result<RuleSet> {
     let mut rules = Vec::new();
     for private in [true, false] {
         for (label, body) in reader.definitions(rule_shelf(private))? {
-            let body = reader.blob(body).ok().and_then(|json| serde_json::from_slice(&json).ok());
-            let (Some((_, name)), Some(RuleBody { rule, made_by_guest })) = (label.split_once(' '), body)
-            else {
-                tracing::error!("a rule is damaged and does not fire; run `cliplog verify`");
-                continue;
-            };
-            rules.push(ListedRule {
-                named: NamedRule { name: name.to_owned(), rule, private },
-                made_by_guest,
-            });
+            match reader.blob(body).ok().and_then(|body| decode_rule(&label, &body, private)) {
+                Some(rule) => rules.push(rule),
+                None => tracing::error!("a rule is damaged and does not fire; run `cliplog verify`"),
+            }
         }
     }
     Ok(RuleSet::new(rules, before))

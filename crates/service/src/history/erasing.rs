@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::mem;
+use std::sync::atomic::Ordering;
 
-use cliplog_protocol::{Error, Result};
+use cliplog_protocol::Result;
 use cliplog_store::{Actor, Batch, EntryId, Sacrifice, Shelf};
 
 use super::definitions::{load_variables, save_variable};
@@ -11,16 +12,34 @@ use super::log_notes::Note;
 use super::state::History;
 use crate::policy::View;
 
-/// The most entries to choose for one transaction.
-pub(super) const BATCH_SIZE: usize = 20_000;
-/// Each is for a disk that was too full for the one before: what to give up, and how many to erase at once.
-const TRIES: [(Sacrifice, usize); 5] = [
-    (Sacrifice::Nothing, usize::MAX),
-    (Sacrifice::Reserve, usize::MAX),
-    (Sacrifice::Reserve, 256),
-    (Sacrifice::Index, 256),
-    (Sacrifice::Index, 4),
-];
+/// The most entries to erase in one transaction.
+const LARGEST_STEP: usize = 20_000;
+/// Only a step this small may use the reserve. A larger one could use it up, and still fail.
+const SMALLEST_STEP: usize = 8;
+
+/// How much to try at once. A full disk makes the steps smaller, until one fits and frees room for more.
+#[derive(Clone, Copy)]
+struct Step {
+    entries: usize,
+    sacrifice: Sacrifice,
+}
+
+impl Step {
+    fn after_success(self) -> Self {
+        Self { entries: (self.entries * 2).min(LARGEST_STEP), sacrifice: Sacrifice::Nothing }
+    }
+
+    fn after_full_disk(self) -> Option<Self> {
+        Some(match self.sacrifice {
+            _ if self.entries > SMALLEST_STEP => {
+                Self { entries: (self.entries / 16).max(SMALLEST_STEP), ..self }
+            }
+            Sacrifice::Nothing => Self { sacrifice: Sacrifice::Reserve, ..self },
+            Sacrifice::Reserve => Self { sacrifice: Sacrifice::Index, ..self },
+            Sacrifice::Index => return None,
+        })
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Erasure {
@@ -31,40 +50,43 @@ pub(super) enum Erasure {
 }
 
 impl History {
-    /// `choose` runs in the erasing transaction, so what it has checked still holds. On a full disk the
-    /// entries go a few at a time, and it is asked again for the rest.
+    /// `choose` gives at most so many entries, and is asked again until it gives fewer. It runs in the
+    /// erasing transaction, so what it has checked still holds.
     pub(super) fn erase(
         &self,
         actor: Actor,
         erasure: Erasure,
-        choose: impl Fn(&Batch) -> Result<Vec<EntryId>>,
+        choose: impl Fn(&Batch, usize) -> Result<Vec<EntryId>>,
     ) -> Result<usize> {
         let guest_view = View::guest(self.policy());
         let mut erased = 0;
-        let mut tries = TRIES.iter().peekable();
+        let mut step = Step { entries: LARGEST_STEP, sacrifice: Sacrifice::Nothing };
         let outcome = loop {
-            let Some(&&(sacrifice, most)) = tries.peek() else { break Err(Error::disk_full()) };
-            let attempt = self.store.write_sacrificing(sacrifice, |batch| {
+            let attempt = self.store.write_sacrificing(step.sacrifice, |batch| {
                 batch.act_as(actor);
-                let mut ids = choose(batch)?;
-                let has_more = ids.len() > most;
-                ids.truncate(most);
+                let ids = choose(batch, step.entries)?;
                 erase_in(batch, &guest_view, erasure, &ids)?;
-                Result::Ok((ids, has_more))
+                Result::Ok(ids)
             });
-            match attempt {
-                Ok((ids, has_more)) => {
+            match (attempt, step.after_full_disk()) {
+                (Ok(ids), _) => {
                     erased += ids.len();
-                    self.erased.lock().extend(ids);
-                    if !has_more {
+                    self.erased.lock().extend(&ids);
+                    if ids.len() < step.entries {
                         break Ok(erased);
                     }
+                    self.keep_reserve();
+                    step = step.after_success();
                 }
-                Err(error) if error.is_disk_full() => drop(tries.next()),
-                Err(error) => break Err(error),
+                (Err(error), Some(smaller)) if error.is_disk_full() || error.is_interrupted() => {
+                    self.is_erasing_on_full_disk.store(true, Ordering::Relaxed);
+                    step = smaller;
+                }
+                (Err(error), _) => break Err(error),
             }
         };
         self.keep_reserve();
+        self.is_erasing_on_full_disk.store(false, Ordering::Relaxed);
         if erased > 0 {
             self.announce();
             self.signals.erased.raise();

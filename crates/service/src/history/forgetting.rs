@@ -1,5 +1,6 @@
 //! Forgetting on request: erasing the entries, and naming others that hold the same text.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -7,11 +8,12 @@ use cliplog_protocol::model::Forgotten;
 use cliplog_protocol::{Error, Pattern, Result};
 use cliplog_store::{Actor, Batch, EntryId};
 
-use super::erasing::{BATCH_SIZE, Erasure};
+use super::erasing::Erasure;
 use super::loading::Viewer;
 use super::search::each_match;
 use super::state::History;
 use crate::policy::View;
+use crate::retry::until_uninterrupted;
 
 /// Bounds on looking for other entries that hold a forgotten text.
 const TRACED_ENTRIES: usize = 20;
@@ -20,7 +22,7 @@ const TRACED_BYTES: usize = 1000;
 
 impl History {
     pub fn delete(&self, view: &View, id: EntryId) -> Result<()> {
-        let checked = |batch: &Batch| {
+        let checked = |batch: &Batch, _| {
             view.check_delete(&Viewer::new(view, batch).entry(id)?)?;
             Ok(vec![id])
         };
@@ -32,22 +34,31 @@ impl History {
     pub fn forget(&self, view: &View, ids: BTreeSet<EntryId>) -> Result<Forgotten> {
         let ids = Vec::from_iter(ids);
         let texts = Vec::from_iter(ids.iter().take(TRACED_ENTRIES).filter_map(|&id| self.text_of(view, id)));
-        let mut forgotten = 0;
-        for chunk in ids.chunks(BATCH_SIZE) {
-            forgotten += self.erase(Actor::Owner, Erasure::Forget, |batch| {
-                let is_in_use = |id: &EntryId| batch.entry(*id).is_ok_and(|entry| entry.is_some());
-                Ok(chunk.iter().copied().filter(is_in_use).collect())
-            })?;
-        }
+        // How many of the first ids are known to be gone, so that no step looks at them again.
+        let gone = Cell::new(0);
+        let forgotten = self.erase(Actor::Owner, Erasure::Forget, |batch, most| {
+            let mut chosen = Vec::new();
+            for (place, &id) in ids.iter().enumerate().skip(gone.get()) {
+                if chosen.len() == most {
+                    break;
+                }
+                if batch.entry(id)?.is_some() {
+                    chosen.push(id);
+                } else if chosen.is_empty() {
+                    gone.set(place + 1);
+                }
+            }
+            Ok(chosen)
+        })?;
         if let (0, Some(&id)) = (forgotten, ids.first()) {
             return Err(Error::no_entry(id));
         }
-        if self.store.snapshot()?.entry_count()? == 0 {
+        if until_uninterrupted(|| Ok(self.store.snapshot()?.entry_count()?))? == 0 {
             self.store.sweep()?;
         }
         let mut still_in = BTreeSet::new();
         for text in &texts {
-            still_in.extend(self.holders_of(view, text)?);
+            still_in.extend(until_uninterrupted(|| self.holders_of(view, text))?);
         }
         Ok(Forgotten { forgotten, still_in: still_in.into_iter().collect() })
     }

@@ -1,6 +1,7 @@
 //! What the index is told about each entry. The indexing worker says when.
 
 use std::cell::Cell;
+use std::sync::atomic::Ordering;
 
 use cliplog_protocol::{Result, without_panic};
 use cliplog_store::search::Face;
@@ -46,7 +47,7 @@ impl Lens for BothViews<'_> {
     }
 
     fn is_cancelled(&self) -> bool {
-        self.history.is_closing()
+        self.history.is_closing() || self.history.is_erasing_on_full_disk.load(Ordering::Relaxed)
     }
 }
 

@@ -64,4 +64,4 @@ mod transfer;
 
 pub(crate) use state::History;
 pub(crate) use strikes::Task;
-pub use transfer::export_schema;
+pub use transfer::{Rescue, export_schema};

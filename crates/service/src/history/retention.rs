@@ -8,7 +8,7 @@ use cliplog_protocol::time::Micros;
 use cliplog_protocol::{Result, without_panic};
 use cliplog_store::{Actor, Batch, Retention, is_much};
 
-use super::erasing::{BATCH_SIZE, Erasure};
+use super::erasing::Erasure;
 use super::limits::{Import, Limits, Setting};
 use super::state::History;
 use crate::settings::Config;
@@ -44,8 +44,8 @@ impl History {
 
     /// Returns how many entries were evicted.
     fn enforce(&self, limits: &mut Limits) -> Result<usize> {
-        let expired = |batch: &Batch| Ok(batch.expired(&self.store.moment(), BATCH_SIZE)?);
-        while !self.store.snapshot()?.expired(&self.store.moment(), 1)?.is_empty() {
+        let expired = |batch: &Batch, most| Ok(batch.expired(&self.store.moment(), most)?);
+        if !self.store.snapshot()?.expired(&self.store.moment(), 1)?.is_empty() {
             self.erase(Actor::Owner, Erasure::Forget, expired)?;
         }
         if limits.import.as_ref().is_some_and(|import| import.last_part_at.elapsed() < IMPORT_TIMEOUT) {
@@ -60,18 +60,16 @@ impl History {
 
     fn evict(&self, limits: &mut Limits) -> Result<usize> {
         let in_force = limits.in_force();
-        let over = |batch: &Batch| Ok(batch.over_the_limits(&in_force, &self.store.moment(), BATCH_SIZE)?);
-        let mut evicted = 0;
-        loop {
-            let snapshot = self.store.snapshot()?;
-            let Some(&first) = snapshot.over_the_limits(&in_force, &self.store.moment(), 1)?.first() else {
-                return Ok(evicted);
-            };
-            let oversized = snapshot.oversized(&in_force, first)?;
-            drop(snapshot);
-            evicted += self.erase(Actor::Owner, Erasure::Evict, over)?;
-            limits.evicted_oversized = oversized.map(|weight| (first, weight)).or(limits.evicted_oversized);
-        }
+        let snapshot = self.store.snapshot()?;
+        let Some(&first) = snapshot.over_the_limits(&in_force, &self.store.moment(), 1)?.first() else {
+            return Ok(0);
+        };
+        let oversized = snapshot.oversized(&in_force, first)?;
+        drop(snapshot);
+        let over = |batch: &Batch, most| Ok(batch.over_the_limits(&in_force, &self.store.moment(), most)?);
+        let evicted = self.erase(Actor::Owner, Erasure::Evict, over)?;
+        limits.evicted_oversized = oversized.map(|weight| (first, weight)).or(limits.evicted_oversized);
+        Ok(evicted)
     }
 
     /// Puts each changed setting in force, unless it would erase much.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
 use cliplog_protocol::Result;
@@ -31,6 +31,8 @@ pub(crate) struct History {
     pub(super) reads: PendingReads,
     /// The message to the clipboard: these entries are gone.
     pub(super) erased: Mutex<Vec<EntryId>>,
+    /// An index build would then keep the freed pages from being used again.
+    pub(super) is_erasing_on_full_disk: AtomicBool,
     pub(super) waiting_calls: AtomicUsize,
     pub(super) wanted_previews: Mutex<BTreeSet<EntryId>>,
     pub strikes: Strikes,
@@ -69,6 +71,7 @@ impl History {
             limits: Mutex::new(limits),
             reads: PendingReads::default(),
             erased: Mutex::default(),
+            is_erasing_on_full_disk: AtomicBool::new(false),
             waiting_calls: AtomicUsize::new(0),
             wanted_previews: Mutex::default(),
             strikes,

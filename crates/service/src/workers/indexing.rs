@@ -62,7 +62,10 @@ fn index(history: &History, allow_partial: bool) -> Result<()> {
     let copies_before = history.copies_so_far();
     while !history.is_closing() {
         if history.unindexed_count()? > BACKLOG {
-            index_backlog(history)?;
+            // Nothing is built while another part has the disk to itself.
+            if !index_backlog(history)? {
+                history.sleep(LULL / 10);
+            }
             continue;
         }
         let has_built = history.index_step(allow_partial)?;
@@ -74,8 +77,8 @@ fn index(history: &History, allow_partial: bool) -> Result<()> {
     Ok(())
 }
 
-/// After an import or a loss of the index, two threads share the work.
-fn index_backlog(history: &History) -> Result<()> {
+/// After an import or a loss of the index, two threads share the work. Says whether there was any.
+fn index_backlog(history: &History) -> Result<bool> {
     let copies_before = history.copies_so_far();
     let step = || -> Result<bool> {
         history.flush_reads();
@@ -94,8 +97,9 @@ fn index_backlog(history: &History) -> Result<()> {
         });
         // The other thread must be told to end, whatever happens here.
         let outcome = without_panic(|| {
-            while step()? {}
-            Ok(())
+            let has_built = step()?;
+            while has_built && step()? {}
+            Ok(has_built)
         });
         is_done.store(true, Ordering::Relaxed);
         outcome

@@ -40,6 +40,14 @@ impl Event {
         Self::decode_row(0, bytes)
     }
 
+    /// For bytes that may be anything else. They must be a whole event that fits its number.
+    pub(crate) fn decode_exactly(number: u64, bytes: &[u8]) -> Option<Self> {
+        let event = Self::decode_row(number, bytes).ok()?;
+        let (_, all_but_last) = bytes.split_last()?;
+        let takes_every_byte = Self::decode_row(number, all_but_last).is_err();
+        (takes_every_byte && event.previous < Some(number)).then_some(event)
+    }
+
     pub(crate) fn decode_row(number: u64, bytes: &[u8]) -> Result<Self> {
         match bytes {
             [VERSION, rest @ ..] => decode_current(rest),

@@ -5,7 +5,10 @@ use std::mem;
 use cliplog_formats::{Format, Kind};
 use serde::{Deserialize, Serialize};
 
-use super::event::{Actor, AppFormat, BlobId, Change, Derivation, EntryId, Event, GlobalId, Part};
+use super::event::{
+    Actor, AppFormat, BlobId, Change, Derivation, Device, EntryId, Event, GlobalId, Origin, Part, Stamp,
+};
+use super::format1;
 use crate::clock::Micros;
 use crate::error::{Error, Result};
 
@@ -109,8 +112,47 @@ impl Entry {
             }
         };
         entry.last_event = number;
-        entry.events += 1;
+        entry.events = entry.events.saturating_add(1);
         Ok(entry)
+    }
+
+    /// For bytes that may be anything else. They must be a whole row, of this projection or of format 1.
+    pub(crate) fn decode_exactly(bytes: &[u8]) -> Option<Self> {
+        let entry = match (postcard::take_from_bytes(bytes), postcard::take_from_bytes(bytes)) {
+            (Ok((entry, [])), _) => entry,
+            (_, Ok((old, []))) => Self::of_format1(old)?,
+            _ => return None,
+        };
+        Some(entry).filter(|entry: &Self| !entry.parts.is_empty())
+    }
+
+    fn of_format1(old: format1::Entry) -> Option<Self> {
+        let convert = |parts: Vec<format1::Part>| parts.into_iter().map(Into::into).collect();
+        let change = Change::Added {
+            id: old.id,
+            origin: Origin::Copied,
+            parts: convert(old.parts),
+            kind: old.kind,
+            app: old.app,
+            copied_at: Some(old.copied_at),
+            first_copied_at: Some(old.first_copied_at),
+            copy_count: old.copy_count,
+        };
+        let at = old.copied_at;
+        let stamp = Stamp { device: Device::default(), sequence: old.last_event, clock: at, wall: at };
+        let earlier = old
+            .earlier
+            .into_iter()
+            .map(|(parts, replaced_at)| EarlierValue { parts: convert(parts), replaced_at });
+        Some(Self {
+            pinned: old.pinned,
+            hidden: old.hidden,
+            expires_at: old.expires_at,
+            recognised: old.recognised.map(Into::into),
+            earlier: earlier.collect(),
+            last_event: old.last_event,
+            ..Self::added(&Event { at, stamp, actor: Actor::Owner, previous: None, change })?
+        })
     }
 
     fn added(event: &Event) -> Option<Self> {

@@ -27,8 +27,29 @@ struct Event {
     change: Change,
 }
 
+/// A row of `entries`. Only a rescue reads one, since a migration makes them anew.
 #[derive(Deserialize)]
-struct Part {
+pub(super) struct Entry {
+    pub id: u64,
+    pub parts: Vec<Part>,
+    pub kind: Kind,
+    pub app: Option<BlobId>,
+    pub copied_at: i64,
+    pub first_copied_at: i64,
+    pub copy_count: u64,
+    pub pinned: bool,
+    pub hidden: bool,
+    pub expires_at: Option<i64>,
+    pub recognised: Option<Part>,
+    /// Each with the time at which it was replaced.
+    pub earlier: Vec<(Vec<Part>, i64)>,
+    _retired: Vec<BlobId>,
+    pub last_event: u64,
+    _events: u64,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Part {
     encoding: Encoding,
     blob: BlobId,
     size: u32,

@@ -140,8 +140,12 @@ impl Counters {
 
     pub(super) fn load(table: &impl ReadableTable<u8, &'static [u8]>) -> Result<Option<Self>> {
         let Some(row) = table.get(Self::KEY)? else { return Ok(None) };
-        // Fields are only ever appended, and one that a row lacks reads as zero.
-        Ok(Some(postcard::from_bytes(&[row.value(), &[0; 8]].concat())?))
+        Self::decode(row.value()).map(Some)
+    }
+
+    /// Fields are only ever appended, and one that a row lacks reads as zero.
+    fn decode(row: &[u8]) -> Result<Self> {
+        Ok(postcard::from_bytes(&[row, &[0; 8]].concat())?)
     }
 
     pub(super) fn add(&mut self, entry: &Entry) {
@@ -163,6 +167,11 @@ impl Counters {
         table.insert(Self::KEY, &*postcard::to_stdvec(self)?)?;
         Ok(())
     }
+}
+
+/// Whether a row of `counters` says that the projections are not whole.
+pub(crate) fn is_mid_replay(row: &[u8]) -> bool {
+    Counters::decode(row).is_ok_and(|counters| counters.replay_from.is_some())
 }
 
 impl<M: Mode> Tables<M> {

@@ -84,6 +84,11 @@ impl Slots {
         }
     }
 
+    /// For reading keys from a file whose header may be damaged.
+    pub fn unchecked(file: File) -> Self {
+        Self { file, directory: Mutex::default() }
+    }
+
     /// From then on an older release refuses the store, so this comes before the first byte that it
     /// could misread.
     pub fn raise_version(&self) -> Result<()> {

@@ -7,14 +7,11 @@ use parking_lot::{Mutex, RwLock};
 
 use super::{Store, open_database};
 use crate::clock::{Clock, SteadyClock, WallClock, now, steady_clock};
-use crate::disk::{Disk, File};
+use crate::disk::{DATABASE_FILE, Disk, File, SLOT_FILE};
 use crate::error::{Error, Result, without_panic};
 use crate::index::Index;
 use crate::log::{Readiness, prepare};
 use crate::sealing::{Keys, MasterKey, Slots, Vault};
-
-const SLOT_FILE: &str = "slots";
-const DATABASE_FILE: &str = "history.redb";
 
 /// What a store takes from outside, beside its files and its key.
 pub struct Opening<'a> {

@@ -9,7 +9,7 @@ use crate::log::Batch;
 use crate::sealing::random;
 
 const FILE: &str = "reserve";
-const SIZE: u64 = 1 << 20;
+const SIZE: u64 = 2 << 20;
 const BLOCK: usize = 4096;
 
 /// What a write may give up to find room. Each takes in the one before.

@@ -135,7 +135,7 @@ fn secret_line(snapshot: &Snapshot, name: String) -> Option<Line> {
     Some(Line { name: Some(name), secret: Some(secret), ..Line::default() })
 }
 
-fn rule_lines(rules: &RuleSet) -> impl Iterator<Item = Line> {
+pub(super) fn rule_lines(rules: &RuleSet) -> impl Iterator<Item = Line> {
     // An import keeps one rule for each name, which must be the owner's.
     let is_first_of_its_name = |listed: &&ListedRule| {
         let first = rules.find(listed.named.rule.kind(), &listed.named.name, true);

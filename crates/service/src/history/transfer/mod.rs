@@ -10,4 +10,7 @@ mod import_definitions;
 
 mod import;
 
+mod rescue;
+
 pub use line::export_schema;
+pub use rescue::Rescue;

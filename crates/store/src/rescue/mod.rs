@@ -1,0 +1,87 @@
+//! Reading a damaged store without redb, and without writing to it.
+
+mod pages;
+
+mod trees;
+
+mod blobs;
+
+mod records;
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind::NotFound;
+use std::path::Path;
+use std::sync::Arc;
+
+use blobs::Blobs;
+use bytes::Bytes;
+use pages::{PAGE, Pages};
+use records::{Definition, Records};
+use redb::backends::FileBackend;
+
+use crate::disk::{DATABASE_FILE, File, SLOT_FILE};
+use crate::error::{Error, Result};
+use crate::log::{BlobId, Entry, Position, Shelf};
+use crate::sealing::{Keys, MasterKey, Slots, Vault};
+
+/// All that can be found of a history.
+pub struct Remains {
+    pages: Pages,
+    blobs: Blobs,
+    /// Encoded, which takes a fraction of the memory.
+    entries: BTreeMap<Position, Vec<u8>>,
+    definitions: Vec<Definition>,
+    /// How many entries the history had, where even that is not lost.
+    pub entry_count: Option<u64>,
+    /// The slot file names another master key, or is damaged where it names it.
+    pub doubts_key: bool,
+}
+
+fn open_for_reading(folder: &Path, name: &'static str) -> Result<File> {
+    match std::fs::File::open(folder.join(name)) {
+        Err(error) if error.kind() == NotFound => Err(Error::MissingFile(name)),
+        opened => Ok(Arc::new(FileBackend::new(opened?))),
+    }
+}
+
+impl Remains {
+    pub fn find(folder: &Path, master: &MasterKey) -> Result<Self> {
+        let keys = Keys::new(master);
+        let slot_file = open_for_reading(folder, SLOT_FILE)?;
+        let doubts_key = match Slots::open(slot_file.clone(), &keys) {
+            // A flipped bit can make any number, and no release has come that far.
+            Err(newer @ Error::NewerFormat(..=255)) => return Err(newer),
+            opened => matches!(opened, Err(Error::WrongKey)),
+        };
+        let pages = Pages::new(open_for_reading(folder, DATABASE_FILE)?)?;
+        let mut blobs = Blobs::new(Vault { keys, slots: Slots::unchecked(slot_file) });
+        let mut records = Records::read(&pages);
+        for offset in (PAGE..pages.len).step_by(PAGE as usize) {
+            blobs.gather(&pages, offset);
+            records.gather(offset);
+        }
+        let entry_count = records.entry_count();
+        let mut entries = BTreeMap::new();
+        let definitions = records.resolve(|entry| {
+            entries.extend(postcard::to_stdvec(&entry).map(|bytes| (entry.position(), bytes)));
+        });
+        Ok(Self { pages, blobs, entries, definitions, entry_count, doubts_key })
+    }
+
+    /// Oldest first. Their blobs may be lost.
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        self.entries.values().filter_map(|bytes| postcard::from_bytes(bytes).ok())
+    }
+
+    /// The names on a shelf with their bodies, oldest first. `None` stands for one that is lost.
+    pub fn definitions(&self, shelf: Shelf) -> impl Iterator<Item = Option<(String, Bytes)>> {
+        self.definitions.iter().filter(move |definition| definition.shelf == shelf).map(|definition| {
+            let name = String::from_utf8(self.blob(definition.name).ok()?.into()).ok()?;
+            Some((name, self.blob(definition.body).ok()?))
+        })
+    }
+
+    pub fn blob(&self, id: BlobId) -> Result<Bytes> {
+        self.blobs.open(&self.pages, id)
+    }
+}
