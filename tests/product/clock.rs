@@ -47,6 +47,7 @@ fn a_jump_erases_nothing_and_leaves_the_order_and_later_times_right() {
         assert_holds(&cliplog.run(&["status"]), "The clock went");
         cliplog.restart();
         assert_has(&cliplog.json(&["prune"]), json!({"entries": 52, "overTheLimits": 0}));
+        assert!(cliplog.objects(&["forget", "--until", "30d", "--dry-run"]).is_empty());
         let last_minute = cliplog.json(&["forget", "--last", "1m", "--dry-run"]);
         assert_eq!(last_minute["ids"], json!([52]));
 
@@ -76,4 +77,15 @@ fn entries_age_through_a_night_and_go_on_ageing_after_a_jump() {
     assert_eq!(cliplog.status()["entries"], 3);
     jump(&cliplog, "+10h", true);
     eventually("all have aged", || cliplog.status()["entries"] == 0);
+}
+
+#[test]
+#[ignore = "needs faketime"]
+fn an_expiry_does_not_wait_through_a_holiday() {
+    let cliplog = on_a_false_clock("max_age = '10d'");
+    cliplog.run(&["trigger", "set", "codes", "--regex", "^code", "--expire", "1d"]);
+    cliplog.copy("code 1");
+    cliplog.copy("kept");
+    jump(&cliplog, "+20d", true);
+    eventually("the code goes", || cliplog.texts() == ["kept"]);
 }

@@ -133,3 +133,25 @@ fn an_import_does_not_push_out_the_history() {
     cliplog.run(&["prune", "--yes"]);
     assert_eq!(cliplog.status()["entries"], 297);
 }
+
+#[test]
+fn a_bare_m_waits_even_in_an_empty_history() {
+    let cliplog = with_notes("max_age = '6m'", old_notes(3));
+    assert_holds(&cliplog.run(&["status"]), "read as 6 minutes");
+    assert_eq!(count_notes(&cliplog), 3);
+    cliplog.configure("max_age = '6min'");
+    eventually("they go", || cliplog.status()["entries"] == 0);
+}
+
+#[test]
+fn an_import_that_is_cut_off_by_a_stop_pushes_nothing_out() {
+    use std::io::Write;
+    let cliplog = with_notes("max_entries = 300", notes(200));
+    let import = Process::spawn(cliplog.command(&["import", "-"]).stdin(std::process::Stdio::piped()));
+    let others = lines((0..1000).map(|number| json!({"text": format!("{number} {}", "other ".repeat(800))})));
+    import.0.stdin.as_ref().unwrap().write_all(others.as_bytes()).unwrap();
+    eventually("a part is in", || cliplog.status()["entries"].as_u64() > Some(300));
+    cliplog.restart();
+    cliplog.copy("new");
+    assert_eq!(count_notes(&cliplog), 200);
+}

@@ -41,6 +41,8 @@ fn history() -> (Cliplog, String) {
     cliplog.feed(&["import", "-"], numbered("note", 1000..1500));
     cliplog.run(&["forget", "--match", "gone 01", "--yes"]);
     cliplog.feed(&["import", "-"], numbered("note", 1500..NOTES));
+    let mut random = Rng::with_seed(1);
+    cliplog.copy(&String::from_iter((0..200_000).map(|_| random.alphanumeric())));
     cliplog.run(&["var", "set", "town", "Lund"]);
     cliplog.run(&["action", "set", "up", "upper"]);
     cliplog.run(&["edit", "500", "--text", "edited"]);
@@ -162,7 +164,7 @@ fn whatever_page_is_cut_zeroed_or_flipped_nothing_is_invented_and_the_loss_is_co
                     seen.insert(object["text"].take().to_string()) || !line.contains("copiedAt"),
                     "{case}"
                 );
-                let is_certain = report["lostIsEstimate"] == false && report["incomplete"] == 0;
+                let is_certain = report["mayBeOutdated"] == false && report["incomplete"] == 0;
                 let start = line.split(r#""copiedAt""#).next().unwrap();
                 // Where its edit is lost, an entry has the text from before.
                 let has_known_text =

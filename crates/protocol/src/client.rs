@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::call::{self, Call};
-use crate::connection::Connection;
+use crate::connection::{Connection, Stuck};
 use crate::error::{Reason, Result};
 use crate::folders::Folders;
 use crate::guest::{GuestGreeting, GuestRequest, REQUEST_LIMIT, ToolCall, request_too_large};
@@ -98,11 +98,11 @@ impl Client {
 
     /// Returns once the daemon has exited, or has had its time to.
     pub fn wait_for_exit(self) {
-        self.has_exited_in_time();
+        _ = self.await_exit();
     }
 
-    pub fn has_exited_in_time(&self) -> bool {
-        self.connection.is_readable_within(EXIT_TIMEOUT)
+    pub fn await_exit(&self) -> std::result::Result<(), Stuck> {
+        if self.connection.is_readable_within(EXIT_TIMEOUT) { Ok(()) } else { Err(self.connection.stuck()) }
     }
 }
 

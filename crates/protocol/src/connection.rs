@@ -20,7 +20,8 @@ use crate::guest::GuestRequest;
 const TICK: Duration = Duration::from_millis(200);
 const PROBE_INTERVAL: Duration = Duration::from_secs(1);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(4);
-/// A migration that has noted no progress for this long has stopped.
+const PIPE_BUFFER: usize = 512;
+/// A start or a migration that has noted no progress for this long has stopped.
 const MIGRATION_SILENCE: Duration = Duration::from_secs(30);
 
 /// The cause of an error where the daemon runs and does not answer.
@@ -103,17 +104,17 @@ impl Connection {
         }
     }
 
-    fn is_migrating(&self) -> bool {
+    fn is_starting(&self) -> bool {
         let Some(folders) = &self.folders else { return false };
         let noted_at = fs::metadata(folders.migration_note()).and_then(|note| note.modified());
         noted_at.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < MIGRATION_SILENCE))
     }
 
-    fn stuck(&self) -> io::Error {
+    pub fn stuck(&self) -> Stuck {
         let peer = self.reader.get_ref().peer_creds().ok().and_then(|peer| peer.pid());
         let pid = peer.map(i64::from).and_then(|pid| u32::try_from(pid).ok());
         // The system gives 0 for a process in another namespace, where the noted pid would be wrong too.
-        stuck(pid.or_else(|| noted_pid(self.folders.as_ref())).filter(|&pid| pid > 0))
+        Stuck { pid: pid.or_else(|| noted_pid(self.folders.as_ref())).filter(|&pid| pid > 0) }
     }
 }
 
@@ -148,13 +149,13 @@ impl Exchange<'_> {
             return Ok(());
         }
         let connection = &self.connection;
-        if connection.is_migrating() {
+        if connection.is_starting() {
             self.began = Instant::now();
         } else {
             let has_given_up = self.began.elapsed() > timeout || !connection.daemon_answers();
             // The answer, or a migration, may have begun meanwhile.
-            if has_given_up && connection.is_open() && !connection.is_migrating() {
-                return Err(connection.stuck());
+            if has_given_up && connection.is_open() && !connection.is_starting() {
+                return Err(stuck(connection.stuck().pid));
             }
         }
         self.heard_at = Instant::now();
@@ -174,6 +175,10 @@ impl Read for Exchange<'_> {
 
 impl Write for Exchange<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // A write that a named pipe cannot take at once would block for good.
+        if cfg!(windows) && bytes.len() > PIPE_BUFFER && !self.connection.daemon_answers() {
+            return Err(stuck(self.connection.stuck().pid));
+        }
         loop {
             match self.connection.reader.get_mut().write(bytes) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => self.go_on_waiting()?,

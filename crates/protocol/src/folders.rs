@@ -63,11 +63,15 @@ impl Folders {
         self.state.join("daemon.log")
     }
 
+    pub fn daemon_lock(&self) -> PathBuf {
+        self.state.join("daemon.lock")
+    }
+
     pub fn pid_file(&self) -> PathBuf {
         self.state.join("daemon.pid")
     }
 
-    /// Holds how far a migration is. The daemon answers nobody until that is done.
+    /// Is there while the daemon starts, and answers nobody. It holds how far a migration is.
     pub fn migration_note(&self) -> PathBuf {
         self.state.join("migrating")
     }

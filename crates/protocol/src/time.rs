@@ -30,7 +30,12 @@ impl Span {
         self.length.unsigned_abs()
     }
 
-    /// How it was read, since `6m` is easily meant as months: `6 minutes`.
+    /// Whether it is written like `6m`, which is minutes.
+    pub fn may_mean_months(&self) -> bool {
+        self.written.strip_suffix('m').is_some_and(|number| number.trim().parse::<u32>().is_ok())
+    }
+
+    /// How it was read: `6 minutes`.
     pub fn in_words(&self) -> String {
         let printer =
             SpanPrinter::new().designator(Designator::Verbose).spacing(Spacing::BetweenUnitsAndDesignators);

@@ -146,6 +146,7 @@ impl Service {
         // A thread that is stuck may be in a write, for which this would wait.
         if have_ended {
             self.parts.history.flush_reads();
+            self.parts.history.save_clock();
         }
     }
 }

@@ -18,9 +18,12 @@ pub type WallClock = Arc<dyn Fn() -> Micros + Send + Sync>;
 pub type SteadyClock = Arc<dyn Fn() -> Micros + Send + Sync>;
 
 pub(crate) const SECOND: Micros = 1_000_000;
+const DAY: Micros = 24 * 3600 * SECOND;
 const SMALLEST_JUMP: Micros = 10 * SECOND;
 /// Between two runs a jump looks like time with the machine off. Past this, it is taken for a jump.
-const LONGEST_DOWNTIME: Micros = 7 * 24 * 3600 * SECOND;
+const LONGEST_DOWNTIME: Micros = 7 * DAY;
+/// An entry with an expiry is meant to go, so for it a gap this long still counts as time.
+const LONGEST_HOLIDAY: Micros = 90 * DAY;
 const JUMP_LIMIT: usize = 64;
 
 pub fn now() -> Micros {
@@ -38,6 +41,8 @@ struct Jump {
     after: Micros,
     /// Negative where the clock went back.
     size: Micros,
+    /// It may as well have been a long holiday.
+    may_be_downtime: bool,
 }
 
 /// The time now, with all that is known of how the wall clock got here.
@@ -62,9 +67,15 @@ impl Moment {
         later.fold(0, |sum, jump| sum.saturating_add(jump.size))
     }
 
-    /// The lowest value that [`Self::jumped_since`] has.
+    /// The same, less what may have been time with the machine off.
+    pub(crate) fn surely_jumped_since(&self, order: Micros) -> Micros {
+        let later = self.jumps.iter().filter(|jump| jump.after >= order && !jump.may_be_downtime);
+        later.fold(0, |sum, jump| sum.saturating_add(jump.size))
+    }
+
+    /// The lowest value that [`Self::surely_jumped_since`] has.
     pub(crate) fn furthest_back(&self) -> Micros {
-        self.jumps.iter().map(|jump| self.jumped_since(jump.after)).fold(0, Micros::min)
+        self.jumps.iter().map(|jump| self.surely_jumped_since(jump.after)).fold(0, Micros::min)
     }
 }
 
@@ -92,13 +103,15 @@ pub(crate) struct Tick {
 }
 
 impl State {
-    fn note_jump(&mut self, size: Micros) {
+    fn note_jump(&mut self, size: Micros, may_be_downtime: bool) {
         self.latest_jump = Some(size);
         let jumps = &mut self.moment.jumps;
-        jumps.push(Jump { after: self.last, size });
+        jumps.push(Jump { after: self.last, size, may_be_downtime });
         if jumps.len() > JUMP_LIMIT {
+            // Joining two may make an entry younger, and never older.
             let oldest = jumps.remove(0);
-            jumps[0].size = jumps[0].size.saturating_add(oldest.size);
+            jumps[0].size = jumps[0].size.saturating_add(oldest.size.max(0));
+            jumps[0].may_be_downtime = false;
         }
     }
 }
@@ -118,7 +131,7 @@ impl Clock {
             latest_jump: None,
         };
         if !is_new_store && !(-SMALLEST_JUMP..=LONGEST_DOWNTIME).contains(&downtime) {
-            state.note_jump(downtime);
+            state.note_jump(downtime, (0..=LONGEST_HOLIDAY).contains(&downtime));
         }
         Self { wall, steady, state: Mutex::new(state) }
     }
@@ -130,7 +143,7 @@ impl Clock {
         let steady = (self.steady)();
         let jump = now.saturating_sub(state.moment.now).saturating_sub(steady - state.steady);
         if jump.saturating_abs() > SMALLEST_JUMP {
-            state.note_jump(jump);
+            state.note_jump(jump, false);
         }
         state.moment.now = now;
         state.steady = steady;
@@ -149,8 +162,10 @@ impl Clock {
         self.read().latest_jump
     }
 
-    pub fn has_jumped_since(&self, saved: &Moment) -> bool {
-        self.read().moment.jumps != saved.jumps
+    /// Whether the next run would misjudge the time from `saved`.
+    pub fn has_outrun(&self, saved: &Moment) -> bool {
+        let now = &self.read().moment;
+        now.jumps != saved.jumps || now.now.saturating_sub(saved.now) > DAY
     }
 
     /// A time that all committed events are at or before, and all events to come are after.

@@ -41,7 +41,7 @@ impl Socket {
     /// `None` where another daemon runs.
     pub fn claim(folders: &Folders) -> io::Result<Option<Self>> {
         Folders::make_private(&folders.state)?;
-        let lock = Folders::private_file().open(folders.state.join("daemon.lock"))?;
+        let lock = Folders::private_file().open(folders.daemon_lock())?;
         match lock.try_lock() {
             Ok(()) => Ok(Some(Self { place: Place::bind(folders.owner_socket())?, _lock: lock })),
             Err(TryLockError::WouldBlock) => Ok(None),

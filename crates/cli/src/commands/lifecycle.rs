@@ -57,7 +57,7 @@ fn ask_to_stop(mut client: Client) -> Result<(), Stuck> {
     if let Some(stuck) = client.call(call::Stop).err().as_ref().and_then(Stuck::behind) {
         return Err(stuck);
     }
-    if client.has_exited_in_time() { Ok(()) } else { Err(Stuck { pid: Some(client.daemon.pid) }) }
+    client.await_exit()
 }
 
 pub fn status(json: bool) -> Result<()> {

@@ -41,7 +41,7 @@ fn print_report(report: &Rescued) -> Result<()> {
     let entries = |count| plural(count, "entry", "entries");
     let about = if report.lost_is_estimate { "about " } else { "" };
     print(format_args!("Rescued {}; {about}{} lost.", entries(report.entries), report.lost))?;
-    if report.lost_is_estimate {
+    if report.may_be_outdated {
         print("The latest changes may be missing, so check that what you hid is still hidden.")?;
     }
     if report.incomplete > 0 {

@@ -1,19 +1,19 @@
 //! Ending a daemon that does not answer, or does not exit when it is asked.
 
-use std::time::Duration;
+use std::fs::File;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use cliplog_protocol::{Folders, address};
+use cliplog_protocol::Folders;
 
 const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(20);
 
 /// It gets a chance to stop in order first. A kill loses only the copies that wait for the disk.
 pub fn end(folders: &Folders, pid: Option<u32>) -> Result<()> {
     let pid = pid.context("the daemon does not answer, and its pid is not known; end it by hand")?;
-    // The daemon says nothing unasked, so this becomes readable when it has gone.
-    let connection = address::connect(&folders.owner_socket()).ok();
-    let has_exited =
-        || connection.as_ref().is_none_or(|stream| address::is_readable(stream, EXIT_TIMEOUT) == Some(true));
+    let has_exited = || lets_go_in_time(folders);
     let cannot = || format!("cannot end the daemon (pid {pid})");
     #[cfg(unix)]
     {
@@ -28,6 +28,19 @@ pub fn end(folders: &Folders, pid: Option<u32>) -> Result<()> {
     terminate(pid).with_context(cannot)?;
     ensure!(has_exited(), "the daemon (pid {pid}) does not end, as when its disk does not answer");
     Ok(())
+}
+
+/// The daemon holds its lock until it has gone.
+fn lets_go_in_time(folders: &Folders) -> bool {
+    let began = Instant::now();
+    let is_held = || File::open(folders.daemon_lock()).is_ok_and(|lock| lock.try_lock_shared().is_err());
+    while is_held() {
+        if began.elapsed() > EXIT_TIMEOUT {
+            return false;
+        }
+        thread::sleep(POLL);
+    }
+    true
 }
 
 /// It is no failure that the process has gone.

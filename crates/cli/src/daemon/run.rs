@@ -44,8 +44,9 @@ fn serve(ephemeral: bool) -> Result<()> {
     let claimed =
         Socket::claim(&folders).with_context(|| format!("cannot use {}", folders.state.display()))?;
     let socket = claimed.ok_or(Rival)?;
-    // On a full disk, only some messages then lack the pid.
+    // On a full disk, clients then know less.
     drop(fs::write(folders.pid_file(), process::id().to_string()));
+    drop(fs::write(folders.migration_note(), ""));
     let guest_socket = GuestSocket::bind(&folders);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .max_blocking_threads(BLOCKING_THREADS)

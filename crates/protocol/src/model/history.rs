@@ -232,6 +232,8 @@ pub struct Rescued {
     pub lost: u64,
     /// The count of the entries is lost too, so `lost` goes by the traces that were found.
     pub lost_is_estimate: bool,
+    /// An entry may be as it was before its latest edit, pin or hiding.
+    pub may_be_outdated: bool,
     /// Variables, secrets and rules.
     pub definitions: u64,
     pub definitions_lost: u64,

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow::Continue;
 
 use cliplog_protocol::model::{Chosen, Filter, Search};
+use cliplog_protocol::time::Span;
 use cliplog_protocol::{Error, Result};
 use cliplog_store::{EarlierValue, Entry, EntryId, Micros, Position, Snapshot};
 use cliplog_text::fold::fold;
 
+use super::loading::Viewer;
 use super::search::each_match;
 use super::state::History;
 use crate::policy::View;
@@ -23,7 +25,14 @@ impl History {
             return Err(Error::invalid("app", "it is empty"));
         }
         let until = self.period("until", filter.until.as_deref())?.map_or(Micros::MAX, |(_, end)| end);
-        let now = self.now();
+        let moment = self.store.moment();
+        let now = moment.now;
+        // A span back from a clock that has jumped ahead would take everything.
+        let least_age =
+            filter.until.as_deref().and_then(|until| until.trim_end_matches(" ago").parse::<Span>().ok());
+        let is_old_enough = |entry: &Entry| {
+            least_age.as_ref().is_none_or(|age| entry.time_of_age(age.micros(), &moment) <= now)
+        };
         // Entries dated ahead of a clock that was set back are not the last ones.
         let period = match &filter.last {
             Some(span) => now.saturating_sub(span.micros())..=until.min(now.saturating_add(CLOCK_SLACK)),
@@ -35,10 +44,11 @@ impl History {
             app.as_ref().is_none_or(|app| name().is_some_and(|name| fold(&name).contains(app)))
         };
         let mut chosen = Chosen::default();
-        for id in candidates(view, &snapshot, filter, *period.start())? {
+        for id in self.candidates(view, &snapshot, filter, *period.start())? {
             let Some(entry) = snapshot.entry(id)? else { continue };
+            let is_in_time = period.contains(&entry.copied_at) && is_old_enough(&entry);
             let is_of_kind = filter.kind.is_none_or(|kind| entry.kind == kind);
-            if !is_of_kind || !period.contains(&entry.copied_at) || !is_from_app(&entry) {
+            if !is_of_kind || !is_in_time || !is_from_app(&entry) {
                 continue;
             }
             if entry.pinned && !filter.takes_pins {
@@ -50,40 +60,51 @@ impl History {
         }
         Ok(chosen)
     }
-}
 
-fn candidates(view: &View, snapshot: &Snapshot, filter: &Filter, since: Micros) -> Result<BTreeSet<EntryId>> {
-    let mut ids = BTreeSet::from_iter(filter.ids.iter().copied());
-    if let Some(text) = &filter.matching {
-        let holders = matching(view, snapshot, text)?;
-        return Ok(if ids.is_empty() { holders } else { &ids & &holders });
-    }
-    if ids.is_empty() {
-        for position in snapshot.positions(Position { at: since, id: 0 }..=Position::LAST)? {
-            ids.insert(position?.id);
+    fn candidates(
+        &self,
+        view: &View,
+        snapshot: &Snapshot,
+        filter: &Filter,
+        since: Micros,
+    ) -> Result<BTreeSet<EntryId>> {
+        let mut ids = BTreeSet::from_iter(filter.ids.iter().copied());
+        if let Some(text) = &filter.matching {
+            let holders = self.matching(view, snapshot, text)?;
+            return Ok(if ids.is_empty() { holders } else { &ids & &holders });
         }
+        if ids.is_empty() {
+            for position in snapshot.positions(Position { at: since, id: 0 }..=Position::LAST)? {
+                ids.insert(position?.id);
+            }
+        }
+        Ok(ids)
     }
-    Ok(ids)
-}
 
-fn matching(view: &View, snapshot: &Snapshot, text: &str) -> Result<BTreeSet<EntryId>> {
-    if text.is_empty() {
-        return Err(Error::invalid("match", "it is empty"));
+    fn matching(&self, view: &View, snapshot: &Snapshot, text: &str) -> Result<BTreeSet<EntryId>> {
+        if text.is_empty() {
+            return Err(Error::invalid("match", "it is empty"));
+        }
+        let pattern = Search { query: Some(text.to_owned()), ..Search::default() }.pattern()?;
+        let mut ids = BTreeSet::new();
+        each_match(view, snapshot, &pattern, |entry| {
+            ids.insert(entry.id);
+            Continue(())
+        })?;
+        let viewer = Viewer::new(view, snapshot);
+        for id in self.strikes.all_set_aside() {
+            let face = snapshot.entry(id)?.and_then(|entry| viewer.face(&entry));
+            ids.extend(face.and_then(|face| pattern.find(&face.text)).map(|_| id));
+        }
+        // The index holds no earlier values, and what was edited out must be erased too.
+        let matches = |value: &EarlierValue| {
+            let content = snapshot.textual_content(&value.parts);
+            content.is_ok_and(|content| pattern.find(&content.text()).is_some())
+        };
+        for position in snapshot.positions(Position::FIRST..=Position::LAST)? {
+            let entry = snapshot.entry(position?.id)?;
+            ids.extend(entry.filter(|entry| entry.earlier.iter().any(matches)).map(|entry| entry.id));
+        }
+        Ok(ids)
     }
-    let pattern = Search { query: Some(text.to_owned()), ..Search::default() }.pattern()?;
-    let mut ids = BTreeSet::new();
-    each_match(view, snapshot, &pattern, |entry| {
-        ids.insert(entry.id);
-        Continue(())
-    })?;
-    // The index holds no earlier values, and what was edited out must be erased too.
-    let matches = |value: &EarlierValue| {
-        let content = snapshot.textual_content(&value.parts);
-        content.is_ok_and(|content| pattern.find(&content.text()).is_some())
-    };
-    for position in snapshot.positions(Position::FIRST..=Position::LAST)? {
-        let entry = snapshot.entry(position?.id)?;
-        ids.extend(entry.filter(|entry| entry.earlier.iter().any(matches)).map(|entry| entry.id));
-    }
-    Ok(ids)
 }

@@ -1,15 +1,18 @@
 //! The limits that are in force, which lag behind the settings while those would erase much.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use cliplog_protocol::model::EntryId;
 use cliplog_store::Retention;
 
+use crate::settings::Config;
+
 pub(super) struct Limits {
     /// `None` in a history that has never noted any.
     pub in_force: Option<Retention>,
     /// The settings as they were last judged.
-    pub judged: Option<Retention>,
+    pub judged: Option<Arc<Config>>,
     pub import: Option<Import>,
     /// The last oversized entry that was evicted.
     pub evicted_oversized: Option<(EntryId, u64)>,
@@ -17,6 +20,7 @@ pub(super) struct Limits {
 
 /// An import under way. Nothing is evicted until it is known what all of it would push out.
 pub(super) struct Import {
+    pub has_parts: bool,
     pub entries_before: u64,
     pub last_id_before: EntryId,
     pub last_part_at: Instant,

@@ -2,12 +2,14 @@
 
 use cliplog_formats::Content;
 use cliplog_protocol::Result;
+use cliplog_protocol::model::{Effect, ListedRule, Rule, RuleKind};
 use cliplog_store::{Actor, Batch, Derivation, Derived, Entry, EntryId, Shelf};
 
 use super::erasing::{Erasure, erase_in};
 use super::keeping::{Kept, hide};
 use super::state::History;
 use crate::policy::{Arrival, Source, View};
+use crate::rules::label;
 
 /// An image that waits for text recognition.
 pub(crate) struct UnreadImage {
@@ -54,12 +56,28 @@ impl History {
         })
     }
 
+    fn predates_an_erasing_trigger(&self, entry: &Entry) -> Result<bool> {
+        let snapshot = self.store.snapshot()?;
+        for ListedRule { named, .. } in self.policy().rules.iter() {
+            let Rule::Trigger(trigger) = &named.rule else { continue };
+            let erases = matches!(trigger.effect, Effect::Forget | Effect::Expire);
+            let reads_text = trigger.regex.is_some() || trigger.credential;
+            let label = label(RuleKind::Trigger, &named.name);
+            if erases
+                && reads_text
+                && snapshot.defined_at(Shelf::OwnerRules, &label)? > Some(entry.position().at)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// The clipboard is not told of an image that this forgets: the user may be about to paste it.
     pub fn keep_recognised(&self, image: &UnreadImage, text: String) -> Result<()> {
         let source = Source::Recognised(image.content.size() as u64);
         // Triggers erase later copies only, and an image may have waited for months.
-        let rules_changed_at = self.store.snapshot()?.last_defined(Shelf::OwnerRules)?;
-        let predates_rules = rules_changed_at > Some(image.entry.position().at);
+        let predates_rules = self.predates_an_erasing_trigger(&image.entry)?;
         let verdict = self.admit(Arrival {
             app: image.app.clone(),
             entry: predates_rules.then_some(image.entry.id),

@@ -1,10 +1,11 @@
 //! Erasing what has expired or is over the limits, and holding back a limit that would erase much.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use cliplog_protocol::model::{Limit, Pruning};
-use cliplog_protocol::time::Micros;
+use cliplog_protocol::time::{Micros, Span};
 use cliplog_protocol::{Result, without_panic};
 use cliplog_store::{Actor, Batch, Retention, is_much};
 
@@ -54,7 +55,7 @@ impl History {
         self.judge_import(limits)?;
         self.judge_settings(limits)?;
         let evicted = self.evict(limits)?;
-        self.store.save_jumps()?;
+        self.store.save_clock()?;
         Ok(evicted)
     }
 
@@ -74,19 +75,23 @@ impl History {
 
     /// Puts each changed setting in force, unless it would erase much.
     fn judge_settings(&self, limits: &mut Limits) -> Result<()> {
-        let wanted = self.policy().config.retention();
-        if limits.judged == Some(wanted) {
+        let config = self.policy().config.clone();
+        let wanted = config.retention();
+        if limits.judged.as_ref().is_some_and(|judged| Arc::ptr_eq(judged, &config)) {
             return Ok(());
         }
         let snapshot = self.store.snapshot()?;
         let mut moment = self.store.moment();
         // The first release noted no limits, and has been keeping to these.
-        if limits.in_force.is_some() {
+        let is_upgrade = limits.in_force.is_none() && snapshot.entry_count()? > 0;
+        if !is_upgrade {
             moment.now = moment.now.saturating_add(LOOKAHEAD);
         }
         let mut in_force = limits.in_force();
         for setting in Setting::ALL {
-            if !setting.differs(wanted, in_force) {
+            let is_in_doubt =
+                matches!(setting, Setting::Age) && config.max_age.as_ref().is_some_and(Span::may_mean_months);
+            if !setting.differs(wanted, in_force) || (is_in_doubt && !is_upgrade) {
                 continue;
             }
             let erased_by = |source| {
@@ -99,15 +104,11 @@ impl History {
             }
         }
         drop(snapshot);
-        limits.judged = Some(wanted);
-        self.put_in_force(limits, in_force);
-        Ok(())
-    }
-
-    fn put_in_force(&self, limits: &mut Limits, in_force: Retention) {
+        limits.judged = Some(config);
         if limits.in_force.replace(in_force) != Some(in_force) {
             self.save_limits(in_force);
         }
+        Ok(())
     }
 
     /// Limits that were not saved are judged anew at the next start.
@@ -121,15 +122,20 @@ impl History {
         }
     }
 
-    pub(super) fn begin_import_part(&self) -> Result<()> {
+    pub(super) fn begin_import_part(&self, is_last: bool) -> Result<()> {
         let mut limits = self.limits.lock();
         if let Some(import) = &mut limits.import {
             import.last_part_at = Instant::now();
             return Ok(());
         }
         self.judge_settings(&mut limits)?;
+        if !is_last {
+            // Should the daemon end before the import does, its next start judges these limits anew.
+            self.save_limits(Setting::Age.copy(limits.in_force(), Retention::UNLIMITED));
+        }
         let snapshot = self.store.snapshot()?;
         limits.import = Some(Import {
+            has_parts: !is_last,
             entries_before: snapshot.entry_count()?,
             last_id_before: snapshot.last_id()?,
             last_part_at: Instant::now(),
@@ -159,7 +165,9 @@ impl History {
             }
         }
         drop(snapshot);
-        self.put_in_force(limits, in_force);
+        if limits.in_force.replace(in_force) != Some(in_force) || import.has_parts {
+            self.save_limits(in_force);
+        }
         Ok(())
     }
 
@@ -216,6 +224,13 @@ impl History {
         Ok((described, notes))
     }
 
+    /// For a stop, so that the next start does not take an idle week for a jump of the clock.
+    pub fn save_clock(&self) {
+        if let Err(error) = self.store.save_clock() {
+            tracing::debug!("the time is not noted: {error}");
+        }
+    }
+
     /// How long it is until there is something to enforce, where there will be.
     pub fn next_expiry(&self) -> Result<Option<Duration>> {
         let limits = self.limits.lock();
@@ -243,7 +258,7 @@ fn describe(config: &Config, in_force: Retention) -> Vec<Limit> {
 
 fn waiting_note(Limit { name, read_as, .. }: &Limit) -> String {
     let means_minutes = read_as.ends_with("minute") || read_as.ends_with("minutes");
-    let hint = if means_minutes { " Months are written as in \"6mo\"." } else { "" };
+    let hint = if means_minutes { " Write \"mo\" for months, or \"min\" for minutes." } else { "" };
     format!(
         "{name} is read as {read_as}, which would erase much of the history, so it erases nothing until \
          `cliplog prune --yes`.{hint}"

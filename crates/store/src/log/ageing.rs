@@ -13,14 +13,17 @@ use crate::error::Result;
 const LATENESS_SHARE: Micros = 100;
 const LONGEST_LATENESS: Micros = 3600 * SECOND;
 
-/// The time on today's wall clock at which the entry is `age` old.
-pub(super) fn time_of_age(entry: &Entry, age: Micros, moment: &Moment) -> Micros {
-    let mut jumped = moment.jumped_since(entry.position().at);
-    // A step back may have been undone unseen, so it only counts while the entry's date is to come.
-    if entry.copied_at <= moment.now {
-        jumped = jumped.max(0);
+/// A step back may have been undone unseen, so it only counts while the entry's date is to come.
+fn counted(jumped: Micros, entry: &Entry, moment: &Moment) -> Micros {
+    if entry.copied_at <= moment.now { jumped.max(0) } else { jumped }
+}
+
+impl Entry {
+    /// The time on today's wall clock at which it is `age` old.
+    pub fn time_of_age(&self, age: Micros, moment: &Moment) -> Micros {
+        let jumped = counted(moment.jumped_since(self.position().at), self, moment);
+        self.copied_at.saturating_add(age).saturating_add(jumped)
     }
-    entry.copied_at.saturating_add(age).saturating_add(jumped)
 }
 
 impl<M: Mode> Reader<'_, M> {
@@ -52,7 +55,7 @@ impl<M: Mode> Reader<'_, M> {
         let Some(age) = max_age else { return Ok(None) };
         let lateness = (age / LATENESS_SHARE).min(LONGEST_LATENESS);
         let oldest = self.oldest_unpinned()?.next().transpose()?;
-        Ok(oldest.map(|entry| time_of_age(&entry, age, moment).saturating_add(lateness)))
+        Ok(oldest.map(|entry| entry.time_of_age(age, moment).saturating_add(lateness)))
     }
 
     /// At most `most` of the entries whose own time is up. Only the owner's pin spares one.
@@ -72,7 +75,7 @@ impl<M: Mode> Reader<'_, M> {
     }
 
     fn time_of_expiry(&self, at: Micros, id: EntryId, moment: &Moment) -> Result<Micros> {
-        let jumped = self.entry(id)?.map_or(0, |entry| moment.jumped_since(entry.expiry_set_at));
-        Ok(at.saturating_add(jumped))
+        let jumped = |entry: Entry| counted(moment.surely_jumped_since(entry.expiry_set_at), &entry, moment);
+        Ok(at.saturating_add(self.entry(id)?.map_or(0, jumped)))
     }
 }

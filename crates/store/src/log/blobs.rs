@@ -7,12 +7,11 @@ use zstd::bulk::Compressor;
 
 use super::event::BlobId;
 use super::reader::Reader;
-use super::tables::Writing;
+use super::tables::{Writing, chunk_key};
 use crate::error::Result;
 use crate::sealing::{Role, Slot, random};
 
 const COMPRESSION_LEVEL: i32 = 1;
-const LARGE: usize = 16 << 10;
 
 type Target<'t> = Reader<'t, Writing<'t>>;
 
@@ -55,13 +54,11 @@ impl BlobWriter {
             Some(compressor) => compressor,
             none => none.insert(Compressor::new(COMPRESSION_LEVEL)?),
         };
-        let sealed = vault.seal(bytes, &seed, compressor)?;
-        if sealed.len() >= LARGE {
-            log.tables.large_blobs.insert(slot, &*sealed)?;
-            log.tables.blobs.insert(slot, &[][..])?;
-        } else {
-            log.tables.blobs.insert(slot, &*sealed)?;
-        }
+        let chunks = &mut log.tables.chunks;
+        let store_chunk =
+            |number, chunk: &[u8]| Ok(chunks.insert(chunk_key(slot, number), chunk).map(drop)?);
+        let sealed = vault.seal(bytes, &seed, compressor, store_chunk)?;
+        log.tables.blobs.insert(slot, &*sealed)?;
         Ok(BlobId(slot))
     }
 
@@ -81,9 +78,10 @@ impl BlobWriter {
         for &slot in &self.released {
             let is_unused = log.tables.holders.range((slot, 0)..=(slot, u64::MAX))?.next().is_none();
             if is_unused {
-                let is_large = log.tables.blobs.remove(slot)?.is_some_and(|row| row.value().is_empty());
-                if is_large {
-                    log.tables.large_blobs.remove(slot)?;
+                log.tables.blobs.remove(slot)?;
+                let mut number = 1;
+                while log.tables.chunks.remove(chunk_key(slot, number))?.is_some() {
+                    number += 1;
                 }
                 log.tables.doomed.insert(slot, ())?;
             }

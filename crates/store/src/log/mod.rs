@@ -42,4 +42,4 @@ pub(crate) use replay::{Readiness, prepare};
 pub use retention::is_much;
 pub(crate) use segments::{SegmentRecord, Stretch};
 pub use tables::Mode;
-pub(crate) use tables::{EVENT_HOLDER, Reading, Tables, is_mid_replay};
+pub(crate) use tables::{EVENT_HOLDER, Reading, Tables, chunk_key, is_mid_replay};

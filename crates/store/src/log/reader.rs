@@ -8,7 +8,7 @@ use redb::{ReadableTable, ReadableTableMetadata};
 
 use super::entry::{Entry, Position};
 use super::event::{BlobId, Change, Device, EntryId, Event, Part, Shelf};
-use super::tables::{EVENT_HOLDER, Mode, Tables};
+use super::tables::{EVENT_HOLDER, Mode, Tables, chunk_key};
 use crate::clock::Micros;
 use crate::error::{Error, Result};
 use crate::sealing::{DAMAGED_BLOB, Role, Slot, Vault};
@@ -26,11 +26,10 @@ impl<M: Mode> Reader<'_, M> {
     }
 
     pub fn blob(&self, id: BlobId) -> Result<Bytes> {
-        let mut sealed = self.tables.blobs.get(id.0)?.ok_or(DAMAGED_BLOB)?.value().to_vec();
-        if sealed.is_empty() {
-            sealed = self.tables.large_blobs.get(id.0)?.ok_or(DAMAGED_BLOB)?.value().to_vec();
-        }
-        self.vault.open(id.0, sealed)
+        let sealed = self.tables.blobs.get(id.0)?.ok_or(DAMAGED_BLOB)?.value().to_vec();
+        let find_chunk =
+            |number| Ok(self.tables.chunks.get(chunk_key(id.0, number))?.map(|row| row.value().to_vec()));
+        self.vault.open(id.0, sealed, find_chunk)
     }
 
     /// A name or a recognised text. One that is damaged costs only itself.
@@ -289,10 +288,9 @@ impl<M: Mode> Reader<'_, M> {
         }
     }
 
-    /// The place in the order at which a name on the shelf was last set.
-    pub fn last_defined(&self, shelf: Shelf) -> Result<Option<Micros>> {
-        let numbers = self.defining_events(shelf)?.collect::<Result<Vec<_>>>()?;
-        numbers.into_iter().max().map(|number| Ok(self.event(number)?.at)).transpose()
+    /// The place in the order at which the name was last set.
+    pub fn defined_at(&self, shelf: Shelf, name: &str) -> Result<Option<Micros>> {
+        self.defining_event(shelf, name)?.map(|number| Ok(self.event(number)?.at)).transpose()
     }
 
     pub fn definition_count(&self, shelf: Shelf) -> Result<usize> {

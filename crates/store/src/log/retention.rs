@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use redb::{ReadableTable, ReadableTableMetadata};
 
-use super::ageing::time_of_age;
 use super::entry::Entry;
 use super::event::EntryId;
 use super::limits::Retention;
@@ -148,7 +147,7 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
         let Some(age) = max_age.filter(|_| is_due) else { return Ok(()) };
         for entry in self.log.oldest_unpinned()? {
             let entry = entry?;
-            if self.is_full() || time_of_age(&entry, age, moment) > moment.now {
+            if self.is_full() || entry.time_of_age(age, moment) > moment.now {
                 break;
             }
             self.take(&entry);
@@ -225,6 +224,7 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
             oldest = self.oldest_to_fit()?;
         }
         self.chosen.extend(oldest);
+        self.chosen.truncate(self.most);
         Ok(())
     }
 
@@ -239,7 +239,8 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
         let mut left = self.used;
         let mut room_for_guests_pins = self.limit.share();
         for entry in self.log.oldest_unpinned()? {
-            if !left.exceeds(goal) || self.chosen.len() + oldest.len() >= self.most {
+            let has_enough = oldest.len() >= self.most && is_much(oldest.len(), self.used.entries);
+            if !left.exceeds(goal) || has_enough {
                 break;
             }
             let entry = entry?;

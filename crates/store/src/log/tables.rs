@@ -76,10 +76,9 @@ tables! {
     records {
         counters: u8 => &'static [u8],
         events: u64 => &'static [u8],
-        /// Empty where the blob is in `large_blobs`.
         blobs: Slot => &'static [u8],
-        /// Apart, since redb reads a whole leaf, and a small blob could share one with a large blob.
-        large_blobs: Slot => &'static [u8],
+        /// The bytes of large blobs, by [`chunk_key`].
+        chunks: u64 => &'static [u8],
         /// The random id that each [`Device`] stands for.
         devices: u32 => [u8; 16],
         /// Slots to overwrite, which stay listed until that is certain.
@@ -108,6 +107,10 @@ tables! {
         definitions: (u8, Slot) => u64,
         notes: u64 => (),
     }
+}
+
+pub(crate) fn chunk_key(slot: Slot, number: u32) -> u64 {
+    u64::from(slot) << 32 | u64::from(number)
 }
 
 pub(crate) const EVENT_HOLDER: u64 = 1 << 63;

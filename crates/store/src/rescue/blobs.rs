@@ -6,15 +6,17 @@ use bytes::Bytes;
 
 use super::pages::{Pages, Shape, Span};
 use crate::error::Result;
-use crate::log::BlobId;
+use crate::log::{BlobId, chunk_key};
 use crate::sealing::{DAMAGED_BLOB, TAG_LEN, Vault};
 
-const SHAPE: Shape = Shape { key: Some(4), value: None };
+const BLOBS: Shape = Shape { key: Some(4), value: None };
+const CHUNKS: Shape = Shape { key: Some(8), value: None };
 
 pub(super) struct Blobs {
     vault: Vault,
-    /// Freed pages hold older copies, and blobs that once had the same slot.
-    candidates: HashMap<u32, Vec<Span>>,
+    /// By [`chunk_key`], with 0 for the blob itself. Freed pages hold older copies, and blobs that once
+    /// had the same slot.
+    candidates: HashMap<u64, Vec<Span>>,
 }
 
 impl Blobs {
@@ -23,22 +25,40 @@ impl Blobs {
     }
 
     pub fn gather(&mut self, pages: &Pages, offset: u64) {
-        let Some(rows) = pages.leaf(offset, SHAPE) else { return };
-        let slots = pages.keys(&rows);
-        // Other tables' leaves read as this shape too, but not as rising keys.
-        let falls = slots.windows(2).filter(|pair| pair[0] >= pair[1]).count();
-        if falls > 1 + slots.len() / 4 {
-            return;
+        for (slot, span) in rows_of(pages, offset, BLOBS) {
+            self.candidates.entry(chunk_key(slot as u32, 0)).or_default().push(span);
         }
-        for (slot, row) in slots.into_iter().zip(rows) {
-            if row.value.end > row.value.start + TAG_LEN as u64 && row.value.end <= pages.len {
-                self.candidates.entry(slot as u32).or_default().push(row.value);
+        // Events and entries have this shape too. Chunks stand one or two to a leaf.
+        let chunks = rows_of(pages, offset, CHUNKS);
+        if chunks.len() <= 2 || chunks.iter().any(|&(key, _)| key > u32::MAX.into()) {
+            for (key, span) in chunks {
+                self.candidates.entry(key).or_default().push(span);
             }
         }
     }
 
     pub fn open(&self, pages: &Pages, BlobId(slot): BlobId) -> Result<Bytes> {
-        let mut candidates = self.candidates.get(&slot).into_iter().flatten();
-        candidates.find_map(|span| self.vault.open(slot, pages.read(span)).ok()).ok_or(DAMAGED_BLOB)
+        let candidates = |number| {
+            let spans = self.candidates.get(&chunk_key(slot, number)).into_iter().flatten();
+            spans.map(|span| pages.read(span))
+        };
+        let open = |sealed| self.vault.open(slot, sealed, |number| Ok(candidates(number))).ok();
+        candidates(0).find_map(open).ok_or(DAMAGED_BLOB)
     }
+}
+
+/// The rows that could hold something sealed.
+fn rows_of(pages: &Pages, offset: u64, shape: Shape) -> Vec<(u64, Span)> {
+    let rows = pages.leaf(offset, shape).unwrap_or_default();
+    let keys = pages.keys(&rows);
+    // Other tables' leaves read as this shape too, but not as rising keys.
+    let falls = keys.windows(2).filter(|pair| pair[0] >= pair[1]).count();
+    if falls > 1 + keys.len() / 4 {
+        return Vec::new();
+    }
+    let is_plausible = |value: &Span| value.end > value.start + TAG_LEN as u64 && value.end <= pages.len;
+    keys.into_iter()
+        .zip(rows.into_iter().map(|row| row.value))
+        .filter(|(_, value)| is_plausible(value))
+        .collect()
 }

@@ -33,6 +33,8 @@ pub struct Remains {
     definitions: Vec<Definition>,
     /// How many entries the history had, where even that is not lost.
     pub entry_count: Option<u64>,
+    /// An entry may be as it was before its latest change.
+    pub may_be_outdated: bool,
     /// The slot file names another master key, or is damaged where it names it.
     pub doubts_key: bool,
 }
@@ -61,11 +63,12 @@ impl Remains {
             records.gather(offset);
         }
         let entry_count = records.entry_count();
+        let may_be_outdated = records.may_be_outdated();
         let mut entries = BTreeMap::new();
         let definitions = records.resolve(|entry| {
             entries.extend(postcard::to_stdvec(&entry).map(|bytes| (entry.position(), bytes)));
         });
-        Ok(Self { pages, blobs, entries, definitions, entry_count, doubts_key })
+        Ok(Self { pages, blobs, entries, definitions, entry_count, may_be_outdated, doubts_key })
     }
 
     /// Oldest first. Their blobs may be lost.

@@ -74,6 +74,11 @@ impl<'p> Records<'p> {
         self.entries.length
     }
 
+    /// Whether an entry's latest change may be lost from both tables.
+    pub fn may_be_outdated(&self) -> bool {
+        !self.events.is_whole() && !self.entries.is_whole()
+    }
+
     pub fn gather(&mut self, offset: u64) {
         let has_holes = !self.events.is_whole() || !self.entries.is_whole();
         if !has_holes || self.events.reached.contains(&offset) || self.entries.reached.contains(&offset) {
@@ -118,8 +123,8 @@ impl<'p> Records<'p> {
         self.read_log(&certain, &mut log);
         for stray in self.stray_entries.values() {
             log.by_entry.entry(stray.id).or_default();
-            for part in &stray.parts {
-                log.note_use(part.blob, stray.global_id.sequence, Some(stray.id));
+            for blob in stray.blobs() {
+                log.note_use(blob, stray.global_id.sequence, Some(stray.id));
             }
         }
         for (&id, events) in &log.by_entry {
@@ -132,7 +137,9 @@ impl<'p> Records<'p> {
         }
         let definitions = std::mem::take(&mut log.definitions).into_iter();
         let was_there = |(number, definition): &(u64, Definition)| {
-            self.events.rows.contains_key(number) || !log.may_be_reused(definition.body, *number, None)
+            let may_be_anothers = |blob| log.may_be_reused(blob, *number, None);
+            self.events.rows.contains_key(number)
+                || ![definition.name, definition.body].into_iter().any(may_be_anothers)
         };
         definitions.filter(was_there).map(|(_, definition)| definition).collect()
     }
@@ -142,7 +149,7 @@ impl<'p> Records<'p> {
         for (&number, span) in self.events.rows.iter().chain(&self.stray_events) {
             let Some(event) = Event::decode_exactly(number, &self.pages.read(span)) else { continue };
             let id = event.change.entry();
-            for blob in values_in(&event.change).into_iter().filter(|_| has_holes) {
+            for blob in blobs_in(&event.change).into_iter().filter(|_| has_holes) {
                 log.note_use(blob, number, id);
             }
             match event.change {
@@ -185,15 +192,23 @@ impl<'p> Records<'p> {
     }
 }
 
-/// The blobs that an event brings, other than names of applications.
-fn values_in(change: &Change) -> Vec<BlobId> {
+fn blobs_in(change: &Change) -> Vec<BlobId> {
     match *change {
-        Change::Added { ref parts, .. } | Change::Edited { ref parts, .. } => {
-            parts.iter().map(|part| part.blob).collect()
+        Change::Added { ref parts, app, .. } => parts.iter().map(|part| part.blob).chain(app).collect(),
+        Change::Edited { ref parts, .. } => parts.iter().map(|part| part.blob).collect(),
+        Change::Attached { ref formats, .. } => {
+            formats.iter().flat_map(|format| [format.name, format.blob]).collect()
         }
         Change::Recognised { text, .. } => vec![text.blob],
         Change::Defined { name, body, .. } => vec![name, body],
-        Change::Noted { body } | Change::Derived { value: Some(body), .. } => vec![body],
-        _ => Vec::new(),
+        Change::Noted { body: blob } | Change::Sourced { address: blob, .. } => vec![blob],
+        Change::CopiedAgain { app: blob, .. }
+        | Change::Arranged { name: blob, .. }
+        | Change::Derived { value: blob, .. } => Vec::from_iter(blob),
+        Change::Pinned { .. }
+        | Change::Hidden { .. }
+        | Change::Allowed { .. }
+        | Change::Expires { .. }
+        | Change::Forgotten { .. } => Vec::new(),
     }
 }

@@ -78,10 +78,10 @@ impl Store {
         self.clock.latest_jump()
     }
 
-    /// Every commit saves the clock's jumps. This makes one for them where none has come.
-    pub fn save_jumps(&self) -> Result<()> {
+    /// Every commit saves the time and the clock's jumps. This makes one for them where none has come.
+    pub fn save_clock(&self) -> Result<()> {
         let saved = self.snapshot()?.tables.counters()?.moment.unwrap_or_default();
-        if self.clock.has_jumped_since(&saved) { self.write(|_| Ok(())) } else { Ok(()) }
+        if self.clock.has_outrun(&saved) { self.write(|_| Ok(())) } else { Ok(()) }
     }
 
     fn with_database<T>(&self, work: impl FnOnce(&Database) -> Result<T>) -> Result<T> {

@@ -30,7 +30,7 @@ struct Judged {
 impl History {
     /// Imports whole lines, the first of which has the number `first`. Bad ones are reported and passed over.
     pub fn import(&self, lines: &[u8], first: usize, is_last: bool) -> Result<Imported> {
-        self.begin_import_part()?;
+        self.begin_import_part(is_last)?;
         let policy = self.policy();
         let mut report = Imported::default();
         let mut entries = Vec::new();

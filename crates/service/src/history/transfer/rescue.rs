@@ -85,6 +85,7 @@ impl Writer<'_> {
             self.is_hidden.insert(entry.id, entry.hidden);
         }
         self.report.lost = remains.entry_count.unwrap_or(found).saturating_sub(self.report.entries);
+        self.report.may_be_outdated = remains.may_be_outdated;
         self.report.lost_is_estimate = remains.entry_count.is_none();
         Ok(())
     }
