@@ -13,6 +13,8 @@ mod masking;
 #[cfg(target_os = "linux")]
 mod measure;
 #[cfg(target_os = "linux")]
+mod repeats;
+#[cfg(target_os = "linux")]
 mod scale;
 #[cfg(target_os = "linux")]
 mod search;
@@ -24,12 +26,13 @@ mod upgrade;
 #[cfg(target_os = "linux")]
 fn main() {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 11] = [
         ("capture", capture::rate),
         ("read", capture::read),
         ("start", capture::start),
         ("masking", masking::run),
         ("large", large::run),
+        ("repeats", repeats::run),
         ("100k", || scale::run(100_000)),
         ("1m", || scale::run(1_000_000)),
         ("load", load::run),

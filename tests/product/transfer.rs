@@ -84,6 +84,21 @@ fn earlier_values_have_a_limit() {
 }
 
 #[test]
+fn repeated_lines_all_count_and_name_a_limited_number_of_applications() {
+    let cliplog = in_memory();
+    let line = |number: usize| {
+        let copied_at = format!("2024-01-01T00:{:02}:{:02}Z", number / 60, number % 60);
+        json!({"text": "same", "copiedAt": copied_at, "app": format!("app {number}")})
+    };
+    cliplog.feed(&["import", "-"], lines((0..300).map(line)));
+    let entry: Value = serde_json::from_str(&cliplog.run(&["export"])).unwrap();
+    assert_eq!(entry["copyCount"], 300);
+    assert_eq!(entry["copiedAt"], "2024-01-01T00:04:59Z");
+    assert_eq!(entry["app"], "app 100");
+    cliplog.run(&["verify"]);
+}
+
+#[test]
 fn a_guests_rule_does_not_push_the_owners_out_of_a_backup() {
     let (source, target) = (in_memory(), in_memory());
     source.run(&["trigger", "set", "cards", "--regex", "4111", "--forget"]);

@@ -251,6 +251,11 @@ impl Entry {
         Position { at: self.place, id: self.id }
     }
 
+    /// How many labels, such as names of applications, only its past events hold. Each slows every change.
+    pub fn past_labels(&self) -> usize {
+        self.retired.len()
+    }
+
     pub fn is_pinned_by_owner(&self) -> bool {
         self.pinned && self.pinned_by == Actor::Owner
     }

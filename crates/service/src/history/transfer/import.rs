@@ -17,6 +17,8 @@ use crate::history::state::History;
 use crate::policy::{Arrival, Policy, Source, Verdict, admit};
 
 const APP_LIMIT: usize = 256;
+/// Past this, a repeated line no longer changes its entry's application, so that an import stays linear.
+const PAST_APPS_LIMIT: usize = 100;
 
 /// An entry's line, with a verdict on each of its values.
 struct Judged {
@@ -129,7 +131,8 @@ impl Judged {
         let twin = self.twin(twins.of(batch, &parts)?, from.copied_at);
         let (mut entry, taken) = match twin.map(|twin| batch.entry(twin.id)).transpose()?.flatten() {
             Some(twin) if from.copied_at.is_some_and(|at| at > twin.copied_at) => {
-                (batch.copy_again(twin.id, from)?, Taken::AlreadyThere)
+                let app = from.app.filter(|_| twin.past_labels() < PAST_APPS_LIMIT);
+                (batch.copy_again(twin.id, Provenance { app, ..from })?, Taken::AlreadyThere)
             }
             Some(twin) => (twin, Taken::AlreadyThere),
             None => (self.add(batch, present, parts, from, now)?, Taken::Added),
