@@ -91,7 +91,7 @@ fn describe(view: &View, snapshot: &Snapshot, event: &Event) -> Option<Happening
         detail: None,
     };
     let is_hidden = hidden_test(snapshot);
-    let about_entry = |id| About::Entry(snapshot.entry(id).ok().flatten());
+    let about_entry = |id| About::Entry(snapshot.entry(id).ok().flatten().map(Box::new));
     let (what, about) = match event.change {
         Change::Added { id, origin, .. } | Change::CopiedAgain { id, origin, .. } => match origin {
             Origin::Copied => ("copied", about_entry(id)),

@@ -10,7 +10,7 @@ use crate::rules::StoredVariable;
 pub(crate) enum About<'a> {
     Clipboard,
     /// `None` where it is gone.
-    Entry(Option<Entry>),
+    Entry(Option<Box<Entry>>),
     /// This many entries were erased. The event names those that guests could see.
     Erasure(usize),
     /// A shared rule, or a variable that guests could see until it was removed.
