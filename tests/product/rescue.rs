@@ -172,9 +172,8 @@ fn whatever_page_is_cut_zeroed_or_flipped_nothing_is_invented_and_the_loss_is_co
                 assert!(known.contains(line) || (!is_certain && has_known_text()), "{case}: {line}");
             }
             let count = |name: &str| report[name].as_u64().unwrap();
-            if report["lostIsEstimate"] == false {
-                assert_eq!(count("entries") + count("lost"), total, "{case}");
-            }
+            let tolerance = if report["lostIsEstimate"] == true { total / 20 } else { 0 };
+            assert!((count("entries") + count("lost")).abs_diff(total) <= tolerance, "{case}: {report}");
             assert!(kind == 0 || count("entries") * 100 >= total * 90, "{case}: {report}");
 
             let start = cliplog.output(&["start"], b"");

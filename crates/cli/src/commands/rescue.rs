@@ -29,6 +29,9 @@ pub fn run(output: &Path, secrets: bool, json: bool) -> Result<()> {
         return Ok(print_json(&report)?);
     }
     print_report(&report)?;
+    if report.entries == 0 && report.definitions == 0 {
+        return Ok(print("Nothing could be read. Restore the data folder from a backup, if you have one.")?);
+    }
     Ok(print(format_args!(
         "To go on with it, move {} away, then run `cliplog start` and `cliplog import {}`. That file is not \
          encrypted.",

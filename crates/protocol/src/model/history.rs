@@ -230,7 +230,7 @@ pub struct Rescued {
     /// Those among them that lack a format or an earlier value.
     pub incomplete: u64,
     pub lost: u64,
-    /// The count of the entries is lost too, so `lost` goes by the traces that were found.
+    /// The count of the entries is lost too, so `lost` goes by the keys that are in use.
     pub lost_is_estimate: bool,
     /// An entry may be as it was before its latest edit, pin or hiding.
     pub may_be_outdated: bool,

@@ -31,6 +31,10 @@ fn segment_name(file: &str) -> Option<u64> {
     u64::from_str_radix(file.strip_prefix(FILE_PREFIX)?, 16).ok()
 }
 
+pub(crate) fn is_index_file(file: &str) -> bool {
+    segment_name(file).is_some()
+}
+
 impl Index {
     pub fn new(disk: Arc<dyn Disk>, vault: Arc<Vault>) -> Self {
         Self { disk, vault, open: Mutex::default(), damaged: Mutex::default() }

@@ -24,7 +24,7 @@ mod files;
 
 pub(crate) use builds::Builds;
 pub use document::{Audience, Document};
-pub(crate) use files::Index;
+pub(crate) use files::{Index, is_index_file};
 pub(crate) use plan::{overlap, plan};
 pub(crate) use schema::full_edition;
 pub(crate) use segment::{Doc, Segment};

@@ -8,7 +8,7 @@ mod blobs;
 
 mod records;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::ErrorKind::NotFound;
 use std::path::Path;
 use std::sync::Arc;
@@ -16,11 +16,12 @@ use std::sync::Arc;
 use blobs::Blobs;
 use bytes::Bytes;
 use pages::{PAGE, Pages};
-use records::{Definition, Records};
+use records::{Definition, Records, Resolved};
 use redb::backends::FileBackend;
 
-use crate::disk::{DATABASE_FILE, File, SLOT_FILE};
+use crate::disk::{DATABASE_FILE, Disk, File, Folder, SLOT_FILE};
 use crate::error::{Error, Result};
+use crate::index::is_index_file;
 use crate::log::{BlobId, Entry, Position, Shelf};
 use crate::sealing::{Keys, MasterKey, Slots, Vault};
 
@@ -31,8 +32,10 @@ pub struct Remains {
     /// Encoded, which takes a fraction of the memory.
     entries: BTreeMap<Position, Vec<u8>>,
     definitions: Vec<Definition>,
-    /// How many entries the history had, where even that is not lost.
-    pub entry_count: Option<u64>,
+    /// How many entries the history had.
+    pub entry_count: u64,
+    /// The count itself is lost, so it goes by the keys that are in use.
+    pub count_is_estimate: bool,
     /// An entry may be as it was before its latest change.
     pub may_be_outdated: bool,
     /// The slot file names another master key, or is damaged where it names it.
@@ -46,6 +49,17 @@ fn open_for_reading(folder: &Path, name: &'static str) -> Result<File> {
     }
 }
 
+/// Estimates the entries that left no record, from the keys that no record names.
+fn count_traceless(folder: &Path, slots: &Slots, named_blobs: &HashSet<BlobId>, found: usize) -> usize {
+    let keys = slots.used().unwrap_or_default();
+    let named = keys.iter().filter(|&&slot| named_blobs.contains(&BlobId(slot))).count();
+    let files = Folder(folder.into()).list().unwrap_or_default();
+    let index_keys = files.iter().filter(|file| is_index_file(file)).count();
+    let unnamed = (keys.len() - named).saturating_sub(index_keys);
+    let keys_per_entry = if found == 0 { 1.0 } else { f64::max(1.0, named as f64 / found as f64) };
+    (unnamed as f64 / keys_per_entry).round() as usize
+}
+
 impl Remains {
     pub fn find(folder: &Path, master: &MasterKey) -> Result<Self> {
         let keys = Keys::new(master);
@@ -56,19 +70,34 @@ impl Remains {
             opened => matches!(opened, Err(Error::WrongKey)),
         };
         let pages = Pages::new(open_for_reading(folder, DATABASE_FILE)?)?;
-        let mut blobs = Blobs::new(Vault { keys, slots: Slots::unchecked(slot_file) });
+        let mut blobs = Blobs::new(Vault { keys, slots: Slots::unchecked(slot_file.clone()) });
         let mut records = Records::read(&pages);
         for offset in (PAGE..pages.len).step_by(PAGE as usize) {
             blobs.gather(&pages, offset);
             records.gather(offset);
         }
-        let entry_count = records.entry_count();
+        let stored_count = records.entry_count();
         let may_be_outdated = records.may_be_outdated();
         let mut entries = BTreeMap::new();
-        let definitions = records.resolve(|entry| {
+        let Resolved { definitions, named_blobs } = records.resolve(|entry| {
             entries.extend(postcard::to_stdvec(&entry).map(|bytes| (entry.position(), bytes)));
         });
-        Ok(Self { pages, blobs, entries, definitions, entry_count, may_be_outdated, doubts_key })
+        let estimate = || {
+            let slots = Slots::unchecked(slot_file);
+            let traceless =
+                named_blobs.map_or(0, |named| count_traceless(folder, &slots, &named, entries.len()));
+            (entries.len() + traceless) as u64
+        };
+        Ok(Self {
+            entry_count: stored_count.unwrap_or_else(estimate),
+            count_is_estimate: stored_count.is_none(),
+            pages,
+            blobs,
+            entries,
+            definitions,
+            may_be_outdated,
+            doubts_key,
+        })
     }
 
     /// Oldest first. Their blobs may be lost.

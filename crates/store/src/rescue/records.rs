@@ -3,7 +3,7 @@
 //! Each of the two tables stands in for the other. Where both have a hole, freed pages are searched, and
 //! what they hold is taken only if nothing shows that it was erased.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::pages::{Pages, Shape, Span};
 use super::trees::{Catalogue, Table};
@@ -29,6 +29,13 @@ pub(super) struct Definition {
     pub shelf: Shelf,
     pub name: BlobId,
     pub body: BlobId,
+}
+
+pub(super) struct Resolved {
+    /// Oldest first.
+    pub definitions: Vec<Definition>,
+    /// The blobs that the records which were found name. `None` where no event is missing.
+    pub named_blobs: Option<HashSet<BlobId>>,
 }
 
 /// What the events say.
@@ -107,8 +114,8 @@ impl<'p> Records<'p> {
         }
     }
 
-    /// Visits the entries, and returns the definitions, oldest first.
-    pub fn resolve(mut self, mut visit: impl FnMut(Entry)) -> Vec<Definition> {
+    /// Visits the entries, and returns the rest.
+    pub fn resolve(mut self, mut visit: impl FnMut(Entry)) -> Resolved {
         let mut certain = BTreeSet::new();
         let mut log = Log::default();
         let has_holes = !self.events.is_whole();
@@ -141,7 +148,10 @@ impl<'p> Records<'p> {
             self.events.rows.contains_key(number)
                 || ![definition.name, definition.body].into_iter().any(may_be_anothers)
         };
-        definitions.filter(was_there).map(|(_, definition)| definition).collect()
+        Resolved {
+            definitions: definitions.filter(was_there).map(|(_, definition)| definition).collect(),
+            named_blobs: has_holes.then(|| log.last_use.into_keys().collect()),
+        }
     }
 
     fn read_log(&mut self, certain: &BTreeSet<EntryId>, log: &mut Log) {

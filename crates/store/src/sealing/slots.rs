@@ -115,7 +115,7 @@ impl Slots {
     fn directory(&self) -> Result<MappedMutexGuard<'_, Directory>> {
         let mut guard = self.directory.lock();
         if guard.is_none() {
-            let count = ((self.file.len()? - HEADER) / SLOT) as u32;
+            let count = (self.file.len()?.saturating_sub(HEADER) / SLOT) as u32;
             let used = HashTable::with_capacity(count as usize);
             let mut directory = Directory { used, count, ..Directory::default() };
             let mut chunk = [[[0; 16]; 2]; 1024];

@@ -69,10 +69,8 @@ impl Writer<'_> {
 
     fn entries(&mut self) -> Result<()> {
         let remains = self.remains;
-        let mut found = 0;
         let mut twins: HashMap<Vec<Part>, usize> = HashMap::new();
         for whole in remains.entries() {
-            found += 1;
             let entry = self.readable_part_of(&whole);
             if entry.parts.is_empty() {
                 continue;
@@ -84,9 +82,9 @@ impl Writer<'_> {
             self.report.incomplete += u64::from(entry != whole);
             self.is_hidden.insert(entry.id, entry.hidden);
         }
-        self.report.lost = remains.entry_count.unwrap_or(found).saturating_sub(self.report.entries);
+        self.report.lost = remains.entry_count.saturating_sub(self.report.entries);
         self.report.may_be_outdated = remains.may_be_outdated;
-        self.report.lost_is_estimate = remains.entry_count.is_none();
+        self.report.lost_is_estimate = remains.count_is_estimate;
         Ok(())
     }
 
