@@ -20,7 +20,7 @@ pub fn run() {
 
 fn compare(name: &str, line: fn(i64) -> Value) {
     let [fewer, more] = [FEWER, MORE].map(|count| {
-        let cliplog = unstarted().started();
+        let cliplog = unstarted().in_memory().started();
         let lines = String::from_iter((0..count).map(|number| format!("{}\n", line(number))));
         time(|| cliplog.feed(&["import", "-"], lines))
     });
