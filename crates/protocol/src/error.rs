@@ -121,8 +121,8 @@ impl Error {
 
     pub fn damaged(problem: impl std::fmt::Display) -> Self {
         Self::storage(problem).with_hint(
-            "Run `cliplog verify`. To save all that can be read, run `cliplog stop`, then \
-             `cliplog rescue --output FILE`.",
+            "To save all that can be read, run `cliplog stop`, then `cliplog rescue --output FILE`. Where \
+             single entries are damaged, `cliplog verify` names them.",
         )
     }
 
