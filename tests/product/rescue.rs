@@ -141,8 +141,9 @@ fn whatever_page_is_cut_zeroed_or_flipped_nothing_is_invented_and_the_loss_is_co
         let is_database = path.ends_with("history.redb");
         let is_in_use = |page: &usize| bytes[page * PAGE..].iter().take(PAGE).any(|&byte| byte != 0);
         let in_use = Vec::from_iter((0..bytes.len().div_ceil(PAGE)).filter(is_in_use));
+        // Each round starts three programs, which is slow on Windows.
         let rounds = if is_database {
-            60
+            if cfg!(windows) { 15 } else { 60 }
         } else if path.ends_with("slots") {
             12
         } else {

@@ -29,9 +29,6 @@ pub(crate) fn run(history: &History) {
             return;
         }
         history.flush_reads();
-        if let Err(error) = history.store_previews() {
-            tracing::warn!("a preview was not stored: {error}");
-        }
         let indexed =
             index(history, true).inspect_err(|error| tracing::warn!("the index is behind: {error}"));
         release_memory();
@@ -61,6 +58,10 @@ fn await_lull(history: &History) {
 fn index(history: &History, allow_partial: bool) -> Result<()> {
     let copies_before = history.copies_so_far();
     while !history.is_closing() {
+        // Previews come first: a long text takes far longer to index, and lists are slow until it has one.
+        if let Err(error) = history.store_previews() {
+            tracing::warn!("a preview was not stored: {error}");
+        }
         if history.unindexed_count()? > BACKLOG {
             // Nothing is built while another part has the disk to itself.
             if !index_backlog(history)? {
