@@ -129,7 +129,7 @@ pub fn count_notes(cliplog: &Cliplog) -> usize {
     cliplog.run(&["export"]).lines().filter(|line| line.contains(r#""text":"note "#)).count()
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 pub fn signal(pid: u32, signal: rustix::process::Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
 }
