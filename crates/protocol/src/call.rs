@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    self, Access, Amendment, Chosen, Detail, EntryId, Exported, Filter, Forgotten, Happening, Imported,
-    ListedRule, NamedRule, OwnerStatus, Page, Pruning, Room, Rule, RuleKind, Selection, Trial, Value,
-    VariableSummary, Verification, Window, Written,
+    self, Access, Amendment, Arrangement, Chosen, Detail, EntryId, Exported, Filter, Forgotten, Happening,
+    Imported, ListedRule, NamedRule, OwnerStatus, Page, PasteQueue, Pruning, QueueChange, Room, Rule,
+    RuleKind, Selection, Summary, Trial, Value, VariableSummary, Verification, Window, Written,
 };
 use crate::request::{ApiChange, Greeting, Request};
 use crate::time::Span;
@@ -98,6 +98,18 @@ calls! {
     CopyConcealed(text: Vec<u8>) -> () = Request::CopyConcealed, text;
 
     Search(search: model::Search, room: Room) -> Page = Request::Search(search, room);
+    /// The pins whose name or text matches, in their own order.
+    Snippets(search: model::Search, room: Room) -> Page = Request::Snippets(search, room);
+    SnippetNamed(name: String) -> EntryId = Request::SnippetNamed(name);
+    Arrange(id: EntryId, arrangement: Arrangement) -> () = Request::Arrange(id, arrangement);
+    /// The lines of those entries that exist, in the order given.
+    List(ids: Vec<EntryId>, room: Room) -> Vec<Summary> = Request::List(ids, room);
+    /// An entry's image, shrunk to fit a box.
+    Picture(id: EntryId, width: u32, height: u32) -> model::Picture [pixels]
+        = Request::Picture { id, width, height };
+    Queue(change: QueueChange) -> PasteQueue = Request::Queue(change);
+    /// Puts the first of the paste queue on the clipboard, and drops it from the queue.
+    CopyNext -> Written = Request::CopyNext;
     Entry(id: EntryId, window: Window) -> Detail = Request::Entry(id, window);
     EntryValue(id: EntryId, format: Format) -> Value [bytes] = Request::EntryValue(id, format);
     Amend(id: EntryId, amendment: Amendment) -> () = Request::Amend(id, amendment);

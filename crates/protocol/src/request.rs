@@ -7,7 +7,9 @@ use cliplog_formats::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::guest::ToolCall;
-use crate::model::{Amendment, EntryId, Filter, Room, Rule, RuleKind, Search, Selection, Window};
+use crate::model::{
+    Amendment, Arrangement, EntryId, Filter, QueueChange, Room, Rule, RuleKind, Search, Selection, Window,
+};
 use crate::time::Span;
 
 /// Values travel as a frame's raw bytes.
@@ -30,6 +32,17 @@ pub enum Request {
     /// Joins the entries' texts into a new copy.
     Merge(Vec<EntryId>),
     Search(Search, Room),
+    Snippets(Search, Room),
+    SnippetNamed(String),
+    Arrange(EntryId, Arrangement),
+    List(Vec<EntryId>, Room),
+    Picture {
+        id: EntryId,
+        width: u32,
+        height: u32,
+    },
+    Queue(QueueChange),
+    CopyNext,
     Entry(EntryId, Window),
     EntryValue(EntryId, Format),
     Amend(EntryId, Amendment),

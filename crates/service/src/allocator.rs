@@ -13,7 +13,7 @@ pub(crate) fn fix_thresholds() {
 }
 
 /// glibc keeps what an index build or a large copy has freed, unless it is asked.
-pub(crate) fn release_memory() {
+pub fn release_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code)]
     // SAFETY: it takes no pointer, and may be called from any thread at any time.

@@ -28,6 +28,7 @@ mod callers;
 
 mod service;
 
+pub use allocator::release_memory;
 pub use callers::{Caller, Guest, Guests, Owner};
 pub use clipboard::Connect;
 pub use cliplog_desktop::{Backend, Session};

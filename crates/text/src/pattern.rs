@@ -89,6 +89,14 @@ impl Pattern {
         }
     }
 
+    /// Whether a short text matches. For words it has all of them, with no typo.
+    pub fn matches(&self, text: &str) -> bool {
+        match &self.0 {
+            Kind::Words(words) => words.score(text, false).is_some(),
+            _ => self.find(text).is_some(),
+        }
+    }
+
     /// Every match in a short text, for highlighting.
     pub fn find_all(&self, text: &str) -> Vec<Range<usize>> {
         if let Kind::Regex(regex, _) = &self.0 {

@@ -135,6 +135,15 @@ impl Daemon {
             Request::Search(search, room) => {
                 reply::<call::Search>(owner.search(&search, room, is_cancelled)?)
             }
+            Request::Snippets(search, room) => reply::<call::Snippets>(owner.snippets(&search, room)?),
+            Request::SnippetNamed(name) => reply::<call::SnippetNamed>(owner.snippet_named(&name)?),
+            Request::Arrange(id, arrangement) => reply::<call::Arrange>(owner.arrange(id, &arrangement)?),
+            Request::List(ids, room) => reply::<call::List>(owner.list(&ids, room)?),
+            Request::Picture { id, width, height } => {
+                reply::<call::Picture>(owner.picture(id, width, height)?)
+            }
+            Request::Queue(change) => reply::<call::Queue>(owner.change_queue(change)?),
+            Request::CopyNext => reply::<call::CopyNext>(owner.copy_next()?),
             Request::Entry(id, window) => reply::<call::Entry>(owner.entry(id, window)?),
             Request::EntryValue(id, format) => reply::<call::EntryValue>(owner.entry_value(id, format)?),
             Request::Amend(id, amendment) => reply::<call::Amend>(owner.amend(id, amendment)?),

@@ -114,6 +114,9 @@ pub struct Summary {
     pub app: Option<String>,
     #[serde(default, skip_serializing_if = "is_false")]
     pub pinned: bool,
+    /// What the owner calls this pin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     #[serde(default, skip_serializing_if = "is_false")]
     pub current: bool,
     /// Only ever set for the owner.
@@ -124,6 +127,10 @@ pub struct Summary {
     #[serde(default, skip_serializing_if = "is_false")]
     #[schemars(skip)]
     pub allowed: bool,
+    /// A credential in it is masked for the owner's screen.
+    #[serde(default, skip_serializing_if = "is_false")]
+    #[schemars(skip)]
+    pub masked: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -1,18 +1,22 @@
 //! What callers send and get. Every transport serialises these same types.
 
+mod choosing;
 mod clipboard;
 mod erasing;
 mod history;
 mod rules;
 mod status;
 mod variables;
+mod window;
 
+pub use choosing::*;
 pub use clipboard::*;
 pub use erasing::*;
 pub use history::*;
 pub use rules::*;
 pub use status::*;
 pub use variables::*;
+pub use window::*;
 
 /// An entry's small number, which is never reused.
 pub type EntryId = u64;

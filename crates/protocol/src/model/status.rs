@@ -50,6 +50,9 @@ pub struct OwnerStatus {
     pub status: Status,
     pub pid: u32,
     pub index_pending: u64,
+    /// Where a pause ends by itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paused_until: Option<Timestamp>,
     pub hidden: u64,
     pub secrets: usize,
     /// Absent where the history is in memory only.

@@ -12,6 +12,7 @@ use cliplog_protocol::{Error, Result};
 
 use super::caller::{Caller, Owner};
 use super::notifications::Change;
+use crate::history::Scope;
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Seen, View};
 use crate::retry::until_uninterrupted;
@@ -36,7 +37,7 @@ impl Caller {
         let attempt = || {
             let on_clipboard = self.parts.catch_up();
             self.read_with_view(|view| {
-                self.history().search(view, &search, &pattern, room, on_clipboard.as_ref())
+                self.history().search(view, Scope::History, &search, &pattern, room, on_clipboard.as_ref())
             })
         };
         let has_entries = |page: &Page| !page.entries.is_empty();

@@ -23,13 +23,22 @@ pub(crate) struct Joined {
     pub failed_workers: Mutex<BTreeSet<&'static str>>,
     /// Locked while erasures are passed on, so that whoever has passed them on knows that all are.
     passing_on: Mutex<()>,
+    /// Locked while the first of the paste queue is copied, so that two callers get two entries.
+    pub(super) queue_turn: Mutex<()>,
 }
 
 impl Joined {
     pub fn new(history: History, connection: Connection, folders: Option<Folders>) -> Self {
         let history = Arc::new(history);
         let clipboard = Clipboard::new(connection, Box::new(HistoryIntake(history.clone())));
-        Self { history, clipboard, folders, failed_workers: Mutex::default(), passing_on: Mutex::default() }
+        Self {
+            history,
+            clipboard,
+            folders,
+            failed_workers: Mutex::default(),
+            passing_on: Mutex::default(),
+            queue_turn: Mutex::default(),
+        }
     }
 
     /// The thread for erasures that no caller waits for. It returns once the history is closed.

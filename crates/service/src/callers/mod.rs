@@ -12,6 +12,8 @@ mod writing;
 
 mod entries;
 
+mod choosing;
+
 mod definitions;
 
 mod status;

@@ -107,6 +107,7 @@ impl Owner {
             status,
             pid: std::process::id(),
             index_pending: history.unindexed_count()?,
+            paused_until: history.paused_until().filter(|&until| until < Micros::MAX).map(timestamp),
             hidden: history.hidden_count()?,
             secrets: history.secret_count()?,
             data_folder: self.parts.folders.as_ref().map(|folders| folders.data.clone()),

@@ -7,6 +7,7 @@ use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, EntryId};
 
 use super::keeping::{Kept, hide};
 use super::loading::Viewer;
+use super::snippets::{put_last, take_out};
 use super::state::History;
 use crate::policy::{Arrival, Source, Verdict, View};
 
@@ -19,7 +20,13 @@ impl History {
             if let Some(pinned) = amendment.pinned
                 && view.check_pin(&entry, pinned)?
             {
+                let is_new_pin = !entry.pinned;
                 entry = batch.pin(id, pinned)?;
+                if !pinned {
+                    entry = take_out(batch, entry)?;
+                } else if is_new_pin {
+                    entry = put_last(batch, &entry)?;
+                }
             }
             let Some(verdict) = &verdict else { return Ok(None) };
             let is_changed = edit(batch, view, entry, verdict)?;

@@ -133,7 +133,8 @@ fn describe(view: &View, snapshot: &Snapshot, event: &Event) -> Option<Happening
             let note = serde_json::from_slice(&snapshot.blob(body).ok()?).ok()?;
             describe_note(note, &mut happening)
         }
-        // A tombstone has a note beside it. No command makes the others.
+        Change::Arranged { name: Some(_), .. } => ("arranged", About::OwnersBusiness),
+        // A tombstone has a note beside it, and a new pin's place its `Pinned`.
         Change::Forgotten { .. }
         | Change::Arranged { .. }
         | Change::Sourced { .. }

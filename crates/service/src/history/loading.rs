@@ -52,7 +52,8 @@ impl<'v, 's, M: Mode> Viewer<'v, 's, M> {
 
     pub fn listed<'e>(&self, entry: &'e Entry, current: Option<EntryId>) -> Listed<'e> {
         let app = entry.app.and_then(|app| self.reader.label(app));
-        Listed { entry, app, is_current: current == Some(entry.id) }
+        let name = entry.pin_name.and_then(|name| self.reader.label(name));
+        Listed { entry, app, name, is_current: current == Some(entry.id) }
     }
 }
 

@@ -10,6 +10,8 @@ mod definitions;
 
 mod queue;
 
+mod paste_queue;
+
 mod policies;
 
 mod limits;
@@ -22,6 +24,10 @@ mod loading;
 
 mod previews;
 
+mod pictures;
+
+mod listing;
+
 mod variables;
 
 mod secrets;
@@ -31,6 +37,8 @@ mod rules;
 mod admitting;
 
 mod keeping;
+
+mod snippets;
 
 mod erasing;
 
@@ -62,6 +70,7 @@ mod opening;
 
 mod transfer;
 
+pub(crate) use search::Scope;
 pub(crate) use state::History;
 pub(crate) use strikes::Task;
 pub use transfer::{Rescue, export_schema};

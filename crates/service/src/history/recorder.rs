@@ -74,6 +74,9 @@ impl History {
         self.enforce_retention_unless_busy();
         for (job, outcome) in jobs.iter().zip(outcomes) {
             self.wanted_previews.lock().extend(outcome.entry().filter(|_| job.size() > LONG_ENTRY));
+            if let (Task::Record(verdict), Some(id)) = (&job.task, outcome.entry()) {
+                self.paste_queue.lock().note_recorded(id, &verdict.arrival.source);
+            }
             job.ticket.resolve(outcome);
         }
         self.announce();

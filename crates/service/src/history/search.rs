@@ -1,10 +1,11 @@
 //! Searching. The index only proposes: each hit is checked against what the view shows.
 
+use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::RangeInclusive;
 
 use cliplog_formats::Format;
-use cliplog_protocol::model::{Mode, Page, Room, Search};
+use cliplog_protocol::model::{Page, Room, Search, Summary};
 use cliplog_protocol::{Error, Pattern, Reason, Result, time};
 use cliplog_store::search::{Face, Query, Rank};
 use cliplog_store::{Entry, EntryId, Micros, Position, Snapshot};
@@ -12,20 +13,53 @@ use serde::{Deserialize, Serialize};
 
 use super::cursors::{decode_cursor, encode_cursor, parse_mark};
 use super::entries::current;
+use super::listing::{Lister, has_query};
 use super::loading::Viewer;
+use super::snippets::{name_of, order_of};
 use super::state::History;
 use crate::outcome::Outcome;
-use crate::policy::{Head, Seen, SeenPreview, View, index_key};
+use crate::policy::{Seen, View, index_key};
 
 const DEFAULT_LIMIT: usize = 20;
 /// A page of uncut texts ends early once it holds this many bytes.
 const PAGE_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scope {
+    /// The pins whose name matches, then the entries whose text does.
+    History,
+    /// The pins whose name or text matches.
+    Snippets,
+}
 
 #[derive(Default, Serialize, Deserialize)]
 struct Cursor {
     rank: Option<Rank>,
     /// The current entry, where the first page showed it out of its order.
     hoisted: Option<EntryId>,
+    /// How many of the pins that lead the results have been given.
+    pins: usize,
+}
+
+/// A page, while it is filled.
+struct Filling {
+    entries: Vec<Summary>,
+    limit: usize,
+    bytes: usize,
+    has_more: bool,
+}
+
+impl Filling {
+    /// Says whether there was room.
+    fn add(&mut self, summary: impl FnOnce() -> Summary) -> bool {
+        self.has_more = self.entries.len() >= self.limit || self.bytes > PAGE_BYTES;
+        if !self.has_more {
+            let summary = summary();
+            self.bytes += summary.text.len();
+            self.entries.push(summary);
+        }
+        !self.has_more
+    }
 }
 
 impl History {
@@ -33,6 +67,7 @@ impl History {
     pub fn search(
         &self,
         view: &View,
+        scope: Scope,
         search: &Search,
         pattern: &Pattern,
         room: Room,
@@ -42,52 +77,14 @@ impl History {
         let mut cursor: Cursor = search.cursor.as_deref().map(decode_cursor).transpose()?.unwrap_or_default();
         let mark = self.store.mark();
         let snapshot = self.store.snapshot()?;
-        let viewer = Viewer::new(view, &snapshot);
         // A commit can land between the mark and the snapshot; what it holds must not come again.
         let newest = snapshot.positions(Position::FIRST..=Position::LAST)?.next_back().transpose()?;
         let latest = newest.map_or(mark, |newest| newest.at.max(mark));
         let current = current(view, &snapshot, on_clipboard)?;
         let current_id = current.as_ref().ok().map(|entry| entry.id);
-        let preview = |entry: &Entry| {
-            let preview = self.preview(view, &snapshot, entry)?;
-            can_answer(&preview, search, pattern, room).then_some(preview)
-        };
-        let face = |entry: &Entry| match preview(entry) {
-            _ if !period.contains(&entry.copied_at) => None,
-            Some(preview) => Some(preview.searched.into_face()),
-            None => viewer.face(entry),
-        };
-        let summarise = |entry: &Entry, face: &Face, match_start| {
-            let (shown, length) = match preview(entry) {
-                Some(SeenPreview { shown, .. }) => {
-                    let length = shown.length;
-                    (Some(shown.into_face()), Some(length))
-                }
-                None => (view.face_on_screen(face), None),
-            };
-            let (face, match_start) = match &shown {
-                Some(shown) => (shown, pattern.find(&shown.text).map_or(0, |found| found.start)),
-                None => (face, match_start),
-            };
-            let offset = offset_around(&face.text, match_start, room.characters);
-            let (mut summary, _) =
-                view.summary(viewer.listed(entry, current_id), face, offset, room.characters);
-            if let Some(length) = length {
-                summary.truncated |= length > summary.length;
-                summary.length = length;
-            }
-            summary
-        };
-
-        let mut entries = Vec::new();
-        if is_first_page_of_all(search)
-            && let Ok(entry) = &current
-            && let Some(face) = face(entry)
-        {
-            entries.push(summarise(entry, &face, 0));
-            cursor.hoisted = current_id;
-        }
-        let limit = search.limit.unwrap_or(DEFAULT_LIMIT).min(room.entries);
+        let lister =
+            Lister { history: self, view, snapshot: &snapshot, search, pattern, room, current: current_id };
+        let face = |entry: &Entry| period.contains(&entry.copied_at).then(|| lister.face(entry))?;
         let query = Query {
             within,
             kind: search.kind,
@@ -96,28 +93,44 @@ impl History {
             after: cursor.rank,
             ..unfiltered(view, pattern, &face)
         };
-        let mut bytes = 0;
-        let mut has_more = false;
-        snapshot.search(&query, |hit| {
-            if Some(hit.entry.id) == cursor.hoisted {
-                return Continue(());
+        let limit = search.limit.unwrap_or(DEFAULT_LIMIT).min(room.entries);
+        let mut page = Filling { entries: Vec::new(), limit, bytes: 0, has_more: false };
+
+        let pins = leading_pins(&lister, scope, &query)?;
+        for pin in pins.iter().skip(cursor.pins) {
+            let Some(face) = face(pin) else { continue };
+            let match_start = pattern.find(&face.text).map_or(0, |found| found.start);
+            if !page.add(|| lister.summary(pin, &face, match_start)) {
+                break;
             }
-            has_more = entries.len() >= limit || bytes > PAGE_BYTES;
-            if has_more {
-                return Break(());
+            cursor.pins += 1;
+        }
+        if scope == Scope::History && !page.has_more {
+            if is_first_page_of_all(search)
+                && let Ok(entry) = &current
+                && let Some(face) = face(entry)
+            {
+                page.add(|| lister.summary(entry, &face, 0));
+                cursor.hoisted = current_id;
             }
-            let summary = summarise(&hit.entry, &hit.face, hit.start);
-            bytes += summary.text.len();
-            cursor.rank = Some(hit.rank);
-            entries.push(summary);
-            Continue(())
-        })?;
+            let given = HashSet::<EntryId>::from_iter(pins.iter().map(|pin| pin.id).chain(cursor.hoisted));
+            snapshot.search(&query, |hit| {
+                if given.contains(&hit.entry.id) {
+                    return Continue(());
+                }
+                if !page.add(|| lister.summary(&hit.entry, &hit.face, hit.start)) {
+                    return Break(());
+                }
+                cursor.rank = Some(hit.rank);
+                Continue(())
+            })?;
+        }
         if self.store.has_index_damage() {
             self.signals.chores.raise();
         }
         Ok(Page {
-            entries,
-            next_cursor: has_more.then(|| encode_cursor(&cursor)),
+            entries: page.entries,
+            next_cursor: page.has_more.then(|| encode_cursor(&cursor)),
             latest: latest.to_string(),
             clipboard: current.err().filter(|_| !has_query(search)),
         })
@@ -183,17 +196,28 @@ fn unfiltered<'q>(view: &View, pattern: &'q Pattern, face: &'q dyn Fn(&Entry) ->
     }
 }
 
-/// Whether the start of a long entry gives the same line in a list as all of it would.
-fn can_answer(preview: &SeenPreview, search: &Search, pattern: &Pattern, room: Room) -> bool {
-    let is_literal = !has_query(search) || search.mode.unwrap_or_default() == Mode::Substring;
-    let holds_the_line = |head: &Head| {
-        pattern.find(&head.text).is_some_and(|found| head.reaches(found.start, room.characters))
+/// The pins that come before all other hits, in their own order. They pass the filters of `query`.
+fn leading_pins(lister: &Lister, scope: Scope, query: &Query) -> Result<Vec<Entry>> {
+    let Lister { view, snapshot, pattern, .. } = *lister;
+    let mut pins = BTreeMap::new();
+    let mut collect = |pattern: &Pattern, face: &dyn Fn(&Entry) -> Option<Face>| {
+        let within = query.within.clone();
+        let among_pins = Query { pattern, face, within, pinned: Some(true), after: None, ..*query };
+        snapshot.search(&among_pins, |hit| {
+            pins.insert(order_of(&hit.entry), hit.entry);
+            Continue(())
+        })
     };
-    is_literal && holds_the_line(&preview.searched) && holds_the_line(&preview.shown)
-}
-
-fn has_query(search: &Search) -> bool {
-    search.query.as_ref().is_some_and(|query| !query.is_empty())
+    if has_query(lister.search) && query.pinned != Some(false) {
+        let is_named = |entry: &Entry| {
+            name_of(snapshot, entry).is_some_and(|name| pattern.matches(&view.searched_name(&name)))
+        };
+        collect(&Pattern::ANY, &|entry| is_named(entry).then(|| (query.face)(entry))?)?;
+    }
+    if scope == Scope::Snippets {
+        collect(pattern, query.face)?;
+    }
+    Ok(pins.into_values().collect())
 }
 
 fn is_first_page_of_all(search: &Search) -> bool {
@@ -201,14 +225,4 @@ fn is_first_page_of_all(search: &Search) -> bool {
     let is_filtered =
         search.kind.is_some() || search.pinned.is_some() || bounds.iter().any(|bound| bound.is_some());
     !has_query(search) && !is_filtered
-}
-
-/// Where an excerpt starts, in characters, so that it shows the match at byte `start` with some lead.
-fn offset_around(text: &str, start: usize, characters: usize) -> usize {
-    let before = text[..start].chars().count();
-    if before < characters / 2 {
-        return 0;
-    }
-    let length = before + text[start..].chars().count();
-    (before - characters / 4).min(length.saturating_sub(characters))
 }

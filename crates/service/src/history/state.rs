@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
 use cliplog_protocol::Result;
-use cliplog_protocol::model::Access;
+use cliplog_protocol::model::{Access, PasteQueue, QueueChange};
 use cliplog_protocol::time::Micros;
 use cliplog_store::{Actor, Batch, EntryId, MasterKey, Store};
 use parking_lot::Mutex;
@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use super::definitions::{load_preferences, load_rules, save_preferences};
 use super::limits::Limits;
 use super::log_notes::{Note, PendingReads};
+use super::paste_queue::Queued;
 use super::policies::Policies;
 use super::queue::Queue;
 use super::strikes::Strikes;
@@ -26,6 +27,7 @@ pub(crate) struct History {
     pub(super) store: Store,
     pub(super) policies: Policies,
     pub(super) queue: Queue,
+    pub(super) paste_queue: Mutex<Queued>,
     /// Locked from judging the limits until what they evict is gone.
     pub(super) limits: Mutex<Limits>,
     pub(super) reads: PendingReads,
@@ -68,6 +70,7 @@ impl History {
             store,
             policies: Policies::new(config, policy),
             queue: Queue::default(),
+            paste_queue: Mutex::default(),
             limits: Mutex::new(limits),
             reads: PendingReads::default(),
             erased: Mutex::default(),
@@ -134,6 +137,13 @@ impl History {
         })?;
         self.policies.finish_change(turn, |policy| policy.with_preferences(preferences));
         Ok(())
+    }
+
+    pub fn change_queue(&self, change: QueueChange) -> Result<PasteQueue> {
+        let mut queue = self.paste_queue.lock();
+        // Taken under the lock, it knows every entry that has joined.
+        let snapshot = self.store.snapshot()?;
+        queue.change(change, |id| !matches!(snapshot.entry(id), Ok(None)))
     }
 
     /// Runs `work` in one durable transaction.

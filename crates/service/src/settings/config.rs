@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use bytesize::ByteSize;
-use cliplog_protocol::model::Toolset;
+use cliplog_protocol::model::{Toolset, WindowConfig};
 use cliplog_protocol::time::Span;
 use cliplog_store::Retention;
 use cliplog_text::regex_problem;
@@ -55,6 +55,7 @@ pub struct Config {
     /// How long the recognition of one image may take.
     pub(crate) recognition_timeout: Span,
     pub(crate) api: ApiConfig,
+    pub window: WindowConfig,
 }
 
 #[derive(JsonSchema)]
@@ -86,6 +87,7 @@ impl Default for Config {
             recognise_text: true,
             recognition_timeout: "30s".parse().expect("the default is a span"),
             api: ApiConfig::default(),
+            window: WindowConfig::default(),
         }
     }
 }
@@ -100,11 +102,19 @@ impl Config {
             }
             read => read.map_err(|error| format!("{}: {error}", path.display()))?,
         };
-        toml::from_str(&text).map_err(|error| {
+        Self::parse(&text).map_err(|(line, problem)| format!("{}, line {line}: {problem}", path.display()))
+    }
+
+    /// An error has the line's number, and what is wrong there.
+    pub fn parse(text: &str) -> Result<Self, (usize, String)> {
+        toml::from_str(text).map_err(|error| {
             let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
-            let line = 1 + memchr::memchr_iter(b'\n', before).count();
-            format!("{}, line {line}: {}", path.display(), error.message())
+            (1 + memchr::memchr_iter(b'\n', before).count(), error.message().to_owned())
         })
+    }
+
+    pub fn ignored_apps(&self) -> Vec<String> {
+        self.ignored_apps.iter().cloned().map(String::from).collect()
     }
 
     pub(crate) fn retention(&self) -> Retention {

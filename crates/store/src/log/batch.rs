@@ -91,6 +91,11 @@ impl<'t> Batch<'t> {
         self.actor = actor;
     }
 
+    /// When the newest event entered the log. Each is later than the one before.
+    pub fn last_time(&self) -> Micros {
+        self.counters.last_time
+    }
+
     pub fn put(&mut self, content: &Content) -> Result<Parts> {
         let parts = content.iter().map(|value| self.put_part(value.encoding, &value.bytes));
         Ok(Parts { parts: parts.collect::<Result<_>>()?, kind: content.kind() })
@@ -140,7 +145,7 @@ impl<'t> Batch<'t> {
 
     pub fn arrange(&mut self, id: EntryId, name: Option<&str>, position: Option<u64>) -> Result<Entry> {
         let name = name.map(|name| self.put_label(name.as_bytes())).transpose()?;
-        self.change_and_touch(Change::Arranged { id, name, position })
+        self.change(Change::Arranged { id, name, position })
     }
 
     pub fn hide(&mut self, id: EntryId, hidden: bool) -> Result<Entry> {

@@ -189,6 +189,21 @@ impl<M: Mode> Reader<'_, M> {
         Ok(entries)
     }
 
+    /// The pin that has exactly this name.
+    pub fn pin_named(&self, name: &str) -> Result<Option<EntryId>> {
+        let Some(label) = self.find_blob(Role::Label, name.as_bytes())? else { return Ok(None) };
+        let mut from = 0;
+        while let Some(holder) = self.next_holder(label, from)? {
+            let Some(row) = self.tables.pinned.range(holder..)?.next() else { break };
+            let pin = row?.0.value();
+            if pin == holder && self.entry(pin)?.is_some_and(|entry| entry.pin_name == Some(label)) {
+                return Ok(Some(pin));
+            }
+            from = pin.max(holder + 1);
+        }
+        Ok(None)
+    }
+
     /// The newest image that text recognition has not seen.
     pub fn next_unrecognised(&self) -> Result<Option<Entry>> {
         match self.tables.unrecognised.last()? {

@@ -91,6 +91,8 @@ pub(super) fn entry_line(
         app: entry.app.and_then(label),
         pinned: entry.pinned.then_some(true),
         pinned_by_guest: (entry.pinned && !entry.is_pinned_by_owner()).then_some(true),
+        pin_name: entry.pin_name.and_then(label),
+        pin_position: entry.pin_position,
         hidden: entry.hidden.then_some(true),
         allowed: entry.allowed.then_some(true),
         expires_at: entry.expires_at.map(timestamp),

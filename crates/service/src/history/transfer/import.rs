@@ -13,6 +13,7 @@ use super::line::Line;
 use super::twins::Twins;
 use crate::history::admitting::StoredFacts;
 use crate::history::keeping::{Kept, expire_by, hide, pin};
+use crate::history::snippets::name_of;
 use crate::history::state::History;
 use crate::policy::{Arrival, Policy, Source, Verdict, admit};
 
@@ -79,6 +80,8 @@ impl History {
         if let Some(app) = &mut line.app {
             app.truncate(app.floor_char_boundary(APP_LIMIT));
         }
+        line.pin_name = line.pin_name.map(|name| name.trim().to_owned());
+        line.pin_name.take_if(|name| name.is_empty() || self.name_problem(name).is_some());
         let facts = StoredFacts::new(&self.store);
         let app = line.app.clone();
         let judge = |content, source| {
@@ -143,10 +146,25 @@ impl Judged {
         }
         if line.pinned == Some(true) {
             let actor = if line.pinned_by_guest == Some(true) { Actor::Guest } else { Actor::Owner };
-            pin(batch, entry, actor)?;
+            entry = pin(batch, entry, actor)?;
             batch.act_as(Actor::Owner);
+            self.arrange(batch, &entry)?;
         }
         Ok(taken)
+    }
+
+    /// A pin keeps the name and the place that it has. A name that another pin has is left off.
+    fn arrange(&self, batch: &mut Batch, entry: &Entry) -> Result<()> {
+        let own_name = name_of(batch, entry);
+        let new_name = match &self.line.pin_name {
+            Some(name) if own_name.is_none() && batch.pin_named(name)?.is_none() => Some(name),
+            _ => None,
+        };
+        let position = entry.pin_position.or(self.line.pin_position);
+        if new_name.is_some() || position != entry.pin_position {
+            batch.arrange(entry.id, new_name.or(own_name.as_ref()).map(String::as_str), position)?;
+        }
+        Ok(())
     }
 
     /// The entry that this line stands for, where it is there already.

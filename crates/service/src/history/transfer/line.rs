@@ -36,6 +36,11 @@ pub(super) struct Line {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pinned_by_guest: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub pin_name: Option<String>,
+    /// Pins stand in the rising order of this. One that has none counts the microseconds of its first copy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pin_position: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub hidden: Option<bool>,
     /// Guests may read it with its credentials.
     #[serde(skip_serializing_if = "Option::is_none")]

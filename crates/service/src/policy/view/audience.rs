@@ -80,6 +80,11 @@ impl View {
         if self.masks() { self.policy.credentials.mask(text) } else { text.into() }
     }
 
+    /// A pin's name as a search takes it. The owner finds what a screen masks.
+    pub fn searched_name<'t>(&self, name: &'t str) -> Cow<'t, str> {
+        if self.is_guest() { self.text(name) } else { name.into() }
+    }
+
     /// A name, a pattern or a message.
     pub fn name<'t>(&self, name: &'t str) -> Cow<'t, str> {
         if self.masks() { self.policy.credentials.mask_name(name) } else { name.into() }

@@ -15,6 +15,7 @@ use crate::outcome::Outcome;
 pub(crate) struct Listed<'e> {
     pub entry: &'e Entry,
     pub app: Option<String>,
+    pub name: Option<String>,
     pub is_current: bool,
 }
 
@@ -45,7 +46,7 @@ impl View {
     /// Also gives the offset at which the text goes on.
     pub fn summary(
         &self,
-        Listed { entry, app, is_current }: Listed,
+        Listed { entry, app, name, is_current }: Listed,
         face: &Face,
         offset: usize,
         characters: usize,
@@ -61,9 +62,11 @@ impl View {
             copied_at: timestamp(entry.copied_at),
             app: app.map(|app| self.name(&app).into_owned()),
             pinned: entry.pinned,
+            name: name.map(|name| self.text(&name).into_owned()),
             current: is_current,
             hidden: entry.hidden,
             allowed: entry.allowed && !self.is_guest(),
+            masked: false,
         };
         (summary, text.next_offset)
     }
@@ -77,8 +80,11 @@ impl View {
         window: Window,
     ) -> Detail {
         let entry = listed.entry;
-        let (summary, next_offset) =
-            self.summary(listed, &seen.face(entry), window.offset, window.characters);
+        let face = seen.face(entry);
+        let on_screen = self.face_on_screen(&face);
+        let shown = on_screen.as_ref().unwrap_or(&face);
+        let (mut summary, next_offset) = self.summary(listed, shown, window.offset, window.characters);
+        summary.masked = on_screen.is_some();
         let earlier = earlier.filter_map(|(seen, at)| self.earlier(&seen, at, window.earlier.characters));
         Detail {
             summary,
@@ -101,6 +107,7 @@ impl View {
     fn earlier(&self, seen: &Seen, replaced_at: Micros, characters: usize) -> Option<Earlier> {
         let poorest = seen.content.iter().next()?;
         let whole = seen.text();
+        let whole = if self.is_on_screen { self.text(&whole) } else { whole.as_ref().into() };
         let text = excerpt(&whole, 0, characters);
         Some(Earlier {
             text: text.text.to_owned(),
