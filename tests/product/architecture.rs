@@ -59,9 +59,15 @@ fn check_order(root: &Path, path_prefix: &str) {
 
 #[test]
 fn each_module_uses_only_those_declared_above_it() {
-    for root in
-        ["protocol/src/lib.rs", "store/src/lib.rs", "service/src/lib.rs", "api/src/lib.rs", "cli/src/main.rs"]
-    {
+    for root in [
+        "protocol/src/lib.rs",
+        "store/src/lib.rs",
+        "service/src/lib.rs",
+        "api/src/lib.rs",
+        "chooser/src/lib.rs",
+        "window/src/lib.rs",
+        "cli/src/main.rs",
+    ] {
         check_order(&in_project("crates").join(root), "crate::");
     }
 }

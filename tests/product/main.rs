@@ -21,6 +21,7 @@ mod rescue;
 mod rules;
 mod schemas;
 mod setup;
+mod snippets;
 mod storage;
 mod tokens;
 mod transfer;

@@ -11,7 +11,8 @@ use cliplog_protocol::time::Span;
 
 const EXAMPLES: &str = "Examples:
   cliplog start                       record every copy from now on
-  cliplog                             pick from the history
+  cliplog window                      open the pop-up; from then on its hotkey does
+  cliplog                             pick from the history in the terminal
   cliplog search invoice --since 2d   find an earlier copy
   cliplog copy --id 42                put it back on the clipboard
   cliplog forget --last 10m           erase what you just copied
@@ -74,7 +75,12 @@ pub enum Command {
         format: Option<Format>,
     },
     /// Pick from the history in the terminal.
-    Pick,
+    Pick(Pick),
+    /// Show the pop-up window, or hide it where it shows.
+    Window(Window),
+    /// Copy several things, then paste them in order.
+    #[command(subcommand)]
+    Queue(Queue),
     /// Find entries, newest first.
     Search(Search),
     /// Print an entry.
@@ -91,8 +97,8 @@ pub enum Command {
         #[arg(long, allow_hyphen_values = true)]
         text: Option<String>,
     },
-    /// Keep entries whatever the limits on the history.
-    Pin(Ids),
+    /// Keep entries as snippets, whatever the limits on the history.
+    Pin(Pin),
     /// Let entries age again.
     Unpin(Ids),
     /// Hide entries from assistants.
@@ -190,7 +196,7 @@ pub enum Command {
         #[arg(long)]
         dry_run: bool,
     },
-    /// Start the daemon at login.
+    /// Start the daemon and the window at login.
     #[command(subcommand)]
     Service(Service),
     /// Print a shell's completions.
@@ -223,18 +229,79 @@ pub enum Tools {
 }
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("source").args(["text", "id", "menu"])))]
+#[command(group(ArgGroup::new("source").args(["text", "id", "name", "menu"])))]
 pub struct CopyArguments {
     pub text: Option<OsString>,
     /// Put this entry back, in all its formats; with --format text, as plain text.
     #[arg(long)]
     pub id: Option<EntryId>,
+    /// As --id, for the pin with this name.
+    #[arg(long, allow_hyphen_values = true)]
+    pub name: Option<String>,
+    /// Set the terminal's clipboard instead, as over SSH.
+    #[arg(long)]
+    pub osc52: bool,
     /// Read a line of `search --menu` from standard input.
     #[arg(long)]
     pub menu: bool,
     /// text, markdown, html, rtf, image or files.
     #[arg(long)]
     pub format: Option<Format>,
+}
+
+#[derive(Args, Default)]
+pub struct Pick {
+    /// Print the choice, and leave the clipboard as it is.
+    #[arg(long)]
+    pub print: bool,
+    /// Set the terminal's clipboard instead, as over SSH.
+    #[arg(long)]
+    pub osc52: bool,
+}
+
+#[derive(Args)]
+pub struct Window {
+    /// Only start it, so that its hotkeys work.
+    #[arg(long)]
+    pub hidden: bool,
+    /// Stay in the foreground, as under a service manager.
+    #[arg(long)]
+    pub foreground: bool,
+    /// End it, with its hotkeys and its tray icon. Recording goes on.
+    #[arg(long, conflicts_with_all = ["hidden", "foreground"])]
+    pub quit: bool,
+    #[arg(long, hide = true)]
+    pub detach: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Queue {
+    /// From now on, each copy joins the queue.
+    Start,
+    /// Put entries at its end.
+    Add(Ids),
+    /// Put the first on the clipboard, and drop it from the queue.
+    Next {
+        /// Have the window paste it too, as its second hotkey does.
+        #[arg(long)]
+        paste: bool,
+    },
+    /// List it, the next first.
+    List,
+    /// Empty it, and let no more copies join.
+    Clear,
+}
+
+#[derive(Args)]
+pub struct Pin {
+    #[command(flatten)]
+    pub ids: Ids,
+    /// What to call it. Names are searched, and an empty one takes the name away.
+    #[arg(long, allow_hyphen_values = true)]
+    pub name: Option<String>,
+    /// Its place among the pins, from 1.
+    #[arg(long, value_name = "N")]
+    pub position: Option<std::num::NonZeroUsize>,
 }
 
 #[derive(Args)]
@@ -264,7 +331,7 @@ pub struct Search {
     /// How many [default: 20, or 500 with --menu].
     #[arg(short = 'n', long = "limit")]
     pub count: Option<std::num::NonZeroUsize>,
-    /// Print lines for rofi, fuzzel, dmenu or fzf, with credentials masked.
+    /// Print lines for rofi, fuzzel, dmenu or fzf: the pins first, and credentials masked.
     #[arg(long)]
     pub menu: bool,
 }
@@ -449,7 +516,7 @@ pub enum Key {
 
 #[derive(Subcommand)]
 pub enum Service {
-    /// Start the daemon at each login.
+    /// Start the daemon and the window at each login, and put the window in the launcher.
     Install,
     /// Undo `install`.
     Uninstall,

@@ -8,11 +8,19 @@ mod exit;
 
 mod home;
 
+mod files;
+
+mod assistants;
+
+mod login;
+
 mod logging;
 
 mod signals;
 
 mod terminal;
+
+mod osc52;
 
 mod importers;
 
@@ -24,11 +32,19 @@ mod mcp;
 
 mod picker;
 
+#[cfg(feature = "window")]
+mod window;
+
+#[cfg(not(feature = "window"))]
+mod no_window;
+
 mod commands;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+#[cfg(not(feature = "window"))]
+use no_window as window;
 
 fn main() -> ExitCode {
     let Err(error) = commands::run(arguments::Cli::parse()) else { return ExitCode::SUCCESS };

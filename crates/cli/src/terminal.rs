@@ -3,33 +3,10 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
+use cliplog_chooser::text::visible;
+pub use cliplog_chooser::text::{age, block, local_time, one_line, plural};
 use cliplog_protocol::Pattern;
 use cliplog_protocol::model::Summary;
-use jiff::Timestamp;
-
-/// Control characters become their pictures, and those that reorder text a replacement mark.
-pub fn visible(c: char) -> char {
-    match c {
-        '\0'..='\x1f' => char::from_u32(0x2400 + c as u32).unwrap_or('\u{fffd}'),
-        '\x7f' => '\u{2421}',
-        '\u{80}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',
-        _ => c,
-    }
-}
-
-pub fn block(text: &str) -> String {
-    text.chars().map(|c| if "\n\t".contains(c) { c } else { visible(c) }).collect()
-}
-
-pub fn one_line(text: &str) -> String {
-    // Few terminal fonts have the pictures of these two, which are in ordinary text.
-    let shown = |c| match c {
-        '\n' => '↵',
-        '\t' => '→',
-        _ => visible(c),
-    };
-    text.chars().map(shown).collect()
-}
 
 /// Writes to standard error, which may be closed.
 pub fn tell(message: impl Display) {
@@ -59,17 +36,6 @@ pub fn allows_colour() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-pub fn age(time: Timestamp) -> String {
-    let seconds = Timestamp::now().duration_since(time).as_secs().max(0);
-    let units = [(31_536_000, 'y'), (86_400, 'd'), (3600, 'h'), (60, 'm')];
-    let (size, unit) = units.into_iter().find(|&(size, _)| seconds >= size).unwrap_or((1, 's'));
-    format!("{}{unit}", seconds / size)
-}
-
-pub fn local_time(time: Timestamp) -> impl Display {
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
-}
-
 pub fn marks(entry: &Summary) -> String {
     let marks = [(entry.current, '>'), (entry.pinned, '*'), (entry.hidden, 'h')];
     marks.into_iter().filter(|&(is_set, _)| is_set).map(|(_, mark)| mark).collect()
@@ -82,6 +48,7 @@ pub fn runs(entry: &Summary, pattern: &Pattern) -> Vec<(String, bool)> {
     let mut done = 0;
     let show =
         |part: &str| if text.trim().is_empty() { one_line(part).replace(' ', "·") } else { one_line(part) };
+    runs.extend(entry.name.as_ref().map(|name| (format!("{}: ", one_line(name)), false)));
     runs.extend(entry.text_offset.map(|_| ("…".to_owned(), false)));
     for found in pattern.find_all(text) {
         runs.extend([(show(&text[done..found.start]), false), (show(&text[found.clone()]), true)]);
@@ -104,9 +71,4 @@ pub fn print_entry(entry: &Summary, pattern: &Pattern) -> io::Result<()> {
         age(entry.copied_at),
         entry.kind
     ))
-}
-
-pub fn plural(count: impl Display, one: &str, many: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {}", if count == "1" { one } else { many })
 }

@@ -5,11 +5,18 @@ use crate::common::*;
 struct Terminal<'c>(&'c Cliplog);
 
 impl<'c> Terminal<'c> {
-    /// The shell around the picker says afterwards whether the terminal's modes came back.
     fn open(cliplog: &'c Cliplog) -> Self {
-        let script = r#"before=$(stty -g); sh -c 'echo $$ >~/pid; exec "$0"' "$0"; [ "$(stty -g)" = "$before" ] && echo restored; sleep 600"#;
+        Self::open_with(cliplog, "")
+    }
+
+    /// The shell around the picker says afterwards how it ended, and whether the terminal's modes came back.
+    fn open_with(cliplog: &'c Cliplog, arguments: &str) -> Self {
+        let script = format!(
+            r#"before=$(stty -g); sh -c 'echo $$ >~/pid; exec "$0" {arguments}' "$0"; echo status $?
+               [ "$(stty -g)" = "$before" ] && echo restored; sleep 600"#
+        );
         let terminal = Self(cliplog);
-        terminal.tmux(&["new-session", "-d", "-x", "110", "-y", "24", "sh", "-c", script, PROGRAM]);
+        terminal.tmux(&["new-session", "-d", "-x", "110", "-y", "24", "sh", "-c", &script, PROGRAM]);
         terminal.shows("enter copy");
         terminal
     }
@@ -104,6 +111,55 @@ fn its_keys_change_entries() {
 
 #[test]
 #[ignore = "needs tmux"]
+fn it_has_filters_snippets_and_a_search_by_words() {
+    let cliplog = in_memory();
+    let entries = [
+        json!({"text": "https://www.example.org/report", "app": "Web Browser"}),
+        json!({"text": "https://example.net/report", "app": "Web Browser"}),
+        json!({"text": "quarterly report", "app": "mail"}),
+        json!({"text": "report, yearly", "app": "editor"}),
+    ];
+    cliplog.feed(&["import", "-"], lines(entries));
+    let picks = |keys: &[&str]| {
+        let terminal = Terminal::open(&cliplog);
+        terminal.press(keys);
+        terminal.shows("status 0");
+        cliplog.run(&["paste"])
+    };
+    assert_eq!(picks(&["app:mail rep", "Enter"]), "quarterly report");
+    assert_eq!(picks(&["ap", "Tab", "brow", "Tab", "org", "Enter"]), "https://www.example.org/report");
+    assert_eq!(picks(&["site:example.net", "Enter"]), "https://example.net/report");
+    assert_eq!(picks(&["yearly reprot", "Enter"]), "report, yearly");
+    assert_eq!(
+        picks(&["C-p", "quart", "C-n", "Q", "Enter", "C-u", "C-s", "Down", "C-Up", "Enter"]),
+        "quarterly report"
+    );
+    assert!(cliplog.run(&["search", "--menu"]).starts_with("3  Q: quarterly report\n4  report, yearly\n"));
+    assert_eq!(picks(&["C-d", "y", "C-z", "Enter"]), "quarterly report");
+    assert_eq!(picks(&["C-d", "y", "M-2"]), "https://example.net/report");
+    assert_eq!(cliplog.texts().len(), 3);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_choice_can_go_to_a_pipe_or_to_the_terminals_clipboard() {
+    let cliplog = in_memory();
+    ["exact\x1b bytes\n", "current"].into_iter().for_each(|text| _ = cliplog.copy(text));
+    let terminal = Terminal::open_with(&cliplog, "pick --print --osc52 >~/choice");
+    terminal.tmux(&["set", "-g", "set-clipboard", "on"]);
+    terminal.press(&["Down", "Enter"]);
+    terminal.shows("status 0");
+    assert_eq!(std::fs::read(cliplog.folder().join("choice")).unwrap(), b"exact\x1b bytes\n");
+    assert_eq!(terminal.tmux(&["save-buffer", "-"]), "exact\x1b bytes\n");
+    assert_eq!(cliplog.run(&["paste"]), "current");
+
+    cliplog.run(&["stop"]);
+    terminal.tmux(&["new-window", "sh", "-c", r#"printf 'Grüße' | "$0" copy --osc52; sleep 600"#, PROGRAM]);
+    eventually("the terminal has it", || terminal.tmux(&["save-buffer", "-"]) == "Grüße");
+}
+
+#[test]
+#[ignore = "needs tmux"]
 fn the_terminal_comes_back_on_every_exit() {
     let cliplog = in_memory();
     let exits: [&dyn Fn(&Terminal); 4] = [
@@ -112,9 +168,10 @@ fn the_terminal_comes_back_on_every_exit() {
         &|_| assert!(cliplog.beside("sh").args(["-c", "kill $(cat ~/pid)"]).status().unwrap().success()),
         &|terminal| terminal.press(&[&cliplog.run(&["stop"])[..1]]),
     ];
-    for exit in exits {
+    for (exit, status) in exits.into_iter().zip([1, 1, 1, 2]) {
         let terminal = Terminal::open(&cliplog);
         exit(&terminal);
+        terminal.shows(&format!("status {status}"));
         terminal.assert_restored();
     }
 }

@@ -4,5 +4,8 @@ mod link;
 
 mod editing;
 
+mod values;
+
 pub use editing::edit;
 pub use link::{Link, NO_DAEMON, unreachable, version_problem};
+pub use values::value_of;

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use cliplog_api::mcp::Slice;
 use cliplog_formats::{Format, REPRESENTATION_LIMIT};
 use cliplog_protocol::Reason;
@@ -11,8 +11,9 @@ use cliplog_protocol::call;
 use cliplog_protocol::model::Written;
 
 use crate::arguments::CopyArguments;
-use crate::client::Link;
-use crate::exit::{NothingFound, reason_of};
+use crate::client::{self, Link};
+use crate::exit::reason_of;
+use crate::osc52;
 use crate::terminal::{print_json, print_value};
 
 /// An argument's exact bytes, or else those of standard input.
@@ -26,13 +27,25 @@ pub fn given(argument: Option<OsString>) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn copy(CopyArguments { text, mut id, menu, format }: CopyArguments, json: bool) -> Result<()> {
+pub fn copy(
+    CopyArguments { text, mut id, name, osc52, menu, format }: CopyArguments,
+    json: bool,
+) -> Result<()> {
+    let names_an_entry = id.is_some() || name.is_some() || menu;
+    // On the far side of SSH there may be no daemon.
+    if osc52 && !names_an_entry {
+        ensure!(format.is_none_or(|format| format != Format::Image), osc52::ONLY_TEXT);
+        return osc52::send(&given(text)?);
+    }
     let mut link = Link::open()?;
+    if let Some(name) = name {
+        id = Some(link.call(call::SnippetNamed(name))?);
+    }
     if menu {
-        let line = String::from_utf8_lossy(&given(None)?).into_owned();
-        // A launcher that is dismissed prints nothing.
-        let first = line.split_whitespace().next().ok_or(NothingFound)?;
-        id = Some(first.parse().context("that is not a line of `cliplog search --menu`")?);
+        id = Some(super::menu::entry_of(&mut link, &String::from_utf8_lossy(&given(None)?))?);
+    }
+    if let Some(id) = id.filter(|_| osc52) {
+        return osc52::send(&client::value_of(&mut link, id, format)?.bytes);
     }
     let written = match (id, format) {
         (Some(id), None) => link.call(call::Restore(id))?,

@@ -28,6 +28,7 @@ pub fn run(json: bool) -> Result<()> {
         findings.extend(of_daemon(status));
         findings.push(("guests", guest_socket(&folders)));
     }
+    findings.extend(crate::window::finding(&folders).map(|finding| ("window", finding)));
     for (check, finding) in &findings {
         let (Ok(detail) | Err(detail)) = finding;
         if json {

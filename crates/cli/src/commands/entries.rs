@@ -1,11 +1,11 @@
 //! `show`, `edit`, `pin`, `hide` and `allow`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cliplog_formats::Format;
-use cliplog_protocol::model::{Amendment, EntryId, Window};
+use cliplog_protocol::model::{Amendment, Arrangement, EntryId, Window};
 use cliplog_protocol::{Reason, call};
 
-use crate::arguments::Ids;
+use crate::arguments::{Ids, Pin};
 use crate::client::{self, Link};
 use crate::exit::reason_of;
 use crate::terminal::{block, local_time, one_line, print, print_json, tell};
@@ -23,6 +23,7 @@ pub fn show(id: EntryId, format: Option<Format>, json: bool) -> Result<()> {
     let mut facts = vec![entry.kind.to_string(), format!("copied {}", local_time(entry.copied_at))];
     facts.extend(entry.app.as_ref().map(|app| format!("in {}", one_line(app))));
     facts.extend((detail.copy_count > 1).then(|| format!("{} times", detail.copy_count)));
+    facts.extend(entry.name.as_ref().map(|name| format!("named {}", one_line(name))));
     let flags = [
         (entry.pinned, "pinned"),
         (entry.hidden, "hidden"),
@@ -56,10 +57,20 @@ pub fn edit(id: EntryId, text: Option<String>) -> Result<()> {
     }
 }
 
-pub fn pin(Ids { ids }: Ids, pinned: bool) -> Result<()> {
+pub fn pin(Pin { ids: Ids { ids }, name, position }: Pin) -> Result<()> {
+    ensure!(name.is_none() || ids.len() == 1, "a name is for one entry; give one id");
+    let mut link = Link::open()?;
+    for (before, id) in ids.into_iter().enumerate() {
+        let position = position.map(|first| first.get().saturating_add(before));
+        link.call(call::Arrange(id, Arrangement { name: name.clone(), position, in_place_of: None }))?;
+    }
+    Ok(())
+}
+
+pub fn unpin(Ids { ids }: Ids) -> Result<()> {
     let mut link = Link::open()?;
     ids.into_iter()
-        .try_for_each(|id| link.call(call::Amend(id, Amendment { pinned: Some(pinned), text: None })))
+        .try_for_each(|id| link.call(call::Amend(id, Amendment { pinned: Some(false), text: None })))
 }
 
 pub fn hide(Ids { ids }: Ids, hidden: bool) -> Result<()> {

@@ -2,6 +2,8 @@
 
 mod access;
 
+mod menu;
+
 mod clipboard;
 
 mod doctor;
@@ -18,9 +20,9 @@ mod rules;
 
 mod search;
 
-mod setup;
+mod queue;
 
-mod autostart;
+mod setup;
 
 mod transfer;
 
@@ -33,14 +35,14 @@ use clap::CommandFactory;
 use cliplog_protocol::call;
 use cliplog_protocol::model::RuleKind;
 
-use crate::arguments::{Cli, Command};
+use crate::arguments::{Cli, Command, Pick};
 use crate::client::Link;
 use crate::daemon::{self, launch};
-use crate::{mcp, picker};
+use crate::{mcp, picker, window};
 
 pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-    let Some(command) = command.or(has_terminal.then_some(Command::Pick)) else {
+    let Some(command) = command.or(has_terminal.then(|| Command::Pick(Pick::default()))) else {
         return Ok(Cli::command().print_help()?);
     };
     // A pipe gets exact texts, since a program reads it.
@@ -56,15 +58,17 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
         Command::Mcp(arguments) => mcp::run(arguments),
         Command::Copy(arguments) => clipboard::copy(arguments, json),
         Command::Paste { format } => clipboard::paste(format, json),
-        Command::Pick => picker::run(reveal),
+        Command::Pick(arguments) => picker::run(arguments, reveal),
+        Command::Window(arguments) => window::run(arguments),
+        Command::Queue(command) => queue::run(command, json, masks),
         Command::Search(arguments) => {
             let masks = masks || (arguments.menu && !reveal);
             search::search(arguments, json, masks)
         }
         Command::Show { id, format } => entries::show(id, format, json),
         Command::Edit { id, text } => entries::edit(id, text),
-        Command::Pin(ids) => entries::pin(ids, true),
-        Command::Unpin(ids) => entries::pin(ids, false),
+        Command::Pin(arguments) => entries::pin(arguments),
+        Command::Unpin(ids) => entries::unpin(ids),
         Command::Hide(ids) => entries::hide(ids, true),
         Command::Unhide(ids) => entries::hide(ids, false),
         Command::Allow(ids) => entries::allow(ids, true),
@@ -91,7 +95,7 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
         Command::Reindex => lifecycle::reindex(),
         Command::Doctor => doctor::run(json),
         Command::Setup { client, dry_run } => setup::run(client, dry_run),
-        Command::Service(command) => autostart::run(command),
+        Command::Service(command) => setup::service(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cliplog", &mut script);

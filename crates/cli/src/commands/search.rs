@@ -1,17 +1,19 @@
 //! `search`, `watch` and `log`.
 
+use std::io;
+
 use anyhow::{Result, ensure};
 use cliplog_protocol::Pattern;
 use cliplog_protocol::call;
-use cliplog_protocol::model::{Mode, Page, Room, Search};
+use cliplog_protocol::model::{Mode, Page, Room, Search, Summary};
 
+use super::menu;
 use crate::arguments;
 use crate::client::Link;
 use crate::exit::NothingFound;
-use crate::terminal::{local_time, one_line, print, print_entry, print_json, runs};
+use crate::terminal::{local_time, one_line, print, print_entry, print_json};
 
-const LINE_ROOM: Room = Room { characters: 100, ..Room::WHOLE };
-const MENU_ROOM: Room = Room { characters: 4000, ..Room::WHOLE };
+pub const LINE_ROOM: Room = Room { characters: 100, ..Room::WHOLE };
 
 pub fn search(arguments: arguments::Search, json: bool, masks: bool) -> Result<()> {
     let arguments::Search { query, words, regex, kind, app, since, until, pinned, count, menu } = arguments;
@@ -21,35 +23,49 @@ pub fn search(arguments: arguments::Search, json: bool, masks: bool) -> Result<(
         Search { query, mode, kind, app, since, until, pinned: pinned.then_some(true), ..Search::default() };
     let pattern = search.pattern()?;
     let mut link = Link::open()?;
-    let mut printed = 0;
-    let room = if json {
-        Room::WHOLE
-    } else if menu {
-        MENU_ROOM
-    } else {
-        LINE_ROOM
+    let room = match (json, menu) {
+        (true, _) => Room::WHOLE,
+        (false, true) => menu::ROOM,
+        (false, false) => LINE_ROOM,
     };
-    loop {
-        search.limit = Some(wanted - printed);
-        let page = link.list(call::Search(search.clone(), room), masks)?;
-        for entry in &page.entries {
-            if json {
-                print_json(entry)?;
-            } else if menu {
-                let text = runs(entry, &Pattern::ANY).into_iter().map(|(run, _)| run).collect::<String>();
-                // Spaces, since fuzzel draws a tab as a box.
-                print(format_args!("{}  {}", entry.id, String::from_iter(text.chars().take(200))))?;
-            } else {
-                print_entry(entry, &pattern)?;
-            }
-        }
-        printed += page.entries.len();
-        search.cursor = page.next_cursor;
-        if printed >= wanted || search.cursor.is_none() {
-            ensure!(printed > 0, NothingFound);
-            return Ok(());
+    let show = |entry: &Summary| match (json, menu) {
+        (true, _) => print_json(entry),
+        (false, true) => print(menu::line(entry)),
+        (false, false) => print_entry(entry, &pattern),
+    };
+    let mut printed = 0;
+    if menu {
+        printed = each_entry(&search, wanted, |search| link.list(call::Snippets(search, room), masks), show)?;
+        search.pinned = Some(false);
+    }
+    let has_shown_all = menu && pinned;
+    if !has_shown_all {
+        let fetch = |search| link.list(call::Search(search, room), masks);
+        printed += each_entry(&search, wanted - printed, fetch, show)?;
+    }
+    ensure!(printed > 0, NothingFound);
+    Ok(())
+}
+
+/// Returns how many there were.
+fn each_entry(
+    search: &Search,
+    wanted: usize,
+    mut fetch: impl FnMut(Search) -> Result<Page>,
+    show: impl Fn(&Summary) -> io::Result<()>,
+) -> Result<usize> {
+    let mut shown = 0;
+    let mut cursor = None;
+    while shown < wanted {
+        let page = fetch(Search { limit: Some(wanted - shown), cursor, ..search.clone() })?;
+        page.entries.iter().try_for_each(&show)?;
+        shown += page.entries.len();
+        cursor = page.next_cursor;
+        if cursor.is_none() {
+            break;
         }
     }
+    Ok(shown)
 }
 
 pub fn watch(json: bool, masks: bool) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Starting the daemon in the background, apart from whoever asked for it.
 
 use std::io::{self, BufRead, BufReader};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -17,6 +18,8 @@ const RIVAL_TIMEOUT: Duration = Duration::from_secs(10);
 const GUEST_SOCKET_TIMEOUT: Duration = Duration::from_secs(2);
 const RETRY_DELAY: Duration = Duration::from_millis(20);
 const LOG_LIMIT: u64 = 1 << 20;
+#[cfg(windows)]
+pub const DETACHED_IN_NEW_GROUP: u32 = 0x0000_0208;
 
 /// Where `stop` notes which daemon it stopped, so that a connected `mcp` does not undo it.
 pub fn stop_note(folders: &Folders) -> std::path::PathBuf {
@@ -48,23 +51,24 @@ pub fn connect_or_start<T>(folders: &Folders, connect: impl Fn() -> io::Result<T
     }
 }
 
-fn spawn(folders: &Folders) -> Result<Option<Report>> {
+/// This program, with none of the caller's streams, and its errors in a log.
+pub fn background_command(folders: &Folders, log: &Path) -> Result<Command> {
     Folders::make_private(&folders.state)?;
-    let is_long = fs::metadata(folders.log_file()).is_ok_and(|log| log.len() > LOG_LIMIT);
-    let log = Folders::private_file().append(!is_long).truncate(is_long).open(folders.log_file())?;
+    let is_long = fs::metadata(log).is_ok_and(|log| log.len() > LOG_LIMIT);
+    let log = Folders::private_file().append(!is_long).truncate(is_long).open(log)?;
     let mut command = Command::new(env::current_exe()?);
-    command
-        .args(["daemon", "--detach"])
-        .current_dir(&folders.state)
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(log);
+    command.current_dir(&folders.state).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
     if folders.is_isolated {
         command.env("CLIPLOG_HOME", &folders.state);
     }
     #[cfg(windows)]
     keep_own_handles();
-    let mut middle = command.spawn()?;
+    Ok(command)
+}
+
+fn spawn(folders: &Folders) -> Result<Option<Report>> {
+    let mut command = background_command(folders, &folders.log_file())?;
+    let mut middle = command.args(["daemon", "--detach"]).stdout(Stdio::piped()).spawn()?;
     let output = middle.stdout.take().context("it has no output")?;
     let (sender, line) = mpsc::channel();
     thread::Builder::new().spawn(move || sender.send(BufReader::new(output).lines().next()))?;
@@ -108,10 +112,7 @@ pub fn detach() -> Result<()> {
     #[cfg(unix)]
     rustix::process::setsid()?;
     #[cfg(windows)]
-    {
-        const DETACHED_IN_NEW_GROUP: u32 = 0x0000_0208;
-        std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_IN_NEW_GROUP);
-    }
+    std::os::windows::process::CommandExt::creation_flags(&mut command, DETACHED_IN_NEW_GROUP);
     command.arg("daemon").env(handshake::VARIABLE, "1").spawn()?;
     Ok(())
 }

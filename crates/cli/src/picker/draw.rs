@@ -1,7 +1,8 @@
 //! Laying the picker out.
 
-use cliplog_formats::{Representation, excerpt, picture};
-use cliplog_protocol::model::Summary;
+use cliplog_chooser::text::{Marked, site_of};
+use cliplog_chooser::{Chooser, Command, Key, Menu, Tab, colour_of};
+use cliplog_protocol::model::{Picture, Summary};
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
@@ -12,82 +13,123 @@ use ratatui::widgets::{Block, Borders, List, ListState, Paragraph, Wrap};
 use super::state::{Picker, Question};
 use crate::terminal::{self, one_line, plural};
 
-const KEYS: &str =
-    "enter copy  tab mark  ^t plain  ^p pin  ^e edit  ^o hide  ^d forget  ^a action  ^r reveal  ^f mode";
+const KEYS: &str = "enter copy  tab mark  ^s snippets  ^p pin  ^e edit  ^d forget  ^k all commands";
+const ROW_LEAD: usize = 40;
 const ROW_CHARACTERS: usize = 240;
 
 pub fn draw(frame: &mut Frame, picker: &mut Picker) {
     let preview_height = if frame.area().height < 12 { 0 } else { frame.area().height * 2 / 5 };
     let [prompt, list, preview, footer] =
         Layout::vertical([Length(1), Fill(1), Length(preview_height), Length(1)]).areas(frame.area());
-    let typed = Line::from(vec![
-        format!("{:?} > ", picker.mode).to_lowercase().dim(),
-        one_line(&picker.query).into(),
-    ]);
-    frame.set_cursor_position((
-        typed.width().min(usize::from(prompt.width.saturating_sub(1))) as u16,
-        prompt.y,
-    ));
+    let typed = prompt_line(picker);
+    let cursor = typed.width().min(usize::from(prompt.width.saturating_sub(1)));
+    frame.set_cursor_position((cursor as u16, prompt.y));
     frame.render_widget(typed, prompt);
     let styled = |rows| List::new::<Vec<Line>>(rows).highlight_style(Style::new().reversed());
-    if let Some(Question::Action(names, at)) = &picker.question {
-        let rows = names.iter().map(|name| Line::from(one_line(name))).collect();
-        frame.render_stateful_widget(styled(rows), list, &mut ListState::default().with_selected(Some(*at)));
+    let chooser = &picker.chooser;
+    if let Some(menu) = &chooser.menu {
+        let mut state = ListState::default().with_selected(Some(menu.selected));
+        frame.render_stateful_widget(styled(menu_lines(menu)), list, &mut state);
     } else {
-        let rows = picker.entries.iter().map(|entry| row(entry, picker)).collect();
+        let rows = chooser.rows.entries().iter().map(|entry| row(entry, chooser)).collect();
+        picker.list.select(Some(chooser.rows.selected_row()));
         frame.render_stateful_widget(styled(rows), list, &mut picker.list);
+        picker.chooser.reach(picker.list.offset() + usize::from(list.height));
     }
     let border = Block::new().borders(Borders::TOP).border_style(Style::new().dim());
     let inside = border.inner(preview);
     frame.render_widget(border, preview);
-    match (&picker.image, picker.selected()) {
-        (Some((_, image)), _) if terminal::allows_colour() => draw_image(frame, image, inside),
-        (_, Some(entry)) => {
-            let lines = Vec::from_iter(
-                entry.text.lines().map(|line| Line::from(one_line(&line.replace('\t', "    ")))),
-            );
-            frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: false }), inside);
-        }
-        _ => {}
+    draw_preview(frame, picker, inside);
+    frame.render_widget(last_line(picker), footer);
+}
+
+fn prompt_line(picker: &Picker) -> Line<'static> {
+    let chooser = &picker.chooser;
+    if let Some(Question::Name { name, .. }) = &picker.question {
+        return Line::from(vec!["name > ".dim(), one_line(name).into()]);
     }
-    let last_line = match &picker.question {
-        Some(Question::Forget(ids)) => {
+    let tab = if chooser.tab() == Tab::Snippets { "snippets, " } else { "" };
+    let label = format!("{tab}{:?} > ", chooser.mode()).to_lowercase();
+    Line::from(vec![label.dim(), one_line(chooser.typed()).into()])
+}
+
+fn last_line(picker: &Picker) -> Span<'static> {
+    let chooser = &picker.chooser;
+    let notice = chooser.notice.as_ref().map(|notice| notice.text.clone());
+    let message = notice.or(chooser.problem.as_ref().map(ToString::to_string));
+    let offers = Vec::from_iter(chooser.completions().iter().map(|offer| offer.word.as_str()));
+    match (&picker.question, message) {
+        (Some(Question::Forget(ids)), _) => {
             format!("Erase {} for good? y/n", plural(ids.len(), "entry", "entries")).bold()
         }
-        Some(Question::Action(..)) => "enter run  esc back".dim(),
-        None if picker.message.is_empty() => KEYS.dim(),
-        None => one_line(&picker.message).bold(),
-    };
-    frame.render_widget(last_line, footer);
+        (Some(Question::Name { .. }), _) => "enter save  esc back".dim(),
+        (None, Some(message)) => one_line(&message).bold(),
+        _ if chooser.menu.is_some() => "enter run  esc back".dim(),
+        _ if !offers.is_empty() => one_line(&format!("tab completes: {}", offers.join("  "))).dim(),
+        _ if chooser.forgetting_count() > 0 => format!("Forgotten; ^z takes it back  {KEYS}").dim(),
+        _ if chooser.has_tried_words() => format!("No exact match, so by words  {KEYS}").dim(),
+        _ => KEYS.dim(),
+    }
 }
 
-fn row(entry: &Summary, picker: &Picker) -> Line<'static> {
-    let lead = picker.pattern.find(&entry.text).map_or(0, |found| entry.text[..found.start].chars().count());
-    let offset = if lead > 40 { lead - 20 } else { 0 };
-    let text = excerpt(&entry.text, offset, ROW_CHARACTERS).text.to_owned();
-    let text_offset = Some(entry.text_offset.unwrap_or(0) + offset).filter(|&offset| offset > 0);
-    let shown = Summary { text, text_offset, app: None, ..*entry };
-    let marks = terminal::marks(entry) + if picker.marked.contains(&entry.id) { "+" } else { "" };
-    let app = one_line(entry.app.as_deref().unwrap_or_default());
-    let facts = format!("{marks:<3}{:>4} {app:<10.10} {:<5} ", terminal::age(entry.copied_at), entry.kind);
+fn menu_lines(menu: &Menu) -> Vec<Line<'static>> {
+    let name_of = |key| match key {
+        Key::Enter => Some("enter".to_owned()),
+        Key::Tab => Some("tab".into()),
+        Key::ControlUp => Some("^up".into()),
+        Key::ControlDown => Some("^down".into()),
+        Key::Control(letter) => Some(format!("^{letter}")),
+        Key::ShiftEnter | Key::ControlEnter => None,
+    };
+    let line = |(command, label): &(Command, String)| {
+        let key = command.keys().find_map(name_of).unwrap_or_default();
+        Line::from(vec![format!("{key:>6}  ").dim(), one_line(label).into()])
+    };
+    menu.items.iter().map(line).collect()
+}
+
+fn row(entry: &Summary, chooser: &Chooser) -> Line<'static> {
+    let marks = terminal::marks(entry) + if chooser.rows.marked().contains(&entry.id) { "+" } else { "" };
+    let source = one_line(&site_of(entry).or(entry.app.clone()).unwrap_or_default());
+    let facts = format!("{marks:<3}{:>4} {source:<10.10} {:<5} ", terminal::age(entry.copied_at), entry.kind);
+    let mut spans = vec![facts.dim()];
+    spans.extend(entry.name.as_ref().map(|name| format!("{}: ", one_line(name)).bold()));
+    if let Some([red, green, blue, _]) = colour_of(&entry.text).filter(|_| terminal::allows_colour()) {
+        spans.push("██ ".fg(Color::Rgb(red, green, blue)));
+    }
     let accent =
         if terminal::allows_colour() { Style::new().red().bold() } else { Style::new().underlined() };
-    let runs = terminal::runs(&shown, &picker.pattern).into_iter();
-    let runs = runs.map(|(run, is_match)| Span::styled(run, if is_match { accent } else { Style::new() }));
-    Line::from_iter([facts.dim()].into_iter().chain(runs))
+    let text = Marked::row(entry, &chooser.rows.pattern, ROW_LEAD, ROW_CHARACTERS);
+    for (run, is_match) in text.runs() {
+        spans.push(Span::styled(run.to_owned(), if is_match { accent } else { Style::new() }));
+    }
+    Line::from(spans)
 }
 
-/// Each cell shows two pixels, one above the other.
-fn draw_image(frame: &mut Frame, image: &Representation, area: Rect) {
-    let Ok(pixels) = picture::thumbnail(image, area.width.into(), u32::from(area.height) * 2) else { return };
-    let colour = |x, y| pixels.get_pixel_checked(x, y).map(|pixel| Color::from(pixel.0));
+fn draw_preview(frame: &mut Frame, picker: &mut Picker, area: Rect) {
+    // Each cell shows two pixels, one above the other.
+    if terminal::allows_colour()
+        && let Some(picture) = picker.picture(area.width.into(), u32::from(area.height) * 2)
+    {
+        return draw_picture(frame, picture, area);
+    }
+    let Some(entry) = picker.chooser.rows.selected() else { return };
+    let lines =
+        Vec::from_iter(entry.text.lines().map(|line| Line::from(one_line(&line.replace('\t', "    ")))));
+    frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: false }), area);
+}
+
+fn draw_picture(frame: &mut Frame, picture: &Picture, area: Rect) {
+    let colour = |x: u32, y: u32| {
+        let pixel = picture.pixels.as_chunks::<3>().0.get((y * picture.width + x) as usize);
+        pixel.filter(|_| x < picture.width).map(|&pixel| Color::from(pixel))
+    };
     for position in area.positions() {
-        let (x, y) = (u32::from(position.x - area.x), u32::from(position.y - area.y) * 2);
+        let x = u32::from(position.x - area.x);
+        let y = u32::from(position.y - area.y) * 2;
         if let Some(upper) = colour(x, y) {
-            frame.buffer_mut()[position]
-                .set_symbol("▀")
-                .set_fg(upper)
-                .set_bg(colour(x, y + 1).unwrap_or(Color::Reset));
+            let lower = colour(x, y + 1).unwrap_or(Color::Reset);
+            frame.buffer_mut()[position].set_symbol("▀").set_fg(upper).set_bg(lower);
         }
     }
 }

@@ -4,81 +4,127 @@ mod state;
 
 mod draw;
 
+mod screen;
+
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
-use cliplog_protocol::Subscription;
-use ratatui::DefaultTerminal;
-use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyEventKind};
-use ratatui::crossterm::execute;
-use state::{Next, Picker};
+use anyhow::{Result, bail, ensure};
+use cliplog_chooser::{Choice, Chooser, Problem, Wake};
+use cliplog_formats::Format;
+use cliplog_protocol::model::Window;
+use cliplog_protocol::{Folders, Subscription, call};
+use ratatui::crossterm::event::{self, Event, KeyEventKind};
+use screen::Screen;
+use state::{Outcome, Picker};
 
+use crate::arguments::Pick;
 use crate::client::{self, Link};
-use crate::signals;
+use crate::exit::NothingFound;
+use crate::{osc52, signals, terminal};
 
 const TICK: Duration = Duration::from_millis(100);
+/// Rows that come within this time are drawn together with the key that asked for them.
+const BRIEF_WAIT: Duration = Duration::from_millis(30);
+const PREVIEW_CHARACTERS: usize = 4000;
 
-/// Gives the terminal back when it is dropped.
-struct Screen(DefaultTerminal);
-
-impl Screen {
-    fn enter() -> io::Result<Self> {
-        let screen = Self(ratatui::try_init()?);
-        // Pasted text must never act as keys.
-        drop(execute!(io::stdout(), EnableBracketedPaste));
-        Ok(screen)
+pub fn run(Pick { print, osc52 }: Pick, reveal: bool) -> Result<()> {
+    let can_draw = io::stdout().is_terminal() || (print && io::stderr().is_terminal());
+    ensure!(io::stdin().is_terminal() && can_draw, "the picker needs a terminal; try `cliplog search`");
+    let copies = !print && !osc52;
+    let subscription = Link::open()?.subscribe()?;
+    let wake: Wake = Arc::new(|| {});
+    let mut picker = Picker::new(Chooser::new(&Folders::find()?, PREVIEW_CHARACTERS, &wake));
+    picker.chooser.open(reveal);
+    let choice = choose(&mut picker, subscription, copies);
+    picker.chooser.forget_due(None)?;
+    let Some(choice) = choice? else { return Ok(()) };
+    let bytes = bytes_of(choice, &mut picker.chooser)?;
+    if osc52 {
+        osc52::send(&bytes)?;
     }
+    if print {
+        terminal::print_value(&bytes)?;
+    }
+    Ok(())
 }
 
-impl Drop for Screen {
-    fn drop(&mut self) {
-        drop((execute!(io::stdout(), DisableBracketedPaste), self.0.show_cursor(), ratatui::try_restore()));
-    }
-}
-
-pub fn run(reveal: bool) -> Result<()> {
-    ensure!(
-        io::stdin().is_terminal() && io::stdout().is_terminal(),
-        "the picker needs a terminal; try `cliplog search`"
-    );
-    let mut picker = Picker::new(Link::open()?, reveal);
-    let has_news = watch_events(Link::open()?.subscribe()?);
+/// `None` where it `copies`, and has done so. Leaving with no choice is finding nothing.
+fn choose(picker: &mut Picker, subscription: Subscription, copies: bool) -> Result<Option<Choice>> {
+    let has_news = watch_events(subscription);
     let is_ended = watch_signals();
     let mut screen = Screen::enter()?;
     let mut needs_drawing = true;
     while !is_ended.load(Ordering::Relaxed) {
-        if has_news.swap(false, Ordering::Relaxed) {
-            picker.is_stale = true;
-            needs_drawing = true;
-        }
-        // Keys that wait are handled first, so that typing never queues up searches.
-        if needs_drawing && !event::poll(Duration::ZERO)? {
-            picker.refresh()?;
-            screen.0.draw(|frame| draw::draw(frame, &mut picker))?;
-            needs_drawing = false;
+        // Keys that wait are handled first, so that typing never queues up frames.
+        if !event::poll(Duration::ZERO)? {
+            needs_drawing |= catch_up(&mut picker.chooser, has_news.swap(false, Ordering::Relaxed))?;
+            if std::mem::take(&mut needs_drawing) {
+                screen.0.draw(|frame| draw::draw(frame, picker))?;
+            }
         }
         if !event::poll(TICK)? {
             continue;
         }
         needs_drawing = true;
-        match event::read()? {
-            Event::Paste(text) => picker.type_in(&text),
-            Event::Key(key) if key.kind != KeyEventKind::Release => match picker.press(key) {
-                Next::Stay => {}
-                Next::Leave => break,
-                Next::Edit(id) => {
-                    drop(screen);
-                    picker.attempt(|picker| client::edit(&mut picker.link, id, None));
-                    screen = Screen::enter()?;
-                }
+        let outcome = match event::read()? {
+            Event::Key(key) if key.kind != KeyEventKind::Release => picker.press(key),
+            Event::Paste(text) => {
+                picker.type_in(&text);
+                continue;
+            }
+            _ => continue,
+        };
+        match outcome {
+            Outcome::Stay => {}
+            Outcome::Dismissed => break,
+            Outcome::Chosen(choice) if !copies => return Ok(Some(choice)),
+            Outcome::Chosen(choice) => match picker.chooser.copy(choice) {
+                Ok(_) => return Ok(None),
+                Err(problem) => picker.chooser.complain(problem),
             },
-            _ => {}
+            Outcome::Edit(id) => {
+                drop(screen);
+                if let Err(error) = Link::open().and_then(|mut link| client::edit(&mut link, id, None)) {
+                    picker.chooser.complain(format!("{error:#}"));
+                }
+                picker.chooser.reload();
+                screen = Screen::enter()?;
+            }
         }
     }
-    Ok(())
+    bail!(NothingFound)
+}
+
+/// Says whether there is anything new to draw.
+fn catch_up(chooser: &mut Chooser, has_news: bool) -> Result<bool> {
+    let now = Instant::now();
+    let is_due = chooser.forgetting_deadline().is_some_and(|deadline| deadline <= now);
+    chooser.forget_due(Some(now))?;
+    if has_news {
+        chooser.refresh();
+    }
+    let has_rows = chooser.receive(BRIEF_WAIT);
+    ensure!(!matches!(chooser.problem, Some(Problem::NoDaemon)), Problem::NoDaemon);
+    Ok(has_rows || is_due)
+}
+
+/// An action has its result only on the clipboard, so that one is copied as well.
+fn bytes_of(choice: Choice, chooser: &mut Chooser) -> Result<Vec<u8>> {
+    let mut link = Link::open()?;
+    Ok(match choice {
+        Choice::Entry(id) => client::value_of(&mut link, id, None)?.bytes.into(),
+        Choice::Texts(ids) => {
+            let text = |id| Ok(link.call(call::Entry(id, Window::WHOLE))?.summary.text);
+            ids.into_iter().map(text).collect::<Result<Vec<_>>>()?.join("\n").into()
+        }
+        Choice::Action { .. } => {
+            chooser.copy(choice)?;
+            link.call(call::Read(Some(Format::Text)))?.bytes.into()
+        }
+    })
 }
 
 /// The flag is raised whenever the history changes.

@@ -1,0 +1,316 @@
+//! What is being chosen from, kept current as the query and the history change.
+
+use std::time::{Duration, Instant};
+
+use cliplog_protocol::model::{Mode, Search};
+use cliplog_protocol::{Folders, call};
+
+use crate::commands::Menu;
+use crate::completion::{Completion, Sources};
+use crate::fetching::{Fetcher, Job, Tab, Wake};
+use crate::filters::Query;
+use crate::forgetting::Forgetting;
+use crate::link::{Link, Problem};
+use crate::rows::Rows;
+use crate::text::plural;
+
+/// Enough for a screen, and quick for each key.
+const FIRST_ROWS: usize = 24;
+const FURTHER_ROWS: usize = 120;
+
+/// A line that tells how a command went.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Notice {
+    pub text: String,
+    pub is_problem: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Waiting {
+    /// The rows that are there belong to another query.
+    ForOtherRows,
+    /// They are out of date, or too few.
+    ForBetterRows,
+}
+
+pub struct Chooser {
+    pub link: Link,
+    pub rows: Rows,
+    pub menu: Option<Menu>,
+    pub notice: Option<Notice>,
+    /// Why there are no rows.
+    pub problem: Option<Problem>,
+    /// Whether its front end pastes a choice, or only copies it.
+    pub pastes: bool,
+    pub(crate) tab: Tab,
+    pub(crate) mode: Mode,
+    pub(crate) is_revealed: bool,
+    pub(crate) forgetting: Forgetting,
+    typed: String,
+    query: Query,
+    completions: Vec<Completion>,
+    sources: Sources,
+    fetcher: Fetcher,
+    waiting: Option<Waiting>,
+    /// The history changed while rows were on their way.
+    is_stale: bool,
+    /// How much of each entry's text a row holds.
+    characters: usize,
+}
+
+impl Chooser {
+    /// It holds nothing until [`Self::open`].
+    pub fn new(folders: &Folders, characters: usize, wake: &Wake) -> Self {
+        Self {
+            link: Link::new(folders.clone()),
+            rows: Rows::default(),
+            menu: None,
+            notice: None,
+            problem: None,
+            pastes: false,
+            tab: Tab::default(),
+            mode: Mode::default(),
+            is_revealed: false,
+            forgetting: Forgetting::default(),
+            typed: String::new(),
+            query: Query::default(),
+            completions: Vec::new(),
+            sources: Sources::default(),
+            fetcher: Fetcher::start(folders, wake),
+            waiting: None,
+            is_stale: false,
+            characters,
+        }
+    }
+
+    pub fn open(&mut self, is_revealed: bool) {
+        self.is_revealed = is_revealed;
+        self.search_anew();
+    }
+
+    /// Lets go of all that was typed and shown. What is being forgotten can still be taken back.
+    pub fn close(&mut self) {
+        self.fetcher.ask(None);
+        self.waiting = None;
+        self.rows = Rows::default();
+        self.menu = None;
+        self.notice = None;
+        self.problem = None;
+        self.tab = Tab::default();
+        self.mode = Mode::default();
+        self.is_revealed = false;
+        self.typed = String::new();
+        self.query = Query::default();
+        self.completions = Vec::new();
+        self.sources = Sources::default();
+    }
+
+    pub fn typed(&self) -> &str {
+        &self.typed
+    }
+
+    pub fn query(&self) -> &Query {
+        &self.query
+    }
+
+    pub fn tab(&self) -> Tab {
+        self.tab
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    pub fn is_revealed(&self) -> bool {
+        self.is_revealed
+    }
+
+    /// Whether no entry holds the query as it stands, so that the rows are those that hold its words.
+    pub fn has_tried_words(&self) -> bool {
+        self.mode == Mode::Substring && self.rows.search.mode == Some(Mode::Words)
+    }
+
+    /// Whether the rows are not yet those of the query.
+    pub fn is_searching(&self) -> bool {
+        self.waiting == Some(Waiting::ForOtherRows)
+    }
+
+    pub fn completions(&self) -> &[Completion] {
+        &self.completions
+    }
+
+    pub fn set_query(&mut self, typed: &str) {
+        if typed == self.typed {
+            return;
+        }
+        self.typed = typed.to_owned();
+        self.query = Query::parse(typed);
+        self.completions = self.sources.complete(typed);
+        self.notice = None;
+        self.search_anew();
+    }
+
+    /// Takes the completion at this place, where there is one.
+    pub fn complete(&mut self, place: usize) -> bool {
+        if !self.query.filters.is_empty() {
+            self.finish_search();
+        }
+        let Some(query) = self.completions.get(place).map(|offer| offer.query.clone()) else { return false };
+        self.set_query(&query);
+        true
+    }
+
+    pub fn set_tab(&mut self, tab: Tab) {
+        self.tab = tab;
+        self.search_anew();
+    }
+
+    /// Moves in the menu where that is open, and else among the rows.
+    pub fn step(&mut self, by: isize) {
+        match &mut self.menu {
+            Some(menu) => menu.step(by),
+            None => self.select(self.rows.wanted_row().saturating_add_signed(by)),
+        }
+    }
+
+    pub fn select(&mut self, row: usize) {
+        self.completions.clear();
+        self.rows.select(row);
+        if !self.is_searching() {
+            self.rows.select(self.rows.selected_row());
+            self.reach(row);
+        }
+    }
+
+    /// Selects a row by its number, and nothing else with it. Says whether there is such a row.
+    pub fn pick(&mut self, row: usize) -> bool {
+        self.finish_search();
+        let exists = row < self.rows.entries().len() && self.menu.is_none();
+        if exists {
+            self.rows.marked.clear();
+            self.select(row);
+        }
+        exists
+    }
+
+    /// Fetches further rows in good time, as this one comes into sight.
+    pub fn reach(&mut self, row: usize) {
+        let is_near_the_end = row + FURTHER_ROWS / 2 > self.rows.entries().len() && row > 0;
+        if is_near_the_end && self.rows.has_more() && self.waiting.is_none() {
+            self.fetch(self.rows.search.clone(), FURTHER_ROWS, Waiting::ForBetterRows);
+        }
+    }
+
+    pub(crate) fn search_anew(&mut self) {
+        self.rows.select(0);
+        self.fetch(self.search(), FIRST_ROWS, Waiting::ForOtherRows);
+    }
+
+    /// For when the history has changed. The selection stays on its entry, unless it is at the top.
+    pub fn refresh(&mut self) {
+        if self.waiting.is_some() {
+            self.is_stale = true;
+            return;
+        }
+        if self.rows.selected_row() > 0 {
+            self.follow_selected();
+        }
+        self.fetch_again(Waiting::ForBetterRows);
+    }
+
+    /// For after a command, so that the next one sees its result.
+    pub fn reload(&mut self) {
+        self.follow_selected();
+        self.fetch_again(Waiting::ForOtherRows);
+    }
+
+    fn follow_selected(&mut self) {
+        self.rows.followed = self.rows.followed.or(self.rows.selected().map(|entry| entry.id));
+    }
+
+    fn fetch_again(&mut self, waiting: Waiting) {
+        let count = self.rows.entries().len().max(FIRST_ROWS);
+        self.fetch(self.search(), count, waiting);
+    }
+
+    fn search(&self) -> Search {
+        Search { mode: Some(self.mode), ..self.query.search.clone() }
+    }
+
+    fn fetch(&mut self, search: Search, count: usize, waiting: Waiting) {
+        self.is_stale &= search.cursor.is_some();
+        self.waiting = Some(waiting);
+        let count = count + self.forgetting.count();
+        let Self { tab, characters, is_revealed, .. } = *self;
+        let site = self.query.site.clone();
+        self.fetcher.ask(Some(Job { tab, search, site, count, characters, is_revealed }));
+    }
+
+    /// Takes in the rows that have come, or come within `timeout`. Says whether any did.
+    pub fn receive(&mut self, timeout: Duration) -> bool {
+        let answer = self.waiting.and_then(|_| self.fetcher.answer_within(timeout));
+        let Some(answer) = answer else { return false };
+        let was_new_query = self.is_searching() && self.rows.wanted_row() == 0;
+        self.waiting = None;
+        self.problem = answer.as_ref().err().cloned();
+        match answer {
+            Ok(mut fetched) => {
+                fetched.entries.retain(|entry| !self.forgetting.holds(entry.id));
+                fetched.entries.iter().for_each(|entry| self.sources.learn(entry));
+                self.rows.take_in(fetched);
+            }
+            Err(_) => self.rows.clear(),
+        }
+        if was_new_query {
+            self.completions = self.sources.complete(&self.typed);
+        }
+        if self.is_stale {
+            self.refresh();
+        } else {
+            self.reach(self.rows.wanted_row());
+        }
+        true
+    }
+
+    /// A command is meant for the results of all that was typed before it.
+    pub fn finish_search(&mut self) {
+        let awaits_selected_row = |chooser: &Self| chooser.rows.wanted_row() > chooser.rows.selected_row();
+        while self.is_searching() || (self.waiting.is_some() && awaits_selected_row(self)) {
+            self.receive(Duration::from_secs(1));
+        }
+    }
+
+    /// How many entries can still be taken back.
+    pub fn forgetting_count(&self) -> usize {
+        self.forgetting.count()
+    }
+
+    /// When [`Self::forget_due`] has something to do.
+    pub fn forgetting_deadline(&self) -> Option<Instant> {
+        self.forgetting.deadline()
+    }
+
+    /// Erases what can no longer be taken back at `now`; with no time given, all that waits.
+    pub fn forget_due(&mut self, now: Option<Instant>) -> Result<(), Problem> {
+        let ids = self.forgetting.take_due(now);
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let forgotten = self.link.call(call::Forget(ids.into_iter().collect()));
+        let forgotten =
+            forgotten.map_err(|problem| Problem::Failed(format!("Nothing was forgotten: {problem}")))?;
+        if !forgotten.still_in.is_empty() {
+            let others = plural(forgotten.still_in.len(), "other entry holds", "other entries hold");
+            self.tell(format!("Forgotten, but {others} the same text."));
+        }
+        Ok(())
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_problem: false });
+    }
+
+    pub fn complain(&mut self, problem: impl ToString) {
+        self.notice = Some(Notice { text: problem.to_string(), is_problem: true });
+    }
+}

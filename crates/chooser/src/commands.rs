@@ -1,0 +1,93 @@
+//! The commands, with their keys, and the menu that lists them.
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Command {
+    /// Several marked entries are merged.
+    Paste,
+    PastePlain,
+    Copy,
+    Mark,
+    Pin,
+    Name,
+    MoveUp,
+    MoveDown,
+    Edit,
+    Hide,
+    Forget,
+    Undo,
+    Reveal,
+    /// Substring, words or regular expression.
+    NextMode,
+    Snippets,
+    /// Adds to the paste queue; in its tab, takes out.
+    Enqueue,
+    /// Starts the paste queue, or ends it.
+    Collect,
+    Menu,
+    ActionMenu,
+    Settings,
+    Run(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Key {
+    Enter,
+    ShiftEnter,
+    ControlEnter,
+    Tab,
+    ControlUp,
+    ControlDown,
+    Control(char),
+}
+
+const KEYS: [(Key, Command); 21] = [
+    (Key::Enter, Command::Paste),
+    (Key::ShiftEnter, Command::PastePlain),
+    // Terminals cannot tell Shift-Enter from Enter.
+    (Key::Control('t'), Command::PastePlain),
+    (Key::ControlEnter, Command::Copy),
+    (Key::Control('y'), Command::Copy),
+    (Key::Tab, Command::Mark),
+    (Key::Control('p'), Command::Pin),
+    (Key::Control('n'), Command::Name),
+    (Key::ControlUp, Command::MoveUp),
+    (Key::ControlDown, Command::MoveDown),
+    (Key::Control('e'), Command::Edit),
+    (Key::Control('o'), Command::Hide),
+    (Key::Control('d'), Command::Forget),
+    (Key::Control('z'), Command::Undo),
+    (Key::Control('r'), Command::Reveal),
+    (Key::Control('f'), Command::NextMode),
+    (Key::Control('s'), Command::Snippets),
+    (Key::Control('l'), Command::Enqueue),
+    (Key::Control('b'), Command::Collect),
+    (Key::Control('k'), Command::Menu),
+    (Key::Control(','), Command::Settings),
+];
+
+impl Command {
+    pub fn of(key: Key) -> Option<Self> {
+        KEYS.into_iter().find(|(known, _)| *known == key).map(|(_, command)| command)
+    }
+
+    /// The best first.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        KEYS.into_iter().filter(move |(_, command)| command == self).map(|(key, _)| key)
+    }
+}
+
+/// The commands that can be used now, each with its label.
+pub struct Menu {
+    pub items: Vec<(Command, String)>,
+    pub selected: usize,
+}
+
+impl Menu {
+    pub fn step(&mut self, by: isize) {
+        self.selected = self.selected.saturating_add_signed(by).min(self.items.len().saturating_sub(1));
+    }
+
+    pub fn command(&self) -> Option<Command> {
+        self.items.get(self.selected).map(|(command, _)| command.clone())
+    }
+}

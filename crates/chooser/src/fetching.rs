@@ -1,0 +1,167 @@
+//! Fetching rows on other threads, so that no key waits for a search.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use cliplog_formats::Kind;
+use cliplog_protocol::model::{Mode, QueueChange, Room, Search, Summary};
+use cliplog_protocol::{Folders, call};
+use parking_lot::{Condvar, Mutex};
+
+use crate::link::{Link, Problem};
+use crate::text::site_of;
+
+/// With two, a slow search that is no longer wanted does not hold up the next.
+const THREADS: usize = 2;
+
+/// Called on another thread when there is something new to take.
+pub type Wake = Arc<dyn Fn() + Send + Sync>;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    History,
+    Snippets,
+    Queue,
+}
+
+#[derive(Clone)]
+pub(crate) struct Job {
+    pub tab: Tab,
+    /// With a cursor, its rows follow those that are there.
+    pub search: Search,
+    pub site: Option<String>,
+    pub count: usize,
+    pub characters: usize,
+    pub is_revealed: bool,
+}
+
+pub(crate) struct Fetched {
+    /// As it was done, which may be by words. It has the cursor of the rows that follow.
+    pub search: Search,
+    pub entries: Vec<Summary>,
+    pub follows: bool,
+}
+
+#[derive(Default)]
+struct Mailbox {
+    /// Counts the jobs. Only the last one's answer is kept.
+    latest: u64,
+    job: Option<Job>,
+    answer: Option<Result<Fetched, Problem>>,
+    is_closed: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    mailbox: Mutex<Mailbox>,
+    changed: Condvar,
+}
+
+pub(crate) struct Fetcher(Arc<Shared>);
+
+impl Fetcher {
+    pub fn start(folders: &Folders, wake: &Wake) -> Self {
+        let shared = Arc::new(Shared::default());
+        for _ in 0..THREADS {
+            let (shared, link, wake) = (shared.clone(), Link::new(folders.clone()), wake.clone());
+            thread::spawn(move || shared.work(link, &wake));
+        }
+        Self(shared)
+    }
+
+    /// The job before is given up.
+    pub fn ask(&self, job: Option<Job>) {
+        let mut mailbox = self.0.mailbox.lock();
+        mailbox.latest += 1;
+        mailbox.job = job;
+        mailbox.answer = None;
+        self.0.changed.notify_all();
+    }
+
+    pub fn answer_within(&self, timeout: Duration) -> Option<Result<Fetched, Problem>> {
+        let mut mailbox = self.0.mailbox.lock();
+        self.0.changed.wait_while_for(&mut mailbox, |mailbox| mailbox.answer.is_none(), timeout);
+        mailbox.answer.take()
+    }
+}
+
+impl Drop for Fetcher {
+    fn drop(&mut self) {
+        self.0.mailbox.lock().is_closed = true;
+        self.0.changed.notify_all();
+    }
+}
+
+impl Shared {
+    fn work(&self, mut link: Link, wake: &Wake) {
+        while let Some((number, job)) = self.next_job() {
+            let is_wanted = || self.mailbox.lock().latest == number;
+            let answer = fetch(&mut link, job, &is_wanted);
+            let mut mailbox = self.mailbox.lock();
+            if mailbox.latest == number {
+                mailbox.answer = Some(answer);
+                drop(mailbox);
+                self.changed.notify_all();
+                wake();
+            }
+        }
+    }
+
+    fn next_job(&self) -> Option<(u64, Job)> {
+        let mut mailbox = self.mailbox.lock();
+        self.changed.wait_while(&mut mailbox, |mailbox| mailbox.job.is_none() && !mailbox.is_closed);
+        Some((mailbox.latest, mailbox.job.take()?))
+    }
+}
+
+fn fetch(link: &mut Link, mut job: Job, is_wanted: &dyn Fn() -> bool) -> Result<Fetched, Problem> {
+    if job.tab == Tab::Queue {
+        return fetch_queue(link, job);
+    }
+    let fetched = fetch_pages(link, job.clone(), is_wanted)?;
+    let has_words = job.search.query.as_ref().is_some_and(|query| query.contains(char::is_alphanumeric));
+    let is_by_substring = job.search.mode.unwrap_or_default() == Mode::Substring;
+    if fetched.entries.is_empty() && !fetched.follows && has_words && is_by_substring && is_wanted() {
+        job.search.mode = Some(Mode::Words);
+        return fetch_pages(link, job, is_wanted);
+    }
+    Ok(fetched)
+}
+
+fn fetch_pages(link: &mut Link, job: Job, is_wanted: &dyn Fn() -> bool) -> Result<Fetched, Problem> {
+    let Job { tab, mut search, site, count, characters, is_revealed } = job;
+    let room = Room { characters, ..Room::WHOLE };
+    let in_pin_order = tab == Tab::Snippets || search.pinned == Some(true);
+    let follows = search.cursor.is_some();
+    let is_of_site = |entry: &Summary| {
+        site.as_ref().is_none_or(|wanted| site_of(entry).is_some_and(|site| site.contains(wanted)))
+    };
+    if site.is_some() {
+        search.kind.get_or_insert(Kind::Url);
+    }
+    let mut entries = Vec::new();
+    loop {
+        search.limit = Some(if site.is_some() { room.entries } else { count - entries.len() });
+        let page = if in_pin_order {
+            link.show(call::Snippets(search.clone(), room), is_revealed)?
+        } else {
+            link.show(call::Search(search.clone(), room), is_revealed)?
+        };
+        entries.extend(page.entries.into_iter().filter(is_of_site));
+        search.cursor = page.next_cursor;
+        if entries.len() >= count || search.cursor.is_none() || !is_wanted() {
+            return Ok(Fetched { search, entries, follows });
+        }
+    }
+}
+
+fn fetch_queue(link: &mut Link, job: Job) -> Result<Fetched, Problem> {
+    let ids = link.call(call::Queue(QueueChange::None))?.ids;
+    let room = Room { entries: ids.len(), characters: job.characters };
+    let mut entries = link.show(call::List(ids, room), job.is_revealed)?;
+    let pattern = job.search.pattern()?;
+    entries.retain(|entry| pattern.matches(&entry.text));
+    Ok(Fetched { search: job.search, entries, follows: false })
+}

@@ -1,0 +1,107 @@
+//! The entries that are listed, and which of them are selected and marked.
+
+use cliplog_protocol::Pattern;
+use cliplog_protocol::model::{EntryId, Search, Summary};
+
+use crate::fetching::Fetched;
+
+pub struct Rows {
+    entries: Vec<Summary>,
+    /// It may be past the end while rows are on their way.
+    selected: usize,
+    /// In the order of marking. They stay marked under another query.
+    pub(crate) marked: Vec<EntryId>,
+    /// The entry that is to be selected when the rows come again, wherever it then is.
+    pub(crate) followed: Option<EntryId>,
+    /// What found them, with the cursor of those that follow.
+    pub(crate) search: Search,
+    pub pattern: Pattern,
+}
+
+impl Default for Rows {
+    fn default() -> Self {
+        Self {
+            entries: Vec::new(),
+            selected: 0,
+            marked: Vec::new(),
+            followed: None,
+            search: Search::default(),
+            pattern: Pattern::ANY,
+        }
+    }
+}
+
+impl Rows {
+    pub fn entries(&self) -> &[Summary] {
+        &self.entries
+    }
+
+    pub fn selected_row(&self) -> usize {
+        self.selected.min(self.entries.len().saturating_sub(1))
+    }
+
+    pub fn selected(&self) -> Option<&Summary> {
+        self.entries.get(self.selected_row())
+    }
+
+    pub fn marked(&self) -> &[EntryId] {
+        &self.marked
+    }
+
+    pub fn has_more(&self) -> bool {
+        self.search.cursor.is_some()
+    }
+
+    pub(crate) fn wanted_row(&self) -> usize {
+        self.selected
+    }
+
+    pub(crate) fn select(&mut self, row: usize) {
+        self.selected = row;
+        self.followed = None;
+    }
+
+    /// What a command is meant for: the marked entries, or else the selected one.
+    pub(crate) fn chosen(&self) -> Vec<EntryId> {
+        if self.marked.is_empty() {
+            Vec::from_iter(self.selected().map(|entry| entry.id))
+        } else {
+            self.marked.clone()
+        }
+    }
+
+    pub(crate) fn toggle_mark(&mut self, id: EntryId) {
+        match self.marked.iter().position(|&marked| marked == id) {
+            Some(at) => drop(self.marked.remove(at)),
+            None => self.marked.push(id),
+        }
+    }
+
+    pub(crate) fn remove(&mut self, ids: &[EntryId]) {
+        self.entries.retain(|entry| !ids.contains(&entry.id));
+        self.marked.retain(|id| !ids.contains(id));
+        self.select(self.selected_row());
+    }
+
+    pub(crate) fn clear(&mut self) {
+        *self = Self { marked: std::mem::take(&mut self.marked), ..Self::default() };
+    }
+
+    pub(crate) fn take_in(&mut self, Fetched { search, entries, follows }: Fetched) {
+        if !follows {
+            self.entries.clear();
+            self.pattern = search.pattern().unwrap_or(Pattern::ANY);
+        }
+        self.entries.extend(entries);
+        self.search = search;
+        let followed = self.followed.take();
+        let is_followed = |entry: &Summary| Some(entry.id) == followed;
+        // The queue can list one entry twice.
+        if !self.selected().is_some_and(is_followed) {
+            self.selected = self.entries.iter().position(is_followed).unwrap_or(self.selected);
+        }
+        if !self.has_more() {
+            self.selected = self.selected_row();
+        }
+    }
+}

@@ -1,0 +1,297 @@
+//! What each command does.
+
+use cliplog_formats::Kind;
+use cliplog_protocol::call;
+use cliplog_protocol::model::{
+    Amendment, Arrangement, EntryId, Mode, QueueChange, RuleKind, Summary, Written,
+};
+
+use crate::chooser::Chooser;
+use crate::commands::{Command, Menu};
+use crate::fetching::Tab;
+use crate::link::Problem;
+use crate::text::plural;
+
+type Result<T> = std::result::Result<T, Problem>;
+
+/// What is left for the front end to do.
+#[derive(Debug, PartialEq)]
+pub enum Next {
+    Stay,
+    /// [`Chooser::copy`] puts it on the clipboard.
+    Chosen {
+        choice: Choice,
+        pastes: bool,
+    },
+    /// It asks for a name, and gives that to [`Chooser::name`].
+    Name {
+        id: EntryId,
+        name: String,
+    },
+    Edit(EntryId),
+    /// It gives them to [`Chooser::forget`], where it need not ask first.
+    Forget(Vec<EntryId>),
+    /// Where it has a page for them.
+    Settings,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Choice {
+    /// In all its formats.
+    Entry(EntryId),
+    /// Their plain texts, one a line.
+    Texts(Vec<EntryId>),
+    Action {
+        name: String,
+        id: EntryId,
+    },
+}
+
+fn refusal(why: &str) -> Problem {
+    Problem::Failed(why.to_owned())
+}
+
+impl Chooser {
+    /// A failure becomes the notice.
+    pub fn run(&mut self, command: Command) -> Next {
+        self.notice = None;
+        self.menu = None;
+        self.try_to_run(command).unwrap_or_else(|problem| {
+            self.complain(problem);
+            Next::Stay
+        })
+    }
+
+    fn try_to_run(&mut self, command: Command) -> Result<Next> {
+        match command {
+            Command::Snippets => {
+                self.set_tab(if self.tab == Tab::Snippets { Tab::History } else { Tab::Snippets })
+            }
+            Command::NextMode => {
+                self.mode = match self.mode {
+                    Mode::Substring => Mode::Words,
+                    Mode::Words => Mode::Regex,
+                    Mode::Regex => Mode::Substring,
+                };
+                self.search_anew();
+            }
+            Command::Reveal => {
+                self.finish_search();
+                self.is_revealed = !self.is_revealed;
+                self.reload();
+            }
+            Command::Undo => {
+                let ids = self.forgetting.take_back().ok_or(refusal("There is nothing to take back."))?;
+                self.rows.followed = ids.first().copied();
+                self.reload();
+            }
+            Command::Settings => return Ok(Next::Settings),
+            Command::Collect => self.toggle_queue()?,
+            Command::Menu | Command::ActionMenu => {
+                self.finish_search();
+                self.open_menu(command == Command::ActionMenu)?;
+            }
+            _ => {
+                self.finish_search();
+                return self.run_on_rows(command);
+            }
+        }
+        Ok(Next::Stay)
+    }
+
+    fn run_on_rows(&mut self, command: Command) -> Result<Next> {
+        let ids = self.rows.chosen();
+        let Some(&first) = ids.first() else { return Ok(Next::Stay) };
+        let whole = if ids.len() == 1 { Choice::Entry(first) } else { Choice::Texts(ids.clone()) };
+        let chosen = |choice, pastes| Ok(Next::Chosen { choice, pastes });
+        match command {
+            Command::Paste => return chosen(whole, true),
+            Command::Copy => return chosen(whole, false),
+            Command::PastePlain => return chosen(Choice::Texts(ids), true),
+            Command::Forget => return Ok(Next::Forget(ids)),
+            Command::Enqueue => return self.enqueue(ids).map(|()| Next::Stay),
+            _ => {}
+        }
+        let Some(Summary { id, pinned, hidden, name, .. }) = self.rows.selected().cloned() else {
+            return Ok(Next::Stay);
+        };
+        match command {
+            Command::Run(name) => return chosen(Choice::Action { name, id }, true),
+            Command::Name => return Ok(Next::Name { id, name: name.unwrap_or_default() }),
+            Command::Edit => return Ok(Next::Edit(id)),
+            Command::Mark => {
+                self.rows.toggle_mark(id);
+                self.step(1);
+                return Ok(Next::Stay);
+            }
+            Command::Pin => {
+                for id in ids {
+                    self.link.call(call::Amend(id, Amendment { pinned: Some(!pinned), text: None }))?;
+                }
+                self.rows.marked.clear();
+            }
+            Command::Hide => {
+                for id in ids {
+                    self.link.call(call::Hide(id, !hidden))?;
+                }
+                self.rows.marked.clear();
+            }
+            Command::MoveUp => self.move_pin(id, -1)?,
+            Command::MoveDown => self.move_pin(id, 1)?,
+            _ => {}
+        }
+        self.reload();
+        Ok(Next::Stay)
+    }
+
+    fn lists_pins_in_order(&self) -> bool {
+        self.tab == Tab::Snippets || (self.tab == Tab::History && self.query().search.pinned == Some(true))
+    }
+
+    fn move_pin(&mut self, id: EntryId, by: isize) -> Result<()> {
+        if !self.lists_pins_in_order() {
+            return Err(refusal("Only snippets have an order of their own. Show them to move one."));
+        }
+        let row = self.rows.selected_row().checked_add_signed(by);
+        let Some(neighbour) = row.and_then(|row| self.rows.entries().get(row)) else { return Ok(()) };
+        let arrangement = Arrangement { in_place_of: Some(neighbour.id), ..Arrangement::default() };
+        self.link.call(call::Arrange(id, arrangement))
+    }
+
+    fn enqueue(&mut self, ids: Vec<EntryId>) -> Result<()> {
+        let change = if self.tab == Tab::Queue { QueueChange::Remove(ids) } else { QueueChange::Add(ids) };
+        let queue = self.link.call(call::Queue(change))?;
+        self.tell(format!("The paste queue has {}.", plural(queue.ids.len(), "entry", "entries")));
+        self.rows.marked.clear();
+        self.reload();
+        Ok(())
+    }
+
+    fn is_queue_in_use(&mut self) -> Result<bool> {
+        let queue = self.link.call(call::Queue(QueueChange::None))?;
+        Ok(queue.is_collecting || !queue.ids.is_empty())
+    }
+
+    fn toggle_queue(&mut self) -> Result<()> {
+        if self.is_queue_in_use()? {
+            self.link.call(call::Queue(QueueChange::Clear))?;
+            self.tell("The paste queue has ended.");
+        } else {
+            self.link.call(call::Queue(QueueChange::Start))?;
+            self.tell("From now on, each copy joins the paste queue.");
+        }
+        self.refresh();
+        Ok(())
+    }
+
+    fn open_menu(&mut self, only_actions: bool) -> Result<()> {
+        let mut items = Vec::new();
+        if !only_actions {
+            items = self.entry_commands();
+        }
+        if self.rows.selected().is_some() {
+            let actions = self.link.call(call::Rules(RuleKind::Action))?;
+            let names = actions.into_iter().map(|action| action.named.name);
+            items.extend(names.map(|name| (Command::Run(name.clone()), format!("Run {name}"))));
+        }
+        if !only_actions {
+            items.extend(self.list_commands()?);
+        }
+        if items.is_empty() {
+            return Err(refusal("There are no actions; see `cliplog action set --help`."));
+        }
+        self.menu = Some(Menu { items, selected: 0 });
+        Ok(())
+    }
+
+    /// What Enter does.
+    pub fn main_label(&self) -> String {
+        let verb = if self.pastes { "Paste" } else { "Copy" };
+        match self.rows.marked.len() {
+            0 | 1 => verb.to_owned(),
+            count => format!("{verb} {count} merged"),
+        }
+    }
+
+    fn entry_commands(&self) -> Vec<(Command, String)> {
+        let Some(entry) = self.rows.selected() else { return Vec::new() };
+        let either = |condition, yes: &'static str, no| Some(if condition { yes } else { no });
+        let has_text = entry.kind != Kind::Image;
+        let can_move = self.lists_pins_in_order();
+        let main_label = self.main_label();
+        let labels = [
+            (Command::Paste, Some(main_label.as_str())),
+            (Command::PastePlain, either(self.pastes, "Paste as plain text", "Copy as plain text")),
+            (Command::Copy, self.pastes.then_some("Copy only")),
+            (Command::Mark, either(self.rows.marked.contains(&entry.id), "Unmark", "Mark, to merge")),
+            (Command::Pin, either(entry.pinned, "Unpin", "Pin as a snippet")),
+            (Command::Name, either(entry.name.is_some(), "Rename…", "Name…")),
+            (Command::MoveUp, can_move.then_some("Move up")),
+            (Command::MoveDown, can_move.then_some("Move down")),
+            (Command::Edit, has_text.then_some("Edit…")),
+            (Command::Hide, either(entry.hidden, "Show to assistants", "Hide from assistants")),
+            (
+                Command::Enqueue,
+                either(self.tab == Tab::Queue, "Take out of the queue", "Add to the paste queue"),
+            ),
+            (Command::Forget, Some("Forget")),
+        ];
+        labels.into_iter().filter_map(|(command, label)| Some((command, label?.to_owned()))).collect()
+    }
+
+    fn list_commands(&mut self) -> Result<Vec<(Command, String)>> {
+        let next_mode = match self.mode {
+            Mode::Substring => "Search by words",
+            Mode::Words => "Search by regular expression",
+            Mode::Regex => "Search by substring",
+        };
+        let labels = [
+            (Command::Reveal, if self.is_revealed { "Mask credentials" } else { "Reveal credentials" }),
+            (Command::NextMode, next_mode),
+            (
+                Command::Snippets,
+                if self.tab == Tab::Snippets { "Show the history" } else { "Show the snippets" },
+            ),
+            (
+                Command::Collect,
+                if self.is_queue_in_use()? { "End the paste queue" } else { "Start a paste queue" },
+            ),
+        ];
+        Ok(labels.map(|(command, label)| (command, label.to_owned())).into())
+    }
+
+    /// An empty name takes the one that it has away.
+    pub fn name(&mut self, id: EntryId, name: &str) -> Result<()> {
+        let arrangement = Arrangement { name: Some(name.to_owned()), ..Arrangement::default() };
+        self.link.call(call::Arrange(id, arrangement))?;
+        self.reload();
+        Ok(())
+    }
+
+    pub fn edit(&mut self, id: EntryId, text: String) -> Result<()> {
+        self.link.call(call::Amend(id, Amendment { text: Some(text), pinned: None }))?;
+        self.reload();
+        Ok(())
+    }
+
+    /// They leave the list at once, and the history with [`Self::forget_due`].
+    pub fn forget(&mut self, ids: Vec<EntryId>) {
+        self.rows.remove(&ids);
+        self.forgetting.add(ids);
+        self.reload();
+    }
+
+    /// An entry that is chosen in the queue's tab has had its turn.
+    pub fn copy(&mut self, choice: Choice) -> Result<Written> {
+        let ids = self.rows.chosen();
+        let written = match choice {
+            Choice::Entry(id) => self.link.call(call::Restore(id)),
+            Choice::Texts(ids) => self.link.call(call::Merge(ids)),
+            Choice::Action { name, id } => self.link.call(call::Run(name, Some(id))),
+        }?;
+        if self.tab == Tab::Queue {
+            self.link.call(call::Queue(QueueChange::Remove(ids)))?;
+        }
+        Ok(written)
+    }
+}

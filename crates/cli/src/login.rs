@@ -1,0 +1,109 @@
+//! Starting the daemon and the window at login, and the window's place in the launcher.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use quick_xml::escape::escape;
+
+use crate::files;
+use crate::home::Home;
+
+const HAS_WINDOW: bool = cfg!(feature = "window");
+const RESIDENT_WINDOW: &str = "window --hidden --foreground";
+
+struct Item {
+    path: PathBuf,
+    text: String,
+    is_for_window: bool,
+}
+
+/// The daemon's comes first.
+fn items() -> Result<Vec<Item>> {
+    let home = Home::find()?;
+    let program = env::current_exe()?.to_string_lossy().into_owned();
+    let item = |path, text, is_for_window| Item { path, text, is_for_window };
+    Ok(match env::consts::OS {
+        "windows" => {
+            let programs = home.settings().join(r"Microsoft\Windows\Start Menu\Programs");
+            vec![
+                item(programs.join(r"Startup\cliplog.cmd"), script(&program, "start"), false),
+                item(programs.join(r"Startup\cliplog-window.cmd"), script(&program, "window --hidden"), true),
+            ]
+        }
+        "macos" => {
+            let agent = |label: &str, arguments, is_for_window| {
+                let path = home.join(&format!("Library/LaunchAgents/{label}.plist"));
+                item(path, launch_agent(&program, label, arguments), is_for_window)
+            };
+            vec![agent("cliplog", "daemon", false), agent("cliplog-window", RESIDENT_WINDOW, true)]
+        }
+        // systemd's own sessions run XDG autostart entries too.
+        _ => {
+            let autostart = home.settings().join("autostart");
+            let launcher = home.folder("XDG_DATA_HOME", ".local/share").join("applications/cliplog.desktop");
+            let listed = "GenericName=Clipboard history\nIcon=edit-paste\nCategories=Utility;\n\
+                Keywords=clipboard;copy;paste;snippets;\nStartupWMClass=cliplog";
+            vec![
+                item(
+                    autostart.join("cliplog.desktop"),
+                    desktop_entry(&program, "daemon", "NoDisplay=true"),
+                    false,
+                ),
+                item(
+                    autostart.join("cliplog-window.desktop"),
+                    desktop_entry(&program, RESIDENT_WINDOW, "NoDisplay=true"),
+                    true,
+                ),
+                item(launcher, desktop_entry(&program, "window", listed), true),
+            ]
+        }
+    })
+}
+
+fn script(program: &str, arguments: &str) -> String {
+    format!("@chcp 65001 >nul\r\n@\"{}\" {arguments}\r\n", program.replace('%', "%%"))
+}
+
+fn launch_agent(program: &str, label: &str, arguments: &str) -> String {
+    let arguments = String::from_iter(arguments.split(' ').map(|word| format!("<string>{word}</string>")));
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<plist version=\"1.0\"><dict>\n\
+         <key>Label</key><string>{label}</string>\n\
+         <key>ProgramArguments</key><array><string>{}</string>{arguments}</array>\n\
+         <key>RunAtLoad</key><true/>\n</dict></plist>\n",
+        escape(program)
+    )
+}
+
+fn desktop_entry(program: &str, arguments: &str, more: &str) -> String {
+    // Exec is unescaped twice: as a value, then as a command line.
+    let quoted =
+        ['\\', '"', '`', '$'].iter().fold(program.to_owned(), |text, c| text.replace(*c, &format!("\\{c}")));
+    let quoted = quoted.replace('\\', "\\\\").replace('%', "%%");
+    format!("[Desktop Entry]\nType=Application\nName=cliplog\nExec=\"{quoted}\" {arguments}\n{more}\n")
+}
+
+#[cfg(feature = "window")]
+pub fn is_installed() -> bool {
+    items().is_ok_and(|items| items.iter().all(|item| item.path.exists()))
+}
+
+/// Returns the files that it wrote.
+pub fn install() -> Result<Vec<PathBuf>> {
+    let wanted = items()?.into_iter().filter(|item| HAS_WINDOW || !item.is_for_window);
+    let write = |Item { path, text, .. }| {
+        files::replace(&path, &text).with_context(|| format!("cannot change {}", path.display()))?;
+        Ok(path)
+    };
+    wanted.map(write).collect()
+}
+
+/// Returns the files that it removed.
+pub fn uninstall() -> Result<Vec<PathBuf>> {
+    let remove = |Item { path, .. }| {
+        fs::remove_file(&path).with_context(|| format!("cannot change {}", path.display()))?;
+        Ok(path)
+    };
+    items()?.into_iter().filter(|item| item.path.exists()).map(remove).collect()
+}

@@ -1,0 +1,139 @@
+//! What the picker adds to the chooser: the keys of a terminal, and its questions.
+
+use cliplog_chooser::{Choice, Chooser, Command, Key, Next};
+use cliplog_formats::Kind;
+use cliplog_protocol::call;
+use cliplog_protocol::model::{EntryId, Picture};
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::widgets::ListState;
+
+const TYPED_LIMIT: usize = 1000;
+
+pub enum Outcome {
+    Stay,
+    Dismissed,
+    Chosen(Choice),
+    Edit(EntryId),
+}
+
+pub enum Question {
+    Forget(Vec<EntryId>),
+    Name { id: EntryId, name: String },
+}
+
+pub struct Picker {
+    pub chooser: Chooser,
+    pub list: ListState,
+    pub question: Option<Question>,
+    /// The selected image, with the box that it was made for.
+    picture: Option<((EntryId, u32, u32), Option<Picture>)>,
+}
+
+impl Picker {
+    pub fn new(chooser: Chooser) -> Self {
+        Self { chooser, list: ListState::default(), question: None, picture: None }
+    }
+
+    pub fn picture(&mut self, width: u32, height: u32) -> Option<&Picture> {
+        let entry = self.chooser.rows.selected().filter(|entry| entry.kind == Kind::Image)?;
+        if (entry.hidden || entry.masked) && !self.chooser.is_revealed() {
+            return None;
+        }
+        let wanted = (entry.id, width, height);
+        if self.picture.as_ref().is_none_or(|(known, _)| *known != wanted) {
+            self.picture =
+                Some((wanted, self.chooser.link.call(call::Picture(wanted.0, width, height)).ok()));
+        }
+        self.picture.as_ref()?.1.as_ref()
+    }
+
+    pub fn type_in(&mut self, text: &str) {
+        self.change_text(|typed| typed.extend(text.chars().filter(|c| !c.is_control()).take(TYPED_LIMIT)));
+    }
+
+    /// The name that is asked for, or else the query.
+    fn change_text(&mut self, change: impl FnOnce(&mut String)) {
+        if let Some(Question::Name { name, .. }) = &mut self.question {
+            return change(name);
+        }
+        let mut typed = self.chooser.typed().to_owned();
+        change(&mut typed);
+        self.chooser.menu = None;
+        self.chooser.set_query(&typed);
+    }
+
+    pub fn press(&mut self, key: KeyEvent) -> Outcome {
+        self.chooser.notice = None;
+        let control = key.modifiers.contains(KeyModifiers::CONTROL);
+        let alt = key.modifiers.contains(KeyModifiers::ALT);
+        if control && key.code == KeyCode::Char('c') {
+            return Outcome::Dismissed;
+        }
+        if let Some(Question::Forget(ids)) =
+            self.question.take_if(|asked| matches!(asked, Question::Forget(_)))
+        {
+            if key.code == KeyCode::Char('y') {
+                self.chooser.forget(ids);
+            }
+            return Outcome::Stay;
+        }
+        match key.code {
+            // Windows gives AltGr as both.
+            KeyCode::Char(c) if control == alt => self.type_in(&c.to_string()),
+            KeyCode::Char('u') if control => self.change_text(String::clear),
+            KeyCode::Backspace => self.change_text(|typed| _ = typed.pop()),
+            KeyCode::Esc if self.question.is_some() => self.question = None,
+            KeyCode::Enter if self.question.is_some() => self.answer(),
+            _ if self.question.is_some() => {}
+            code => return self.press_in_list(code, control || alt),
+        }
+        Outcome::Stay
+    }
+
+    fn answer(&mut self) {
+        let Some(Question::Name { id, name }) = self.question.take() else { return };
+        if let Err(problem) = self.chooser.name(id, &name) {
+            self.chooser.complain(problem);
+        }
+    }
+
+    fn press_in_list(&mut self, code: KeyCode, is_modified: bool) -> Outcome {
+        let chooser = &mut self.chooser;
+        let command = match code {
+            KeyCode::Esc if chooser.menu.take().is_none() => return Outcome::Dismissed,
+            KeyCode::Enter => chooser.menu.as_ref().map_or(Command::of(Key::Enter), |menu| menu.command()),
+            KeyCode::Tab if chooser.complete(0) => None,
+            KeyCode::Tab => Command::of(Key::Tab),
+            KeyCode::Up if is_modified => Command::of(Key::ControlUp),
+            KeyCode::Down if is_modified => Command::of(Key::ControlDown),
+            KeyCode::Char('a') => Some(Command::ActionMenu),
+            KeyCode::Char(digit @ '1'..='9') => {
+                let row = self.list.offset() + (digit as usize - '1' as usize);
+                chooser.pick(row).then_some(Command::Paste)
+            }
+            KeyCode::Char(letter) => Command::of(Key::Control(letter)),
+            _ => {
+                chooser.step(step_of(code));
+                None
+            }
+        };
+        match command.map_or(Next::Stay, |command| chooser.run(command)) {
+            Next::Stay | Next::Settings => {}
+            Next::Chosen { choice, .. } => return Outcome::Chosen(choice),
+            Next::Edit(id) => return Outcome::Edit(id),
+            Next::Name { id, name } => self.question = Some(Question::Name { id, name }),
+            Next::Forget(ids) => self.question = Some(Question::Forget(ids)),
+        }
+        Outcome::Stay
+    }
+}
+
+fn step_of(code: KeyCode) -> isize {
+    match code {
+        KeyCode::Up => -1,
+        KeyCode::Down => 1,
+        KeyCode::PageUp => -10,
+        KeyCode::PageDown => 10,
+        _ => 0,
+    }
+}

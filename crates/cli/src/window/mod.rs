@@ -1,0 +1,9 @@
+//! `cliplog window`: reaching or starting the resident process, and what that needs of this program.
+
+mod config;
+
+mod setup;
+
+mod launch;
+
+pub use launch::{finding, paste_next, run};

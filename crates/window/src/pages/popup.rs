@@ -1,0 +1,154 @@
+//! The pages of one opening of the window, of which the last has the keys.
+
+use vello_cpu::kurbo::Point;
+use winit::event::Ime;
+use winit::keyboard::NamedKey;
+
+use super::context::{Context, Destination, Effect};
+use super::editor::Editor;
+use super::list::List;
+use super::reads::Reads;
+use super::settings::SettingsPage;
+use crate::field::Field;
+use crate::input::{Button, Click, Press};
+use crate::paint::Fonts;
+
+pub enum Page {
+    Editor(Box<Editor>),
+    Settings(Box<SettingsPage>),
+    Reads(Box<Reads>),
+}
+
+pub struct Popup {
+    pub list: List,
+    /// Those over the list.
+    pub pages: Vec<Page>,
+}
+
+impl Popup {
+    pub fn new(fonts: &mut Fonts) -> Self {
+        Self { list: List::new(fonts), pages: Vec::new() }
+    }
+
+    pub fn field(&mut self) -> Option<&mut Field> {
+        match self.pages.last_mut() {
+            None => Some(self.list.field()),
+            Some(Page::Editor(editor)) => Some(&mut editor.field),
+            Some(Page::Settings(settings)) => settings.field.as_mut(),
+            Some(Page::Reads(_)) => None,
+        }
+    }
+
+    /// Such a window stays when the user looks something up elsewhere.
+    pub fn has_unsaved_text(&self) -> bool {
+        matches!(self.pages.last(), Some(Page::Editor(editor)) if editor.is_changed())
+    }
+
+    pub fn press(&mut self, press: &Press, context: &mut Context, fonts: &mut Fonts) -> Effect {
+        use NamedKey::{Alt, Control, Meta, Shift, Super};
+        let is_modifier = matches!(press.named, Some(Shift | Control | Alt | Super | Meta));
+        if is_modifier || self.field().is_some_and(|field| field.is_composing()) {
+            return Effect::None;
+        }
+        context.chooser.notice = None;
+        let effect = match self.pages.last_mut() {
+            None => self.list.press(press, context, fonts),
+            Some(Page::Editor(editor)) => editor.press(press, context, fonts),
+            Some(Page::Settings(settings)) => settings.press(press, context, fonts),
+            Some(Page::Reads(_)) if press.named == Some(NamedKey::Escape) && !press.is_repeat => Effect::Back,
+            Some(Page::Reads(reads)) => {
+                if let Some(step) = press.step(reads.scroll.rows_in_a_page()) {
+                    reads.select(reads.selected.saturating_add_signed(step), context);
+                }
+                Effect::None
+            }
+        };
+        self.turn_page(effect, context)
+    }
+
+    pub fn compose(&mut self, ime: &Ime, context: &mut Context, fonts: &mut Fonts) {
+        if let Some(field) = self.field() {
+            field.compose(ime, fonts);
+        }
+        self.list.pass_query_on(context);
+    }
+
+    pub fn click(
+        &mut self,
+        click: Click,
+        button: Button,
+        at: Point,
+        context: &mut Context,
+        fonts: &mut Fonts,
+    ) -> Effect {
+        context.chooser.notice = None;
+        let effect = match (self.pages.last_mut(), click) {
+            (None, click) => self.list.click(click, button, at, context, fonts),
+            (Some(Page::Editor(editor)), Click::Confirm) => editor.save(context),
+            (Some(Page::Editor(editor)), Click::Back) => editor.leave(context),
+            (Some(Page::Settings(settings)), Click::Confirm) => settings.activate(context, fonts),
+            // The second click of a double click would switch it back.
+            (Some(Page::Settings(settings)), Click::Row(row)) if button == Button::Single => {
+                settings.field = None;
+                settings.selected = row;
+                settings.activate(context, fonts)
+            }
+            (Some(Page::Settings(settings)), Click::Back) => settings.leave(),
+            (Some(_), Click::Back) => Effect::Back,
+            (Some(page), click) => {
+                match (page, click) {
+                    (Page::Settings(settings), Click::Scrollbar) => settings.scroll.drag_to(at.y),
+                    (Page::Reads(reads), Click::Scrollbar) if reads.entry_scroll.is_beside(at) => {
+                        reads.entry_scroll.drag_to(at.y)
+                    }
+                    (Page::Reads(reads), Click::Scrollbar) => reads.scroll.drag_to(at.y),
+                    (Page::Reads(reads), Click::Row(row)) => reads.select(row, context),
+                    (_, Click::Field) => {
+                        self.field().into_iter().for_each(|field| field.click(button, at, fonts))
+                    }
+                    _ => {}
+                }
+                Effect::None
+            }
+        };
+        self.turn_page(effect, context)
+    }
+
+    pub fn wheel(&mut self, by: f64, pointer: Point, context: &Context) {
+        match self.pages.last_mut() {
+            None => self.list.wheel(by, pointer, context),
+            Some(Page::Editor(editor)) => editor.field.scroll(by),
+            Some(Page::Settings(settings)) => settings.scroll.by(by),
+            Some(Page::Reads(reads)) if reads.entry_scroll.is_beside(pointer) => reads.entry_scroll.by(by),
+            Some(Page::Reads(reads)) => reads.scroll.by(by),
+        }
+    }
+
+    pub fn open_settings(&mut self, context: &mut Context) {
+        if self.pages.is_empty() {
+            self.turn_page(Effect::Open(Destination::Settings), context);
+        }
+    }
+
+    /// Returns what is left for the window to do.
+    fn turn_page(&mut self, effect: Effect, context: &mut Context) -> Effect {
+        let page = match effect {
+            // The page may have saved a setting.
+            Effect::Back if self.pages.pop().is_some() => return Effect::Reconfigure,
+            Effect::Open(Destination::Entry(id)) => {
+                Editor::of_entry(id, context).map(|page| Page::Editor(page.into()))
+            }
+            Effect::Open(Destination::IgnoredApps) => {
+                Ok(Page::Editor(Editor::of_ignored_apps(context).into()))
+            }
+            Effect::Open(Destination::Settings) => Ok(Page::Settings(SettingsPage::load(context).into())),
+            Effect::Open(Destination::Reads) => Reads::load(context).map(|page| Page::Reads(page.into())),
+            other => return other,
+        };
+        match page {
+            Ok(page) => self.pages.push(page),
+            Err(error) => context.chooser.complain(error),
+        }
+        Effect::None
+    }
+}

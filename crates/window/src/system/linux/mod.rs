@@ -1,0 +1,20 @@
+//! X11, the Wayland compositors that have wlroots' protocols, and those that have portals.
+
+mod chord;
+
+mod keymap;
+
+mod mouse_selection;
+
+mod grabs;
+
+mod x11;
+
+mod wlroots;
+
+mod portals;
+
+mod desktop;
+
+pub use desktop::{Hotkeys, Target, attributes, prepare_loop, rest};
+pub use portals::{ask_to_paste, watch_theme};
