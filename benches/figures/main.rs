@@ -22,11 +22,13 @@ mod search;
 mod soak;
 #[cfg(target_os = "linux")]
 mod upgrade;
+#[cfg(target_os = "linux")]
+mod window;
 
 #[cfg(target_os = "linux")]
 fn main() {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let parts: [(&str, fn()); 11] = [
+    let parts: [(&str, fn()); 13] = [
         ("capture", capture::rate),
         ("read", capture::read),
         ("start", capture::start),
@@ -35,6 +37,8 @@ fn main() {
         ("repeats", repeats::run),
         ("100k", || scale::run(100_000)),
         ("1m", || scale::run(1_000_000)),
+        ("hotkey", window::hotkey),
+        ("keys", window::keys),
         ("load", load::run),
         ("soak", soak::run),
         ("upgrade", upgrade::run),

@@ -49,5 +49,7 @@ mod desktop {
     mod rules;
     mod session;
     mod text;
+    #[cfg(feature = "window")]
+    mod window;
     mod xwayland;
 }

@@ -19,7 +19,7 @@ use crate::pasting::Job;
 use crate::resident::Resident;
 use crate::setup::Setup;
 use crate::shown::Outcome;
-use crate::signal::{Signal, Signals, TrayAction};
+use crate::signal::{Pressed, Signal, Signals, TrayAction};
 use crate::system;
 
 /// Higher ones are the wheel.
@@ -98,6 +98,9 @@ impl ApplicationHandler<Signal> for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Self::Running(resident) = self else { return };
+        for pressed in resident.early_hotkeys.drain(..) {
+            resident.signals.send(Signal::HotkeyInTurn(pressed));
+        }
         let now = Instant::now();
         if resident.context.chooser.forgetting_deadline().is_some_and(|deadline| deadline <= now) {
             resident.forget_due(Some(now));
@@ -125,12 +128,8 @@ impl Resident {
         let is_shown = self.shown.is_some();
         match signal {
             Signal::Request(request, caller) => self.answer(event_loop, request, caller),
-            Signal::Hotkey { purpose: Purpose::Open, keyboard, token } => {
-                if let Err(error) = self.toggle(event_loop, token, keyboard) {
-                    self.tell(format!("The window cannot be opened: {error:#}"));
-                }
-            }
-            Signal::Hotkey { purpose: Purpose::PasteNext, .. } => self.paste_next(event_loop, None),
+            Signal::Hotkey(pressed) if is_shown => self.early_hotkeys.push(pressed),
+            Signal::Hotkey(pressed) | Signal::HotkeyInTurn(pressed) => self.take_hotkey(event_loop, pressed),
             #[cfg(target_os = "linux")]
             Signal::HotkeysBound => self.context.hotkeys.advice = None,
             #[cfg(target_os = "linux")]
@@ -178,6 +177,14 @@ impl Resident {
             Signal::Untold(message) => self.untold = Some(message),
         }
         self.redraw();
+    }
+
+    fn take_hotkey(&mut self, event_loop: &ActiveEventLoop, Pressed { purpose, keyboard, token }: Pressed) {
+        if purpose == Purpose::PasteNext {
+            self.paste_next(event_loop, None);
+        } else if let Err(error) = self.toggle(event_loop, token, keyboard) {
+            self.tell(format!("The window cannot be opened: {error:#}"));
+        }
     }
 
     fn answer(&mut self, event_loop: &ActiveEventLoop, request: Request, caller: Caller) {

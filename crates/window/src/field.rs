@@ -231,7 +231,7 @@ impl Field {
                 layout,
                 corner,
                 look.tinted.iter().filter(|_| !self.is_composing()).cloned(),
-                palette.selected,
+                palette.line,
             );
             canvas.highlight(layout, corner, self.editor.raw_compose().clone().into_iter(), palette.line);
             canvas.highlight(

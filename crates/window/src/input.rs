@@ -57,7 +57,7 @@ pub enum Button {
 }
 
 impl Press {
-    pub fn of(event: &KeyEvent, modifiers: ModifiersState) -> Self {
+    pub fn of(event: &KeyEvent, modifiers: ModifiersState, is_repeat: bool) -> Self {
         let named = if let keyboard::Key::Named(named) = event.logical_key { Some(named) } else { None };
         let at_place = |keys: &[KeyCode], first: u8| {
             let place = keys.iter().position(|&key| event.physical_key == PhysicalKey::Code(key))?;
@@ -66,9 +66,11 @@ impl Press {
         let own_sign = event.logical_key.to_text().and_then(|text| text.parse::<char>().ok());
         let own_sign = own_sign.filter(char::is_ascii_graphic).map(|sign| sign.to_ascii_lowercase());
         // On a French keyboard the digits need Shift.
-        let sign = at_place(&DIGIT_KEYS, b'0').or(own_sign).or_else(|| at_place(&LETTER_KEYS, b'a'));
+        let is_usable = |sign: &char| sign.is_ascii_alphanumeric() || *sign == ',';
+        let sign = own_sign.filter(is_usable).or_else(|| at_place(&DIGIT_KEYS, b'0')).or(own_sign);
+        let sign = sign.or_else(|| at_place(&LETTER_KEYS, b'a')).filter(|_| named.is_none());
         let text = event.text.as_deref().filter(|text| !text.contains(char::is_control)).map(str::to_owned);
-        Self { named, sign, text, modifiers, is_repeat: event.repeat }
+        Self { named, sign, text, modifiers, is_repeat }
     }
 
     /// Ctrl, or Command on a Mac.

@@ -18,7 +18,7 @@ use crate::paint::{Canvas, Fonts, Painter, Palette};
 use crate::pasting::{Job, Paster};
 use crate::setup::{Settings, Setup};
 use crate::shown::Shown;
-use crate::signal::{Signal, Signals, State};
+use crate::signal::{Pressed, Signal, Signals, State};
 use crate::surface::Surface;
 use crate::system::{self, Bound, Hotkeys, Target};
 use crate::tray::Tray;
@@ -40,8 +40,10 @@ pub struct Resident {
     pub prefers_dark: bool,
     /// Shown at the next opening.
     pub untold: Option<String>,
+    /// A hotkey comes by another way than keys do, and may have overtaken some. It waits a turn of the loop.
+    pub early_hotkeys: Vec<Pressed>,
+    pub signals: Signals,
     folders: Folders,
-    signals: Signals,
     hotkeys: Hotkeys,
     /// Those that are in force, where all could be bound.
     bindings: Option<Vec<Binding>>,
@@ -78,6 +80,7 @@ impl Resident {
             tray: Tray::start(signals.clone()),
             prefers_dark: false,
             untold: None,
+            early_hotkeys: Vec::new(),
             hotkeys: Hotkeys::start(signals.clone()),
             folders,
             signals,

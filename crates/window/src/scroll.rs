@@ -9,6 +9,8 @@ use crate::input::Click;
 use crate::paint::{Canvas, Control};
 
 const LEAST_THUMB: f64 = 24.0;
+/// For a key that comes before the first frame.
+const USUAL_PAGE: usize = 9;
 
 #[derive(Default)]
 pub struct Scroll {
@@ -50,7 +52,7 @@ impl Scroll {
     }
 
     pub fn rows_in_a_page(&self) -> usize {
-        (self.area.height() / self.row_height).max(1.0) as usize
+        if self.count == 0 { USUAL_PAGE } else { (self.area.height() / self.row_height).max(1.0) as usize }
     }
 
     /// Returns the rows that are in sight.

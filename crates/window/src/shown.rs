@@ -30,7 +30,11 @@ pub struct Shown {
     /// Of the last frame.
     controls: Vec<Control<Click>>,
     modifiers: ModifiersState,
+    /// While it is down. winit would take the key that closed the last window for one that still is.
+    last_press: Option<PhysicalKey>,
     pointer: Option<Point>,
+    /// A pointer that only happens to be where the window opens lights nothing up.
+    has_pointer_moved: bool,
     dragged: Option<Click>,
     last_click: Option<(Click, Instant)>,
     /// The key that has made the choice. Were it still down when the window goes, it would repeat in the
@@ -60,7 +64,9 @@ impl Shown {
             has_had_focus: false,
             controls: Vec::new(),
             modifiers: ModifiersState::empty(),
+            last_press: None,
             pointer: None,
+            has_pointer_moved: false,
             dragged: None,
             last_click: None,
             choosing_key: None,
@@ -104,7 +110,9 @@ impl Shown {
             WindowEvent::Ime(ime) => self.popup.compose(ime, context, fonts),
             WindowEvent::CursorMoved { position, .. } => {
                 let at = Point::new(position.x / scale, position.y / scale);
-                let before = self.pointer.replace(at).and_then(|before| self.control_at(before));
+                let before = self.pointer.filter(|_| self.has_pointer_moved);
+                let before = before.and_then(|before| self.control_at(before));
+                self.has_pointer_moved |= self.pointer.replace(at).is_some_and(|last| last != at);
                 match self.dragged.clone() {
                     Some(click) => effect = self.popup.click(click, Button::Drag, at, context, fonts),
                     None if before == self.control_at(at) => return Outcome::Effect(effect),
@@ -132,6 +140,10 @@ impl Shown {
 
     fn key(&mut self, event: &KeyEvent, context: &mut Context, fonts: &mut Fonts) -> Effect {
         let is_press = event.state.is_pressed();
+        let was_down = self.last_press.take_if(|key| *key == event.physical_key).is_some();
+        if is_press {
+            self.last_press = Some(event.physical_key);
+        }
         if let Some((key, _)) = &self.choosing_key {
             // Another key ends the repeating of the first as well.
             let is_over = (event.physical_key == *key) != is_press;
@@ -141,7 +153,7 @@ impl Shown {
             return Effect::None;
         }
         self.redraw();
-        match self.popup.press(&Press::of(event, self.modifiers), context, fonts) {
+        match self.popup.press(&Press::of(event, self.modifiers, was_down), context, fonts) {
             chosen @ Effect::Chosen { .. } => {
                 self.choosing_key = Some((event.physical_key, chosen));
                 Effect::None
@@ -213,7 +225,7 @@ impl Shown {
         self.surface.fit_painter();
         let scale = self.surface.window.scale_factor();
         let mut canvas = Canvas::begin(&mut self.surface.painter, fonts, palette, scale);
-        canvas.pointer = self.pointer;
+        canvas.pointer = self.pointer.filter(|_| self.has_pointer_moved);
         views::draw(&mut canvas, &mut self.popup, context);
         let caret = canvas.caret;
         self.controls = canvas.finish();

@@ -13,13 +13,9 @@ use crate::hotkey::Purpose;
 
 pub enum Signal {
     Request(Request, Caller),
-    Hotkey {
-        purpose: Purpose,
-        /// The keyboard waits until this is dropped, so that no key goes astray.
-        keyboard: Option<mpsc::Sender<()>>,
-        /// By which a Wayland desktop lets the window take the focus.
-        token: Option<String>,
-    },
+    Hotkey(Pressed),
+    /// The same, after the keys that were pressed before it.
+    HotkeyInTurn(Pressed),
     /// The desktop has taken the hotkeys on.
     #[cfg(target_os = "linux")]
     HotkeysBound,
@@ -36,6 +32,14 @@ pub enum Signal {
     Tell(String),
     /// No notification could show it.
     Untold(String),
+}
+
+pub struct Pressed {
+    pub purpose: Purpose,
+    /// The keyboard waits until this is dropped, so that no key goes astray.
+    pub keyboard: Option<mpsc::Sender<()>>,
+    /// By which a Wayland desktop lets the window take the focus.
+    pub token: Option<String>,
 }
 
 /// How the daemon is doing.

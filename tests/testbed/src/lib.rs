@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod application;
 mod http;
+#[cfg(target_os = "linux")]
+mod keyboard;
 mod mcp;
 mod process;
 mod program;
@@ -12,6 +14,8 @@ mod screen;
 #[cfg(target_os = "linux")]
 pub use application::{Application, Offer, offer};
 pub use http::{Http, Reply};
+#[cfg(target_os = "linux")]
+pub use keyboard::Keyboard;
 pub use mcp::{Mcp, check_result};
 pub use process::{Process, eventually, eventually_within, output_of};
 pub use program::Cliplog;

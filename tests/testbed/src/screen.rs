@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use crate::{Application, Offer, Process, eventually, output_of};
+use crate::{Application, Keyboard, Offer, Process, eventually, output_of};
 
 const NOBODY: u32 = 65534;
 
@@ -178,6 +178,62 @@ impl Screen {
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.folder.path());
         command.env("LANG", "C.UTF-8").envs(self.variables.iter().cloned());
         command
+    }
+
+    pub fn with_bus(mut self, bus: &Bus) -> Self {
+        self.variables.push(("DBUS_SESSION_BUS_ADDRESS", bus.address.clone().into()));
+        self
+    }
+
+    /// Its runtime folder, in which the server may write.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// `layout` is XKB's name of one, such as `ru`.
+    pub fn keyboard(&self, layout: &str) -> Keyboard {
+        if !self.is_x11() {
+            return Keyboard::on_wayland(&self.folder().join(self.display()), layout);
+        }
+        assert!(self.command("setxkbmap").arg(layout).status().unwrap().success());
+        Keyboard::on_x11(self.display())
+    }
+
+    /// For X11.
+    pub fn window_manager(&self) -> Process {
+        let ready = self.folder().join("managed");
+        let mut openbox = self.command("openbox");
+        openbox.arg("--startup").arg(format!("touch {}", ready.display()));
+        let manager = Process::spawn(openbox.stdout(Stdio::null()).stderr(Stdio::null()));
+        eventually("the window manager runs", || ready.exists());
+        manager
+    }
+
+    /// Gives `swaymsg` these words, and returns its answer.
+    pub fn tell_sway(&self, words: &str) -> String {
+        let mut files = fs::read_dir(self.folder()).unwrap().map(|file| file.unwrap().path());
+        let socket = files.find(|path| path.to_string_lossy().contains("sway-ipc")).unwrap();
+        let mut command = self.command("swaymsg");
+        command.env("SWAYSOCK", socket).env("POSIXLY_CORRECT", "1").args(words.split(' '));
+        let output = output_of(&mut command, b"");
+        assert!(output.status.success(), "{words}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Its app id, or the first part of its class. Empty where there is none.
+    pub fn focused_application(&self) -> String {
+        fn find(node: &serde_json::Value) -> Option<&str> {
+            let children = ["nodes", "floating_nodes"].into_iter().filter_map(|name| node[name].as_array());
+            if node["focused"] == true { node["app_id"].as_str() } else { children.flatten().find_map(find) }
+        }
+        if !self.is_x11() {
+            return find(&serde_json::from_str(&self.tell_sway("-t get_tree")).unwrap())
+                .unwrap_or_default()
+                .into();
+        }
+        let script = r#"xprop -id "$(xdotool getwindowfocus)" WM_CLASS"#;
+        let class = output_of(self.command("sh").args(["-c", script]), b"").stdout;
+        String::from_utf8_lossy(&class).split('"').nth(1).unwrap_or_default().into()
     }
 
     /// A scriptable application that has copied nothing yet.

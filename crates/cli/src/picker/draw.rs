@@ -13,7 +13,8 @@ use ratatui::widgets::{Block, Borders, List, ListState, Paragraph, Wrap};
 use super::state::{Picker, Question};
 use crate::terminal::{self, one_line, plural};
 
-const KEYS: &str = "enter copy  tab mark  ^s snippets  ^p pin  ^e edit  ^d forget  ^k all commands";
+const KEYS: &str =
+    "enter copy  tab mark  ^s snippets  ^p pin  ^e edit  ^d forget  ^r reveal  ^k all commands";
 const ROW_LEAD: usize = 40;
 const ROW_CHARACTERS: usize = 240;
 

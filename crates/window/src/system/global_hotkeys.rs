@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::common::Bound;
 use crate::hotkey::{Binding, Purpose};
-use crate::signal::{Signal, Signals};
+use crate::signal::{Pressed, Signal, Signals};
 
 pub struct Hotkeys {
     manager: global_hotkey::Result<GlobalHotKeyManager>,
@@ -22,7 +22,7 @@ impl Hotkeys {
         GlobalHotKeyEvent::set_event_handler(Some(move |event: GlobalHotKeyEvent| {
             let pressed = known.lock().iter().find(|(hotkey, _)| hotkey.id() == event.id()).copied();
             if let (Some((_, purpose)), HotKeyState::Pressed) = (pressed, event.state()) {
-                signals.send(Signal::Hotkey { purpose, keyboard: None, token: None });
+                signals.send(Signal::Hotkey(Pressed { purpose, keyboard: None, token: None }));
             }
         }));
         Self { manager: GlobalHotKeyManager::new(), registered }

@@ -48,6 +48,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, context: &Context) {
     let mut keys = Vec::from_iter(chooser.problem.is_none().then(|| with_key("Commands", Command::Menu)));
     if chooser.rows.selected().is_some() {
         keys.push(with_key(&chooser.main_label(), Command::Paste));
+        if chooser.tab() == Tab::Snippets {
+            keys.extend([with_key("Name", Command::Name), with_key("Move up", Command::MoveUp)]);
+        }
         keys.push(with_key("As plain text", Command::PastePlain));
         keys.extend(chooser.pastes.then(|| with_key("Copy", Command::Copy)));
     }

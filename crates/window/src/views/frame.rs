@@ -7,7 +7,7 @@ use super::{editor, list, overlays, reads, settings};
 use crate::pages::{Context, Page, Popup};
 
 /// It has a row for each number key.
-pub const SIZE: Size = Size::new(780.0, HEADER_HEIGHT + 9.0 * ROW_HEIGHT + 2.0 * MARGIN + FOOTER_HEIGHT);
+pub const SIZE: Size = Size::new(820.0, HEADER_HEIGHT + 9.0 * ROW_HEIGHT + 2.0 * MARGIN + FOOTER_HEIGHT);
 
 pub fn draw(canvas: &mut Canvas, popup: &mut Popup, context: &mut Context) {
     let (whole, palette) = (canvas.bounds(), canvas.palette);

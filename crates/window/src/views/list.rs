@@ -12,7 +12,7 @@ use crate::paint::Icon;
 
 /// A narrower window has no room for the preview.
 const PREVIEW_FROM: f64 = 600.0;
-const PREVIEW_SHARE: f64 = 0.42;
+const PREVIEW_SHARE: f64 = 0.43;
 
 pub fn draw(canvas: &mut Canvas, bands: &Bands, list: &mut List, context: &mut Context) {
     let is_covered = list.naming.is_some() || context.chooser.menu.is_some();
@@ -77,12 +77,18 @@ fn draw_rows(canvas: &mut Canvas, area: Rect, list: &mut List, context: &mut Con
     }
 }
 
+fn capitalised(word: &str) -> String {
+    word.split_at_checked(1).map_or(word.to_owned(), |(first, rest)| first.to_uppercase() + rest)
+}
+
 fn draw_absence(canvas: &mut Canvas, body: Rect, context: &Context) {
     let chooser = &context.chooser;
     let key = |command| key_name_of(&command);
     let queue_hotkey = match &context.settings.window.queue_hotkey {
-        hotkey if hotkey.is_empty() || context.hotkeys.advice.is_some() => "`cliplog queue next --paste`",
-        hotkey => hotkey,
+        hotkey if hotkey.is_empty() || context.hotkeys.advice.is_some() => {
+            "`cliplog queue next --paste`".to_owned()
+        }
+        hotkey => Vec::from_iter(hotkey.split('+').map(capitalised)).join("+"),
     };
     let pasting = format!("Then {queue_hotkey} pastes them in order, one at each press.");
     let (icon, title, lines) = match (&chooser.problem, chooser.tab()) {

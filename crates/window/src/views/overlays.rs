@@ -67,6 +67,7 @@ pub fn framed_field(canvas: &mut Canvas, area: Rect, field: &mut Field, name: &s
 pub fn naming(canvas: &mut Canvas, body: Rect, field: &mut Field) {
     const TITLE: &str = "Name the snippet";
     let area = Rect::from_center_size(Point::new(body.center().x, body.y0 + 150.0), (400.0, 138.0));
+    canvas.fill(canvas.bounds(), 0.0, canvas.palette.window.with_alpha(0.6));
     modal_card(canvas, area, TITLE);
     let mut rest = area.inflate(-PADDING, -10.0);
     canvas.line(TITLE, rest.cut_top(34.0), Style::BODY.bold(), canvas.palette.text);

@@ -19,7 +19,7 @@ use x11rb::rust_connection::RustConnection;
 
 use super::keymap::{KEYBOARD, Keymap, connect, keysym_of};
 use crate::hotkey::{Binding, Hotkey};
-use crate::signal::{Signal, Signals};
+use crate::signal::{Pressed, Signal, Signals};
 
 const LONGEST_FREEZE: Duration = Duration::from_secs(2);
 
@@ -149,7 +149,7 @@ impl Grabs {
             return;
         };
         let (keyboard, ready) = mpsc::channel();
-        signals.send(Signal::Hotkey { purpose, keyboard: Some(keyboard), token: None });
+        signals.send(Signal::Hotkey(Pressed { purpose, keyboard: Some(keyboard), token: None }));
         _ = ready.recv_timeout(LONGEST_FREEZE);
     }
 }

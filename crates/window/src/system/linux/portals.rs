@@ -19,7 +19,7 @@ use futures_lite::future::block_on;
 use super::keymap::{self, Keymap};
 use crate::APP_ID;
 use crate::hotkey::{Binding, Hotkey, HotkeyKey, Purpose};
-use crate::signal::{Signal, Signals};
+use crate::signal::{Pressed, Signal, Signals};
 
 /// Keys' codes in Linux, which are 8 below those of X11.
 const CONTROL_KEY: i32 = 29;
@@ -109,7 +109,7 @@ pub fn offer_hotkeys(bindings: Vec<Binding>, signals: Signals) {
             };
             let token =
                 activated.options().get("activation_token").and_then(|token| token.clone().try_into().ok());
-            signals.send(Signal::Hotkey { purpose, keyboard: None, token });
+            signals.send(Signal::Hotkey(Pressed { purpose, keyboard: None, token }));
         }
         anyhow::Ok(())
     };
