@@ -1,15 +1,16 @@
 //! What is being chosen from, kept current as the query and the history change.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use cliplog_protocol::model::{Mode, Search};
+use cliplog_protocol::model::{EntryId, Mode, Room, Search};
 use cliplog_protocol::{Folders, call};
 
 use crate::commands::Menu;
 use crate::completion::{Completion, Sources};
 use crate::fetching::{Fetcher, Job, Tab, Wake};
 use crate::filters::Query;
-use crate::forgetting::Forgetting;
+use crate::forgetting::{Doomed, Forgetting};
 use crate::link::{Link, Problem};
 use crate::rows::Rows;
 use crate::text::plural;
@@ -46,6 +47,8 @@ pub struct Chooser {
     pub(crate) mode: Mode,
     pub(crate) is_revealed: bool,
     pub(crate) forgetting: Forgetting,
+    /// The snippet whose name the last command would have taken away.
+    pub(crate) warned_of: Option<EntryId>,
     typed: String,
     query: Query,
     completions: Vec<Completion>,
@@ -72,6 +75,7 @@ impl Chooser {
             mode: Mode::default(),
             is_revealed: false,
             forgetting: Forgetting::default(),
+            warned_of: None,
             typed: String::new(),
             query: Query::default(),
             completions: Vec::new(),
@@ -96,6 +100,7 @@ impl Chooser {
         self.menu = None;
         self.notice = None;
         self.problem = None;
+        self.warned_of = None;
         self.tab = Tab::default();
         self.mode = Mode::default();
         self.is_revealed = false;
@@ -255,7 +260,7 @@ impl Chooser {
         self.problem = answer.as_ref().err().cloned();
         match answer {
             Ok(mut fetched) => {
-                fetched.entries.retain(|entry| !self.forgetting.holds(entry.id));
+                fetched.entries.retain(|entry| !self.forgetting.holds(entry));
                 fetched.entries.iter().for_each(|entry| self.sources.learn(entry));
                 self.rows.take_in(fetched);
             }
@@ -292,13 +297,26 @@ impl Chooser {
 
     /// Erases what can no longer be taken back at `now`; with no time given, all that waits.
     pub fn forget_due(&mut self, now: Option<Instant>) -> Result<(), Problem> {
-        let ids = self.forgetting.take_due(now);
+        let due = self.forgetting.take_due(now);
+        self.erase(&due).map_err(|problem| Problem::Failed(format!("Nothing was forgotten: {problem}")))
+    }
+
+    fn erase(&mut self, due: &[Doomed]) -> Result<(), Problem> {
+        let mut ids = BTreeSet::new();
+        for doomed in due {
+            let listed = self.link.call(call::List(vec![doomed.id], Room { entries: 1, characters: 0 }))?;
+            if listed.iter().any(|entry| Doomed::of(entry) == *doomed) {
+                ids.insert(doomed.id);
+            }
+        }
         if ids.is_empty() {
             return Ok(());
         }
-        let forgotten = self.link.call(call::Forget(ids.into_iter().collect()));
-        let forgotten =
-            forgotten.map_err(|problem| Problem::Failed(format!("Nothing was forgotten: {problem}")))?;
+        let forgotten = self.link.call(call::Forget(ids))?;
+        // Rows that are on their way may still hold them.
+        if self.waiting.is_some() {
+            self.reload();
+        }
         if !forgotten.still_in.is_empty() {
             let others = plural(forgotten.still_in.len(), "other entry holds", "other entries hold");
             self.tell(format!("Forgotten, but {others} the same text."));

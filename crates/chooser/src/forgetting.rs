@@ -2,31 +2,46 @@
 
 use std::time::{Duration, Instant};
 
-use cliplog_protocol::model::EntryId;
+use cliplog_protocol::model::{EntryId, Summary};
+use jiff::Timestamp;
 
 const UNDO_TIME: Duration = Duration::from_secs(6);
+
+/// An entry as it was last copied. Copying it again takes the forgetting back.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Doomed {
+    pub id: EntryId,
+    copied_at: Timestamp,
+}
 
 #[derive(Default)]
 pub(crate) struct Forgetting {
     /// The oldest first, each with the time at which it is final.
-    steps: Vec<(Vec<EntryId>, Instant)>,
+    steps: Vec<(Vec<Doomed>, Instant)>,
+}
+
+impl Doomed {
+    pub fn of(entry: &Summary) -> Self {
+        Self { id: entry.id, copied_at: entry.copied_at }
+    }
 }
 
 impl Forgetting {
-    pub fn add(&mut self, ids: Vec<EntryId>) {
-        self.steps.push((ids, Instant::now() + UNDO_TIME));
+    pub fn add(&mut self, entries: &[Summary]) {
+        self.steps.push((entries.iter().map(Doomed::of).collect(), Instant::now() + UNDO_TIME));
     }
 
-    pub fn holds(&self, id: EntryId) -> bool {
-        self.steps.iter().any(|(ids, _)| ids.contains(&id))
+    pub fn holds(&self, entry: &Summary) -> bool {
+        self.steps.iter().any(|(doomed, _)| doomed.contains(&Doomed::of(entry)))
     }
 
     pub fn count(&self) -> usize {
-        self.steps.iter().map(|(ids, _)| ids.len()).sum()
+        self.steps.iter().map(|(doomed, _)| doomed.len()).sum()
     }
 
-    pub fn take_back(&mut self) -> Option<Vec<EntryId>> {
-        self.steps.pop().map(|(ids, _)| ids)
+    /// Returns the first of the entries that come back.
+    pub fn take_back(&mut self) -> Option<EntryId> {
+        Some(self.steps.pop()?.0.first()?.id)
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -34,8 +49,8 @@ impl Forgetting {
     }
 
     /// With no time given, all of them.
-    pub fn take_due(&mut self, now: Option<Instant>) -> Vec<EntryId> {
+    pub fn take_due(&mut self, now: Option<Instant>) -> Vec<Doomed> {
         let due = self.steps.extract_if(.., |(_, deadline)| now.is_none_or(|now| *deadline <= now));
-        due.flat_map(|(ids, _)| ids).collect()
+        due.flat_map(|(doomed, _)| doomed).collect()
     }
 }

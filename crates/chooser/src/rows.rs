@@ -61,13 +61,20 @@ impl Rows {
         self.followed = None;
     }
 
-    /// What a command is meant for: the marked entries, or else the selected one.
+    /// What is to be pasted: the marked entries, or else the selected one. A single mark that is not
+    /// listed any more is most likely a Tab that was meant to complete something.
     pub(crate) fn chosen(&self) -> Vec<EntryId> {
-        if self.marked.is_empty() {
-            Vec::from_iter(self.selected().map(|entry| entry.id))
-        } else {
-            self.marked.clone()
+        match self.marked.len() {
+            0 | 1 => self.chosen_in_sight().iter().take(1).map(|entry| entry.id).collect(),
+            _ => self.marked.clone(),
         }
+    }
+
+    /// What is to be changed: the marked entries that are listed, or else the selected one.
+    pub(crate) fn chosen_in_sight(&self) -> Vec<Summary> {
+        let marked =
+            Vec::from_iter(self.entries.iter().filter(|entry| self.marked.contains(&entry.id)).cloned());
+        if marked.is_empty() { Vec::from_iter(self.selected().cloned()) } else { marked }
     }
 
     pub(crate) fn toggle_mark(&mut self, id: EntryId) {

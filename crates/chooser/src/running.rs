@@ -15,7 +15,6 @@ use crate::text::plural;
 type Result<T> = std::result::Result<T, Problem>;
 
 /// What is left for the front end to do.
-#[derive(Debug, PartialEq)]
 pub enum Next {
     Stay,
     /// [`Chooser::copy`] puts it on the clipboard.
@@ -30,7 +29,7 @@ pub enum Next {
     },
     Edit(EntryId),
     /// It gives them to [`Chooser::forget`], where it need not ask first.
-    Forget(Vec<EntryId>),
+    Forget(Vec<Summary>),
     /// Where it has a page for them.
     Settings,
 }
@@ -56,6 +55,7 @@ impl Chooser {
     pub fn run(&mut self, command: Command) -> Next {
         self.notice = None;
         self.menu = None;
+        self.warned_of.take_if(|_| !matches!(command, Command::Pin | Command::Menu));
         self.try_to_run(command).unwrap_or_else(|problem| {
             self.complain(problem);
             Next::Stay
@@ -81,8 +81,8 @@ impl Chooser {
                 self.reload();
             }
             Command::Undo => {
-                let ids = self.forgetting.take_back().ok_or(refusal("There is nothing to take back."))?;
-                self.rows.followed = ids.first().copied();
+                let id = self.forgetting.take_back().ok_or(refusal("There is nothing to take back."))?;
+                self.rows.followed = Some(id);
                 self.reload();
             }
             Command::Settings => return Ok(Next::Settings),
@@ -108,13 +108,11 @@ impl Chooser {
             Command::Paste => return chosen(whole, true),
             Command::Copy => return chosen(whole, false),
             Command::PastePlain => return chosen(Choice::Texts(ids), true),
-            Command::Forget => return Ok(Next::Forget(ids)),
+            Command::Forget => return Ok(Next::Forget(self.rows.chosen_in_sight())),
             Command::Enqueue => return self.enqueue(ids).map(|()| Next::Stay),
             _ => {}
         }
-        let Some(Summary { id, pinned, hidden, name, .. }) = self.rows.selected().cloned() else {
-            return Ok(Next::Stay);
-        };
+        let Some(Summary { id, name, .. }) = self.rows.selected().cloned() else { return Ok(Next::Stay) };
         match command {
             Command::Run(name) => return chosen(Choice::Action { name, id }, true),
             Command::Name => return Ok(Next::Name { id, name: name.unwrap_or_default() }),
@@ -124,24 +122,41 @@ impl Chooser {
                 self.step(1);
                 return Ok(Next::Stay);
             }
-            Command::Pin => {
-                for id in ids {
-                    self.link.call(call::Amend(id, Amendment { pinned: Some(!pinned), text: None }))?;
-                }
-                self.rows.marked.clear();
-            }
-            Command::Hide => {
-                for id in ids {
-                    self.link.call(call::Hide(id, !hidden))?;
-                }
-                self.rows.marked.clear();
-            }
+            Command::Pin => self.toggle_pins()?,
+            Command::Hide => self.toggle_hiding()?,
             Command::MoveUp => self.move_pin(id, -1)?,
             Command::MoveDown => self.move_pin(id, 1)?,
             _ => {}
         }
         self.reload();
         Ok(Next::Stay)
+    }
+
+    /// It unpins only where all are pinned, and a name is lost only at the second press.
+    fn toggle_pins(&mut self) -> Result<()> {
+        let entries = self.rows.chosen_in_sight();
+        let pinned = !entries.iter().all(|entry| entry.pinned);
+        let named = entries.iter().find(|entry| !pinned && entry.name.is_some()).map(|entry| entry.id);
+        if named.is_some() && std::mem::replace(&mut self.warned_of, named) != named {
+            return Err(refusal("Unpinning takes a snippet's name away. Do it once more to go on."));
+        }
+        self.warned_of = None;
+        for entry in entries {
+            self.link.call(call::Amend(entry.id, Amendment { pinned: Some(pinned), text: None }))?;
+        }
+        self.rows.marked.clear();
+        Ok(())
+    }
+
+    /// It unhides only where all are hidden.
+    fn toggle_hiding(&mut self) -> Result<()> {
+        let entries = self.rows.chosen_in_sight();
+        let hidden = !entries.iter().all(|entry| entry.hidden);
+        for entry in entries {
+            self.link.call(call::Hide(entry.id, hidden))?;
+        }
+        self.rows.marked.clear();
+        Ok(())
     }
 
     fn lists_pins_in_order(&self) -> bool {
@@ -208,7 +223,10 @@ impl Chooser {
     pub fn main_label(&self) -> String {
         let verb = if self.pastes { "Paste" } else { "Copy" };
         match self.rows.marked.len() {
-            0 | 1 => verb.to_owned(),
+            0 | 1 if self.rows.chosen().first() == self.rows.selected().map(|entry| &entry.id) => {
+                verb.to_owned()
+            }
+            0 | 1 => format!("{verb} the marked one"),
             count => format!("{verb} {count} merged"),
         }
     }
@@ -216,6 +234,7 @@ impl Chooser {
     fn entry_commands(&self) -> Vec<(Command, String)> {
         let Some(entry) = self.rows.selected() else { return Vec::new() };
         let either = |condition, yes: &'static str, no| Some(if condition { yes } else { no });
+        let all_are = |has_it: fn(&Summary) -> bool| self.rows.chosen_in_sight().iter().all(has_it);
         let has_text = entry.kind != Kind::Image;
         let can_move = self.lists_pins_in_order();
         let main_label = self.main_label();
@@ -224,12 +243,15 @@ impl Chooser {
             (Command::PastePlain, either(self.pastes, "Paste as plain text", "Copy as plain text")),
             (Command::Copy, self.pastes.then_some("Copy only")),
             (Command::Mark, either(self.rows.marked.contains(&entry.id), "Unmark", "Mark, to merge")),
-            (Command::Pin, either(entry.pinned, "Unpin", "Pin as a snippet")),
+            (Command::Pin, either(all_are(|entry| entry.pinned), "Unpin", "Pin as a snippet")),
             (Command::Name, either(entry.name.is_some(), "Rename…", "Name…")),
             (Command::MoveUp, can_move.then_some("Move up")),
             (Command::MoveDown, can_move.then_some("Move down")),
             (Command::Edit, has_text.then_some("Edit…")),
-            (Command::Hide, either(entry.hidden, "Show to assistants", "Hide from assistants")),
+            (
+                Command::Hide,
+                either(all_are(|entry| entry.hidden), "Show to assistants", "Hide from assistants"),
+            ),
             (
                 Command::Enqueue,
                 either(self.tab == Tab::Queue, "Take out of the queue", "Add to the paste queue"),
@@ -275,9 +297,9 @@ impl Chooser {
     }
 
     /// They leave the list at once, and the history with [`Self::forget_due`].
-    pub fn forget(&mut self, ids: Vec<EntryId>) {
-        self.rows.remove(&ids);
-        self.forgetting.add(ids);
+    pub fn forget(&mut self, entries: &[Summary]) {
+        self.rows.remove(&Vec::from_iter(entries.iter().map(|entry| entry.id)));
+        self.forgetting.add(entries);
         self.reload();
     }
 

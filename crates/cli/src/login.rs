@@ -11,6 +11,7 @@ use crate::home::Home;
 
 const HAS_WINDOW: bool = cfg!(feature = "window");
 const RESIDENT_WINDOW: &str = "window --hidden --foreground";
+const LAUNCHER_FILE: &str = "applications/cliplog.desktop";
 
 struct Item {
     path: PathBuf,
@@ -41,7 +42,7 @@ fn items() -> Result<Vec<Item>> {
         // systemd's own sessions run XDG autostart entries too.
         _ => {
             let autostart = home.settings().join("autostart");
-            let launcher = home.folder("XDG_DATA_HOME", ".local/share").join("applications/cliplog.desktop");
+            let launcher = home.folder("XDG_DATA_HOME", ".local/share").join(LAUNCHER_FILE);
             let listed = "GenericName=Clipboard history\nIcon=edit-paste\nCategories=Utility;\n\
                 Keywords=clipboard;copy;paste;snippets;\nStartupWMClass=cliplog";
             vec![
@@ -84,6 +85,13 @@ fn desktop_entry(program: &str, arguments: &str, more: &str) -> String {
     format!("[Desktop Entry]\nType=Application\nName=cliplog\nExec=\"{quoted}\" {arguments}\n{more}\n")
 }
 
+/// The launcher's file stays, since portals know the window by it.
+#[cfg(feature = "window")]
+pub fn switch_off() -> Result<()> {
+    let is_in_launcher = |item: &Item| item.path.ends_with(LAUNCHER_FILE);
+    remove(items()?.into_iter().filter(|item| !is_in_launcher(item))).map(drop)
+}
+
 #[cfg(feature = "window")]
 pub fn is_installed() -> bool {
     items().is_ok_and(|items| items.iter().all(|item| item.path.exists()))
@@ -101,9 +109,13 @@ pub fn install() -> Result<Vec<PathBuf>> {
 
 /// Returns the files that it removed.
 pub fn uninstall() -> Result<Vec<PathBuf>> {
+    remove(items()?.into_iter())
+}
+
+fn remove(items: impl Iterator<Item = Item>) -> Result<Vec<PathBuf>> {
     let remove = |Item { path, .. }| {
         fs::remove_file(&path).with_context(|| format!("cannot change {}", path.display()))?;
         Ok(path)
     };
-    items()?.into_iter().filter(|item| item.path.exists()).map(remove).collect()
+    items.filter(|item| item.path.exists()).map(remove).collect()
 }

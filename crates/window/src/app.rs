@@ -20,7 +20,7 @@ use crate::resident::Resident;
 use crate::setup::Setup;
 use crate::shown::Outcome;
 use crate::signal::{Pressed, Signal, Signals, TrayAction};
-use crate::system;
+use crate::system::{self, Target};
 
 /// Higher ones are the wheel.
 const LAST_BUTTON: u32 = 3;
@@ -118,8 +118,8 @@ impl ApplicationHandler<Signal> for App {
 }
 
 impl Resident {
-    fn redraw(&self) {
-        if let Some(shown) = &self.shown {
+    fn redraw(&mut self) {
+        if let Some(shown) = &mut self.shown {
             shown.redraw();
         }
     }
@@ -131,11 +131,18 @@ impl Resident {
             Signal::Hotkey(pressed) if is_shown => self.early_hotkeys.push(pressed),
             Signal::Hotkey(pressed) | Signal::HotkeyInTurn(pressed) => self.take_hotkey(event_loop, pressed),
             #[cfg(target_os = "linux")]
-            Signal::HotkeysBound => self.context.hotkeys.advice = None,
+            Signal::HotkeysBound(advice) => self.context.hotkeys.advice = Some(advice.into()),
             #[cfg(target_os = "linux")]
             Signal::PrefersDark(prefers_dark) => self.prefers_dark = prefers_dark,
-            Signal::Rows if self.context.chooser.receive(Duration::ZERO) => {}
-            Signal::Rows => return,
+            Signal::Rows => {
+                let are_new = self.context.chooser.receive(Duration::ZERO);
+                let Some(shown) = self.shown.as_mut().filter(|shown| are_new || shown.has_waiting_keys())
+                else {
+                    return;
+                };
+                let effect = shown.take_waiting_keys(&mut self.context, &mut self.fonts);
+                self.apply(event_loop, effect);
+            }
             Signal::Changed => {
                 if is_shown {
                     self.context.chooser.refresh();
@@ -211,6 +218,7 @@ impl Resident {
     fn paste_next(&mut self, event_loop: &ActiveEventLoop, caller: Option<Caller>) {
         let has_unsaved_text = self.shown.as_ref().is_some_and(|shown| shown.popup.has_unsaved_text());
         let target = if has_unsaved_text { None } else { self.hide_and_give_focus_back(event_loop) };
+        let target = target.unwrap_or_else(|| Target::now(&self.folders));
         self.reconfigure();
         self.paster.ask(Job::Next { target, caller }, &self.context.settings.window);
     }

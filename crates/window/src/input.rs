@@ -121,6 +121,15 @@ impl Press {
         })
     }
 
+    /// Whether it is a command for the rows, and no key of the search field.
+    pub fn needs_rows(&self) -> bool {
+        let is_command = self.key().and_then(Command::of).is_some();
+        is_command
+            || self.row_number().is_some()
+            || self.shortcut() == Some('c')
+            || self.named == Some(NamedKey::F2)
+    }
+
     /// How many rows an arrow or a page key moves.
     pub fn step(&self, page: usize) -> Option<isize> {
         match self.named? {

@@ -19,14 +19,13 @@ const READING_TIME: Duration = Duration::from_millis(150);
 pub enum Job {
     /// The choice is on the clipboard already.
     Paste(Target),
-    /// With no target, it is for whatever has the focus. A hotkey has no caller.
-    Next { target: Option<Target>, caller: Option<Caller> },
+    /// A hotkey has no caller.
+    Next { target: Target, caller: Option<Caller> },
 }
 
 pub struct Paster(mpsc::Sender<(Job, WindowConfig)>);
 
 struct Worker {
-    folders: Folders,
     link: Link,
     signals: Signals,
     has_told_why_not: bool,
@@ -36,7 +35,7 @@ impl Paster {
     pub fn start(folders: &Folders, signals: Signals) -> Self {
         let (sender, jobs) = mpsc::channel();
         let link = Link::new(folders.clone());
-        let mut worker = Worker { folders: folders.clone(), link, signals, has_told_why_not: false };
+        let mut worker = Worker { link, signals, has_told_why_not: false };
         thread::spawn(move || {
             for (job, config) in jobs {
                 worker.take(job, &config);
@@ -54,8 +53,8 @@ impl Paster {
 impl Worker {
     fn take(&mut self, job: Job, config: &WindowConfig) {
         let (failure, caller) = match job {
-            Job::Paste(target) => (self.paste(&target, config).err(), None),
-            Job::Next { target, caller } => (self.paste_next(target, config).err(), caller),
+            Job::Paste(target) => (self.paste(&target, config, false).err(), None),
+            Job::Next { target, caller } => (self.paste_next(&target, config).err(), caller),
         };
         // A key binding shows no command's output.
         if let Some(failure) = &failure {
@@ -67,13 +66,12 @@ impl Worker {
         }
     }
 
-    fn paste_next(&mut self, target: Option<Target>, config: &WindowConfig) -> Result<(), String> {
-        let target = target.unwrap_or_else(|| Target::now(&self.folders));
+    fn paste_next(&mut self, target: &Target, config: &WindowConfig) -> Result<(), String> {
         self.link.call(call::CopyNext).map_err(|problem| problem.to_string())?;
-        self.paste(&target, config)
+        self.paste(target, config, true)
     }
 
-    fn paste(&mut self, target: &Target, config: &WindowConfig) -> Result<(), String> {
+    fn paste(&mut self, target: &Target, config: &WindowConfig, follows_hotkey: bool) -> Result<(), String> {
         if !config.paste {
             return Ok(());
         }
@@ -82,7 +80,7 @@ impl Worker {
             return if has_told { Ok(()) } else { Err(format!("Copied. {why}")) };
         }
         let text = &mut || Some(self.link.call(call::Read(Some(Format::Text))).ok()?.bytes.into());
-        let pasted = target.paste(Pasting { terminals: &config.terminals, text });
+        let pasted = target.paste(Pasting { terminals: &config.terminals, text, follows_hotkey });
         pasted.map_err(|error| format!("Copied, but not pasted: {error:#}. Paste it yourself."))
     }
 }

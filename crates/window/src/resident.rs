@@ -43,7 +43,7 @@ pub struct Resident {
     /// A hotkey comes by another way than keys do, and may have overtaken some. It waits a turn of the loop.
     pub early_hotkeys: Vec<Pressed>,
     pub signals: Signals,
-    folders: Folders,
+    pub folders: Folders,
     hotkeys: Hotkeys,
     /// Those that are in force, where all could be bound.
     bindings: Option<Vec<Binding>>,
@@ -114,7 +114,9 @@ impl Resident {
         };
         let (bindings, unreadable) = Binding::all_of(&context.settings.window);
         if self.bindings.as_ref() != Some(&bindings) || !unreadable.is_empty() {
+            let advice = context.hotkeys.advice.take();
             context.hotkeys = self.hotkeys.bind(&bindings);
+            context.hotkeys.advice = advice.or(context.hotkeys.advice.take());
             context.hotkeys.problems.extend(unreadable);
             self.bindings = context.hotkeys.problems.is_empty().then_some(bindings);
         }
@@ -130,7 +132,7 @@ impl Resident {
 
     /// In the window where that shows, and else by a notification.
     pub fn tell(&mut self, message: String) {
-        if let Some(shown) = &self.shown {
+        if let Some(shown) = &mut self.shown {
             self.context.chooser.complain(message);
             return shown.redraw();
         }
@@ -228,7 +230,9 @@ impl Resident {
     pub fn draw(&mut self) -> Result<()> {
         let Some(shown) = &mut self.shown else { return Ok(()) };
         let chooser = &mut self.context.chooser;
-        chooser.receive(if chooser.is_searching() { ROWS_WAIT } else { Duration::ZERO });
+        if chooser.receive(if chooser.is_searching() { ROWS_WAIT } else { Duration::ZERO }) {
+            shown.note_change();
+        }
         let is_dark = match self.context.settings.window.theme {
             Theme::System if cfg!(target_os = "linux") => self.prefers_dark,
             Theme::System => shown.surface.window.theme() == Some(winit::window::Theme::Dark),

@@ -1,5 +1,6 @@
 //! The window while it shows: its events go to the pages, and the pages to the screen.
 
+use std::collections::VecDeque;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -7,8 +8,8 @@ use accesskit::{Action, ActionRequest};
 use anyhow::Result;
 use vello_cpu::kurbo::Point;
 use winit::dpi::{LogicalPosition, LogicalSize};
-use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{ModifiersState, PhysicalKey};
+use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{ModifiersState, NamedKey, PhysicalKey};
 
 use crate::input::{Button, Click, Press, has_main};
 use crate::pages::{Context, Effect, Popup};
@@ -18,6 +19,7 @@ use crate::system::Target;
 use crate::{accessibility, views};
 
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
+const COMMAND_WAIT: Duration = Duration::from_millis(500);
 const WHEEL_STEP: f64 = 92.0;
 
 pub struct Shown {
@@ -27,11 +29,14 @@ pub struct Shown {
     /// While this is here, X11's keyboard waits for the window to get the focus.
     keyboard: Option<mpsc::Sender<()>>,
     has_had_focus: bool,
+    /// Since the last frame. The system also asks for frames in which nothing has.
+    has_changed: bool,
     /// Of the last frame.
     controls: Vec<Control<Click>>,
     modifiers: ModifiersState,
     /// While it is down. winit would take the key that closed the last window for one that still is.
     last_press: Option<PhysicalKey>,
+    waiting_keys: VecDeque<(PhysicalKey, Press)>,
     pointer: Option<Point>,
     /// A pointer that only happens to be where the window opens lights nothing up.
     has_pointer_moved: bool,
@@ -62,9 +67,11 @@ impl Shown {
             popup: Popup::new(fonts),
             keyboard,
             has_had_focus: false,
+            has_changed: true,
             controls: Vec::new(),
             modifiers: ModifiersState::empty(),
             last_press: None,
+            waiting_keys: VecDeque::new(),
             pointer: None,
             has_pointer_moved: false,
             dragged: None,
@@ -73,7 +80,12 @@ impl Shown {
         }
     }
 
-    pub fn redraw(&self) {
+    pub fn note_change(&mut self) {
+        self.has_changed = true;
+    }
+
+    pub fn redraw(&mut self) {
+        self.note_change();
         self.surface.window.request_redraw();
     }
 
@@ -89,53 +101,70 @@ impl Shown {
         let mut effect = Effect::None;
         match event {
             WindowEvent::CloseRequested => return Outcome::Abandoned,
-            WindowEvent::Occluded(false) => self.seek_focus(),
+            WindowEvent::Focused(false) if self.is_left() => return Outcome::Abandoned,
             WindowEvent::Focused(true) => {
                 self.has_had_focus = true;
                 self.keyboard = None;
             }
-            WindowEvent::Focused(false) => {
-                let is_left = self.has_had_focus && !self.target.is_focus_on(&self.surface.window);
-                if is_left && !self.popup.has_unsaved_text() {
-                    return Outcome::Abandoned;
-                }
-            }
-            WindowEvent::ModifiersChanged(modifiers) => {
-                self.modifiers = modifiers.state();
-                return Outcome::Effect(effect);
-            }
+            WindowEvent::Occluded(false) => self.seek_focus(),
+            WindowEvent::Resized(_) => self.surface.window.request_redraw(),
+            WindowEvent::ScaleFactorChanged { .. } | WindowEvent::ThemeChanged(_) => self.redraw(),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                return Outcome::Effect(self.key(event, context, fonts));
+                effect = self.key(event, context, fonts)
             }
-            WindowEvent::Ime(ime) => self.popup.compose(ime, context, fonts),
+            WindowEvent::Ime(ime)
+                if matches!(ime, Ime::Preedit(..) | Ime::Commit(_)) || self.is_composing() =>
+            {
+                self.popup.compose(ime, context, fonts);
+                self.redraw();
+            }
             WindowEvent::CursorMoved { position, .. } => {
-                let at = Point::new(position.x / scale, position.y / scale);
-                let before = self.pointer.filter(|_| self.has_pointer_moved);
-                let before = before.and_then(|before| self.control_at(before));
-                self.has_pointer_moved |= self.pointer.replace(at).is_some_and(|last| last != at);
-                match self.dragged.clone() {
-                    Some(click) => effect = self.popup.click(click, Button::Drag, at, context, fonts),
-                    None if before == self.control_at(at) => return Outcome::Effect(effect),
-                    None => {}
-                }
+                self.move_pointer(Point::new(position.x / scale, position.y / scale), context, fonts);
             }
-            WindowEvent::CursorLeft { .. } => self.pointer = None,
+            WindowEvent::CursorLeft { .. } => {
+                self.pointer = None;
+                self.redraw();
+            }
             WindowEvent::MouseInput { state: ElementState::Released, .. } => self.dragged = None,
-            WindowEvent::MouseInput { button, .. } => effect = self.click(*button, context, fonts),
+            WindowEvent::MouseInput { button, .. } => {
+                effect = self.click(*button, context, fonts);
+                self.redraw();
+            }
             WindowEvent::MouseWheel { delta, .. } => {
                 let upwards = match delta {
                     MouseScrollDelta::LineDelta(_, lines) => f64::from(*lines) * WHEEL_STEP,
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y / scale,
                 };
                 self.popup.wheel(-upwards, self.pointer.unwrap_or_default(), context);
+                self.redraw();
             }
-            WindowEvent::Resized(_)
-            | WindowEvent::ScaleFactorChanged { .. }
-            | WindowEvent::ThemeChanged(_) => {}
-            _ => return Outcome::Effect(effect),
+            _ => {}
         }
-        self.redraw();
         Outcome::Effect(effect)
+    }
+
+    fn is_left(&self) -> bool {
+        self.has_had_focus && !self.popup.has_unsaved_text() && !self.target.is_focus_on(&self.surface.window)
+    }
+
+    fn is_composing(&mut self) -> bool {
+        self.popup.field().is_some_and(|field| field.is_composing())
+    }
+
+    fn move_pointer(&mut self, to: Point, context: &mut Context, fonts: &mut Fonts) {
+        let before = self.hovered();
+        self.has_pointer_moved |= self.pointer.replace(to).is_some_and(|from| from != to);
+        if let Some(click) = self.dragged.clone() {
+            self.popup.click(click, Button::Drag, to, context, fonts);
+        }
+        if self.dragged.is_some() || self.hovered() != before {
+            self.redraw();
+        }
+    }
+
+    fn hovered(&self) -> Option<usize> {
+        self.control_at(self.pointer.filter(|_| self.has_pointer_moved)?)
     }
 
     fn key(&mut self, event: &KeyEvent, context: &mut Context, fonts: &mut Fonts) -> Effect {
@@ -152,14 +181,44 @@ impl Shown {
         if !is_press {
             return Effect::None;
         }
-        self.redraw();
-        match self.popup.press(&Press::of(event, self.modifiers, was_down), context, fonts) {
-            chosen @ Effect::Chosen { .. } => {
-                self.choosing_key = Some((event.physical_key, chosen));
-                Effect::None
-            }
-            effect => effect,
+        let press = Press::of(event, self.modifiers, was_down);
+        if press.named == Some(NamedKey::Escape) {
+            self.waiting_keys.clear();
         }
+        if !press.is_repeat || self.waiting_keys.is_empty() {
+            self.waiting_keys.push_back((event.physical_key, press));
+        }
+        self.redraw();
+        self.take_waiting_keys(context, fonts)
+    }
+
+    pub fn has_waiting_keys(&self) -> bool {
+        !self.waiting_keys.is_empty()
+    }
+
+    /// A command is meant for the rows of all that was typed before it. While those are slow to come, it
+    /// waits here with the keys after it, so that Escape still works.
+    pub fn take_waiting_keys(&mut self, context: &mut Context, fonts: &mut Fonts) -> Effect {
+        while let Some((key, press)) = self.waiting_keys.pop_front() {
+            let needs_rows = self.popup.pages.is_empty() && press.needs_rows();
+            let chooser = &mut context.chooser;
+            let wait = if self.waiting_keys.is_empty() { COMMAND_WAIT } else { Duration::ZERO };
+            if needs_rows && chooser.is_searching() && !chooser.receive(wait) {
+                chooser.tell("Still searching. Esc gives up.");
+                self.waiting_keys.push_front((key, press));
+                break;
+            }
+            match self.popup.press(&press, context, fonts) {
+                Effect::None => {}
+                chosen @ Effect::Chosen { .. } if self.last_press == Some(key) => {
+                    self.choosing_key = Some((key, chosen));
+                    self.waiting_keys.clear();
+                }
+                Effect::AskState if !self.waiting_keys.is_empty() => {}
+                effect => return effect,
+            }
+        }
+        Effect::None
     }
 
     /// The topmost.
@@ -187,8 +246,7 @@ impl Shown {
 
     /// A click on X11's bare desktop takes no focus away. One on an input method's list belongs to the window.
     pub fn is_click_elsewhere(&mut self) -> bool {
-        let is_composing = self.popup.field().is_some_and(|field| field.is_composing());
-        !is_composing
+        !self.is_composing()
             && !self.popup.has_unsaved_text()
             && self.target.is_pointer_outside(&self.surface.window)
     }
@@ -222,6 +280,9 @@ impl Shown {
         fonts: &mut Fonts,
         palette: &'static Palette,
     ) -> Result<()> {
+        if !std::mem::take(&mut self.has_changed) && self.surface.present_again() {
+            return Ok(());
+        }
         self.surface.fit_painter();
         let scale = self.surface.window.scale_factor();
         let mut canvas = Canvas::begin(&mut self.surface.painter, fonts, palette, scale);
@@ -229,7 +290,7 @@ impl Shown {
         views::draw(&mut canvas, &mut self.popup, context);
         let caret = canvas.caret;
         self.controls = canvas.finish();
-        self.surface.present()?;
+        self.surface.present(fonts)?;
         if let Some(caret) = caret {
             let size = LogicalSize::new(caret.width(), caret.height());
             self.surface.window.set_ime_cursor_area(LogicalPosition::new(caret.x0, caret.y0), size);

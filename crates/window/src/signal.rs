@@ -16,9 +16,9 @@ pub enum Signal {
     Hotkey(Pressed),
     /// The same, after the keys that were pressed before it.
     HotkeyInTurn(Pressed),
-    /// The desktop has taken the hotkeys on.
+    /// The desktop has taken the hotkeys on. It holds where they are changed.
     #[cfg(target_os = "linux")]
-    HotkeysBound,
+    HotkeysBound(&'static str),
     #[cfg(target_os = "linux")]
     PrefersDark(bool),
     Rows,

@@ -10,7 +10,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::monitor::MonitorHandle;
 use winit::window::{Window, WindowLevel};
 
-use crate::paint::Painter;
+use crate::paint::{Fonts, Painter};
 use crate::signal::Signals;
 use crate::system::{self, Target};
 use crate::{APP_ID, views};
@@ -95,13 +95,22 @@ impl Surface {
         }
     }
 
-    pub fn present(&mut self) -> Result<()> {
+    /// Shows the last frame again, where the system has kept its pixels. Says whether it could.
+    pub fn present_again(&mut self) -> bool {
+        let PhysicalSize { width, height } = self.window.inner_size();
+        let (painted_width, painted_height) = self.painter.size();
+        let is_same_size = (width, height) == (painted_width.into(), painted_height.into());
+        is_same_size
+            && self.pixels.buffer_mut().is_ok_and(|buffer| buffer.age() == 1 && buffer.present().is_ok())
+    }
+
+    pub fn present(&mut self, fonts: &mut Fonts) -> Result<()> {
         let failed = |error: softbuffer::SoftBufferError| anyhow!("{error}");
         let side = |length: u16| NonZeroU32::new(length.into()).context("the window has no size");
         let (width, height) = self.painter.size();
         self.pixels.resize(side(width)?, side(height)?).map_err(failed)?;
         let mut buffer = self.pixels.buffer_mut().map_err(failed)?;
-        self.painter.render(bytemuck::cast_slice_mut(&mut buffer));
+        self.painter.render(bytemuck::cast_slice_mut(&mut buffer), fonts);
         // From the bytes of red, green, blue and alpha to the number 0x00RRGGBB.
         buffer.iter_mut().for_each(|pixel| *pixel = u32::from_be(*pixel) >> 8);
         self.window.pre_present_notify();

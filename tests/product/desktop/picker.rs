@@ -135,7 +135,7 @@ fn it_has_filters_snippets_and_a_search_by_words() {
         "quarterly report"
     );
     assert!(cliplog.run(&["search", "--menu"]).starts_with("3  Q: quarterly report\n4  report, yearly\n"));
-    assert_eq!(picks(&["C-d", "y", "C-z", "Enter"]), "quarterly report");
+    assert_eq!(picks(&["C-d", "n", "Enter"]), "quarterly report");
     assert_eq!(picks(&["C-d", "y", "M-2"]), "https://example.net/report");
     assert_eq!(cliplog.texts().len(), 3);
 }

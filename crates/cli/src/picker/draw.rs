@@ -60,14 +60,14 @@ fn last_line(picker: &Picker) -> Span<'static> {
     let message = notice.or(chooser.problem.as_ref().map(ToString::to_string));
     let offers = Vec::from_iter(chooser.completions().iter().map(|offer| offer.word.as_str()));
     match (&picker.question, message) {
-        (Some(Question::Forget(ids)), _) => {
-            format!("Erase {} for good? y/n", plural(ids.len(), "entry", "entries")).bold()
+        (Some(Question::Forget(entries)), _) => {
+            let pins = if entries.iter().any(|entry| entry.pinned) { ", pinned ones too," } else { "" };
+            format!("Erase {}{pins} for good? y/n", plural(entries.len(), "entry", "entries")).bold()
         }
         (Some(Question::Name { .. }), _) => "enter save  esc back".dim(),
         (None, Some(message)) => one_line(&message).bold(),
         _ if chooser.menu.is_some() => "enter run  esc back".dim(),
         _ if !offers.is_empty() => one_line(&format!("tab completes: {}", offers.join("  "))).dim(),
-        _ if chooser.forgetting_count() > 0 => format!("Forgotten; ^z takes it back  {KEYS}").dim(),
         _ if chooser.has_tried_words() => format!("No exact match, so by words  {KEYS}").dim(),
         _ => KEYS.dim(),
     }

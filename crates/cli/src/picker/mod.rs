@@ -9,7 +9,7 @@ mod screen;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use cliplog_chooser::{Choice, Chooser, Problem, Wake};
@@ -38,9 +38,7 @@ pub fn run(Pick { print, osc52 }: Pick, reveal: bool) -> Result<()> {
     let wake: Wake = Arc::new(|| {});
     let mut picker = Picker::new(Chooser::new(&Folders::find()?, PREVIEW_CHARACTERS, &wake));
     picker.chooser.open(reveal);
-    let choice = choose(&mut picker, subscription, copies);
-    picker.chooser.forget_due(None)?;
-    let Some(choice) = choice? else { return Ok(()) };
+    let Some(choice) = choose(&mut picker, subscription, copies)? else { return Ok(()) };
     let bytes = bytes_of(choice, &mut picker.chooser)?;
     if osc52 {
         osc52::send(&bytes)?;
@@ -100,15 +98,12 @@ fn choose(picker: &mut Picker, subscription: Subscription, copies: bool) -> Resu
 
 /// Says whether there is anything new to draw.
 fn catch_up(chooser: &mut Chooser, has_news: bool) -> Result<bool> {
-    let now = Instant::now();
-    let is_due = chooser.forgetting_deadline().is_some_and(|deadline| deadline <= now);
-    chooser.forget_due(Some(now))?;
     if has_news {
         chooser.refresh();
     }
     let has_rows = chooser.receive(BRIEF_WAIT);
     ensure!(!matches!(chooser.problem, Some(Problem::NoDaemon)), Problem::NoDaemon);
-    Ok(has_rows || is_due)
+    Ok(has_rows)
 }
 
 /// An action has its result only on the clipboard, so that one is copied as well.

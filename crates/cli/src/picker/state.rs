@@ -3,7 +3,7 @@
 use cliplog_chooser::{Choice, Chooser, Command, Key, Next};
 use cliplog_formats::Kind;
 use cliplog_protocol::call;
-use cliplog_protocol::model::{EntryId, Picture};
+use cliplog_protocol::model::{EntryId, Picture, Summary};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::widgets::ListState;
 
@@ -17,7 +17,7 @@ pub enum Outcome {
 }
 
 pub enum Question {
-    Forget(Vec<EntryId>),
+    Forget(Vec<Summary>),
     Name { id: EntryId, name: String },
 }
 
@@ -69,11 +69,13 @@ impl Picker {
         if control && key.code == KeyCode::Char('c') {
             return Outcome::Dismissed;
         }
-        if let Some(Question::Forget(ids)) =
+        if let Some(Question::Forget(entries)) =
             self.question.take_if(|asked| matches!(asked, Question::Forget(_)))
         {
             if key.code == KeyCode::Char('y') {
-                self.chooser.forget(ids);
+                // It has asked, and a terminal can be closed at any moment.
+                self.chooser.forget(&entries);
+                self.chooser.forget_due(None).unwrap_or_else(|problem| self.chooser.complain(problem));
             }
             return Outcome::Stay;
         }
@@ -122,7 +124,7 @@ impl Picker {
             Next::Chosen { choice, .. } => return Outcome::Chosen(choice),
             Next::Edit(id) => return Outcome::Edit(id),
             Next::Name { id, name } => self.question = Some(Question::Name { id, name }),
-            Next::Forget(ids) => self.question = Some(Question::Forget(ids)),
+            Next::Forget(entries) => self.question = Some(Question::Forget(entries)),
         }
         Outcome::Stay
     }

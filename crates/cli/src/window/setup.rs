@@ -37,7 +37,7 @@ impl Setup for Program {
     }
 
     fn start_at_login(&self, starts: bool) -> Result<()> {
-        if starts { login::install() } else { login::uninstall() }.map(drop)
+        if starts { login::install().map(drop) } else { login::switch_off() }
     }
 
     fn assistants(&self) -> Vec<cliplog_window::Assistant> {

@@ -75,7 +75,7 @@ impl History {
         for (job, outcome) in jobs.iter().zip(outcomes) {
             self.wanted_previews.lock().extend(outcome.entry().filter(|_| job.size() > LONG_ENTRY));
             if let (Task::Record(verdict), Some(id)) = (&job.task, outcome.entry()) {
-                self.paste_queue.lock().note_recorded(id, &verdict.arrival.source);
+                self.paste_queue.lock().note_recorded(id, &verdict.arrival.source, self.now());
             }
             job.ticket.resolve(outcome);
         }

@@ -143,7 +143,7 @@ impl History {
         let mut queue = self.paste_queue.lock();
         // Taken under the lock, it knows every entry that has joined.
         let snapshot = self.store.snapshot()?;
-        queue.change(change, |id| !matches!(snapshot.entry(id), Ok(None)))
+        queue.change(change, self.now(), |id| !matches!(snapshot.entry(id), Ok(None)))
     }
 
     /// Runs `work` in one durable transaction.

@@ -9,7 +9,7 @@ use winit::keyboard::NamedKey;
 use super::context::{Context, Destination, Effect};
 use super::preview::Preview;
 use crate::field::Field;
-use crate::input::{Button, Click, Press};
+use crate::input::{Button, Click, Press, key_name_of};
 use crate::paint::{Fonts, Style};
 use crate::scroll::Scroll;
 
@@ -163,7 +163,15 @@ impl List {
             Next::Settings => return Effect::Open(Destination::Settings),
             Next::Edit(id) => return Effect::Open(Destination::Entry(id)),
             Next::Name { id, name } => self.naming = Some((id, Field::line(&name, Style::BODY, fonts))),
-            Next::Forget(ids) => chooser.forget(ids),
+            Next::Forget(entries) => {
+                chooser.forget(&entries);
+                if entries.iter().any(|entry| entry.pinned) {
+                    chooser.complain(format!(
+                        "A snippet is forgotten. {} takes that back.",
+                        key_name_of(&Command::Undo)
+                    ));
+                }
+            }
             Next::Chosen { choice, pastes } => match chooser.copy(choice) {
                 Ok(_) => return Effect::Chosen { pastes },
                 Err(problem) => chooser.complain(problem),

@@ -8,7 +8,7 @@ use cliplog_chooser::text::Marked;
 use parley::{Affinity, Cursor, Layout, PositionedLayoutItem, Selection};
 use vello_cpu::kurbo::{Affine, Point, Rect, Shape, Size, Stroke, Vec2};
 use vello_cpu::peniko::{ImageQuality, ImageSampler};
-use vello_cpu::{Glyph, Image, ImageSource, Pixmap, PixmapMut, RenderContext, Resources};
+use vello_cpu::{Glyph, Image, ImageSource, Pixmap, PixmapMut, RenderContext};
 
 use super::icons::Icon;
 use super::palette::{Colour, Palette};
@@ -30,7 +30,6 @@ pub struct Control<Click> {
 /// What is kept from one frame to the next, while the window shows.
 pub struct Painter {
     context: RenderContext,
-    resources: Resources,
 }
 
 pub struct Canvas<'c, Click> {
@@ -61,7 +60,7 @@ impl<Click> Control<Click> {
 
 impl Painter {
     pub fn new(width: u16, height: u16) -> Self {
-        Self { context: RenderContext::new(width, height), resources: Resources::new() }
+        Self { context: RenderContext::new(width, height) }
     }
 
     pub fn size(&self) -> (u16, u16) {
@@ -69,11 +68,11 @@ impl Painter {
     }
 
     /// Fills `pixels` with red, green, blue and alpha.
-    pub fn render(&mut self, pixels: &mut [u8]) {
+    pub fn render(&mut self, pixels: &mut [u8], fonts: &mut Fonts) {
         let (width, height) = self.size();
         self.context.flush();
         if let Some(target) = PixmapMut::new(width, height, pixels) {
-            self.context.render(target, &mut self.resources);
+            self.context.render(target, &mut fonts.outlines);
         }
     }
 }
@@ -258,7 +257,7 @@ impl<'c, Click> Canvas<'c, Click> {
     pub fn layout(&mut self, layout: &Layout<()>, corner: Point, colour: Colour) {
         let corner = (corner.to_vec2() * self.scale).round();
         let visible = self.in_pixels(self.clip) - corner;
-        let Painter { context, resources } = &mut *self.painter;
+        let context = &mut self.painter.context;
         context.set_paint(colour);
         for line in layout.lines() {
             let metrics = line.metrics();
@@ -277,7 +276,10 @@ impl<'c, Click> Canvas<'c, Click> {
                     x: glyph.x + corner.x as f32,
                     y: glyph.y + corner.y as f32,
                 });
-                let builder = context.glyph_run(resources, run.font()).font_size(run.font_size()).hint(true);
+                let builder = context
+                    .glyph_run(&mut self.fonts.outlines, run.font())
+                    .font_size(run.font_size())
+                    .hint(true);
                 // A glyph that cannot be drawn costs only itself.
                 _ = builder.normalized_coords(&variations).fill_glyphs(placed);
             }

@@ -11,6 +11,7 @@ use parley::{
     FontContext, FontWeight, GenericFamily, Layout, LayoutContext, LineHeight, OverflowWrap, StyleProperty,
     TextWrapMode, WordBreak,
 };
+use vello_cpu::Resources;
 
 const ELLIPSIS: char = '…';
 const AS_EMOJI: char = '\u{fe0f}';
@@ -67,6 +68,8 @@ pub(super) struct Laid {
 pub struct Fonts {
     pub faces: FontContext,
     pub layouts: LayoutContext<()>,
+    /// The hinted outlines of the glyphs, which cost more than all the rest of a frame.
+    pub(super) outlines: Resources,
     hasher: RandomState,
     /// By a hash, so that no copied text is kept here.
     this_frame: HashMap<u64, Rc<Laid>>,

@@ -22,6 +22,8 @@ pub struct Bound {
     expect(dead_code, reason = "elsewhere one key pastes in every application")
 )]
 pub struct Pasting<'a> {
+    /// The hotkey's modifiers may still be down.
+    pub follows_hotkey: bool,
     /// The user's own additions to those that are known.
     pub terminals: &'a [String],
     /// The clipboard's text, for a terminal that pastes only the mouse selection.

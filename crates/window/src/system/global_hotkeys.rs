@@ -41,6 +41,12 @@ impl Hotkeys {
         }
         let mut bound = Bound::default();
         for binding in bindings {
+            #[cfg(windows)]
+            if super::windows::types_a_character(binding.hotkey) {
+                let (hotkey, setting) = (binding.hotkey, binding.purpose.setting());
+                bound.problems.push(format!("The hotkey {hotkey} is off, since your keyboard types a character with it. Choose another as `{setting}`."));
+                continue;
+            }
             let hotkey = binding.hotkey.to_string().parse::<HotKey>().ok();
             match hotkey.filter(|&hotkey| manager.register(hotkey).is_ok()) {
                 Some(hotkey) => self.registered.lock().push((hotkey, binding.purpose)),

@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 use cliplog_protocol::Folders;
-use objc2_app_kit::{NSApplicationActivationOptions, NSRunningApplication, NSWorkspace};
+use objc2_app_kit::{
+    NSApplicationActivationOptions, NSEvent, NSEventModifierFlags, NSRunningApplication, NSWorkspace,
+};
 use objc2_core_graphics::{
     CGEvent, CGEventFlags, CGEventSource, CGEventSourceStateID, CGEventTapLocation,
     CGPreflightPostEventAccess, CGRequestPostEventAccess,
@@ -14,8 +16,9 @@ use winit::window::{Window, WindowAttributes};
 use super::common::{Pasting, wait_for_focus, wait_for_release};
 use crate::signal::{Signal, Signals};
 
-/// The place of V on a US keyboard. Layouts with no Latin letters give Command the US ones.
-const V_KEY: u16 = 9;
+const US_V_KEY: u16 = 9;
+/// The keys of letters and signs come first.
+const LAST_SIGN_KEY: u16 = 50;
 const NOT_ALLOWED: &str =
     "macOS does not let cliplog paste. Allow it in System Settings, Privacy & Security, Accessibility.";
 
@@ -41,15 +44,26 @@ pub fn ask_to_paste(_: &Folders) -> Result<()> {
 
 pub struct Target {
     pid: Option<i32>,
+    v_key: u16,
 }
 
 fn front_pid() -> Option<i32> {
     NSWorkspace::sharedWorkspace().frontmostApplication().map(|front| front.processIdentifier())
 }
 
+/// The key that gives V with Command. On a Dvorak keyboard the US one would give Command-K.
+fn v_key() -> u16 {
+    let sign_of = |key| {
+        let event = NSEvent::eventWithCGEvent(&*CGEvent::new_keyboard_event(None, key, true)?)?;
+        Some(event.charactersByApplyingModifiers(NSEventModifierFlags::Command)?.to_string())
+    };
+    (0..=LAST_SIGN_KEY).find(|&key| sign_of(key).as_deref() == Some("v")).unwrap_or(US_V_KEY)
+}
+
 impl Target {
+    /// The layout can be read only on the main thread.
     pub fn now(_: &Folders) -> Self {
-        Self { pid: front_pid() }
+        Self { pid: front_pid(), v_key: v_key() }
     }
 
     /// The pointer's place, in points.
@@ -97,7 +111,7 @@ impl Target {
         wait_for_focus(|| Ok(front_pid() == self.pid))?;
         for is_down in [true, false] {
             let event =
-                CGEvent::new_keyboard_event(None, V_KEY, is_down).context("macOS made no key event")?;
+                CGEvent::new_keyboard_event(None, self.v_key, is_down).context("macOS made no key event")?;
             CGEvent::set_flags(Some(&event), CGEventFlags::MaskCommand);
             CGEvent::post(CGEventTapLocation::SessionEventTap, Some(&event));
         }

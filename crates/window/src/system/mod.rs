@@ -4,9 +4,6 @@
 
 mod common;
 
-#[cfg(not(target_os = "linux"))]
-mod global_hotkeys;
-
 #[cfg(target_os = "linux")]
 mod linux;
 
@@ -15,6 +12,9 @@ mod macos;
 
 #[cfg(windows)]
 mod windows;
+
+#[cfg(not(target_os = "linux"))]
+mod global_hotkeys;
 
 pub use common::{Bound, Pasting};
 #[cfg(not(target_os = "linux"))]

@@ -2,15 +2,22 @@
 
 #![expect(unsafe_code)]
 
+use std::os::windows::io::{AsRawHandle, FromRawHandle, HandleOrNull, OwnedHandle};
+use std::ptr::null_mut;
+
 use anyhow::{Result, ensure};
 use cliplog_protocol::Folders;
 use windows_sys::Win32::Foundation::{HWND, POINT, RECT};
+use windows_sys::Win32::Security::{GetTokenInformation, TOKEN_ELEVATION, TOKEN_QUERY, TokenElevation};
+use windows_sys::Win32::System::Threading::{
+    OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION,
+};
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
     GetAsyncKeyState, INPUT, INPUT_0, INPUT_KEYBOARD, KEYBDINPUT, KEYEVENTF_KEYUP, MAPVK_VK_TO_VSC,
-    MapVirtualKeyW, SendInput, VIRTUAL_KEY, VK_CONTROL, VK_LWIN, VK_MENU, VK_RWIN, VK_SHIFT, VK_V,
+    MapVirtualKeyW, SendInput, ToUnicode, VIRTUAL_KEY, VK_CONTROL, VK_LWIN, VK_MENU, VK_RWIN, VK_SHIFT, VK_V,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
-    GetCursorPos, GetForegroundWindow, GetWindowRect, SetForegroundWindow,
+    GetCursorPos, GetForegroundWindow, GetWindowRect, GetWindowThreadProcessId, SetForegroundWindow,
 };
 use winit::event_loop::{ActiveEventLoop, DeviceEvents, EventLoopBuilder};
 use winit::platform::windows::{CornerPreference, WindowAttributesExtWindows};
@@ -18,6 +25,7 @@ use winit::window::{Window, WindowAttributes};
 
 use super::common::{Pasting, wait_for_focus, wait_for_release};
 use crate::APP_ID;
+use crate::hotkey::{Hotkey, HotkeyKey};
 use crate::signal::{Signal, Signals};
 
 pub fn prepare_loop(_: &mut EventLoopBuilder<Signal>) {}
@@ -37,6 +45,55 @@ pub fn attributes(attributes: WindowAttributes, _: Option<String>) -> WindowAttr
 /// Windows asks nobody.
 pub fn ask_to_paste(_: &Folders) -> Result<()> {
     Ok(())
+}
+
+/// AltGr is Ctrl with Alt, so such a hotkey would take a letter away, as Ctrl+Alt+N takes the Polish ń.
+pub fn types_a_character(hotkey: Hotkey) -> bool {
+    const DOWN: u8 = 0x80;
+    const KEEP_STATE: u32 = 4;
+    let HotkeyKey::Character(sign) = hotkey.key else { return false };
+    if !(hotkey.control && hotkey.alt && sign.is_ascii_alphanumeric()) || hotkey.logo {
+        return false;
+    }
+    let mut keys = [0; 256];
+    keys[usize::from(VK_CONTROL)] = DOWN;
+    keys[usize::from(VK_MENU)] = DOWN;
+    keys[usize::from(VK_SHIFT)] = if hotkey.shift { DOWN } else { 0 };
+    let mut text = [0; 8];
+    // SAFETY: the state has its 256 keys, and the text the length that is given.
+    let length = unsafe {
+        ToUnicode(
+            sign.to_ascii_uppercase().into(),
+            0,
+            keys.as_ptr(),
+            text.as_mut_ptr(),
+            text.len() as i32,
+            KEEP_STATE,
+        )
+    };
+    length != 0 && text[0] > u16::from(b' ')
+}
+
+/// `None` where that cannot be told.
+fn is_elevated(pid: u32) -> Option<bool> {
+    let mut token = null_mut();
+    let mut elevation = TOKEN_ELEVATION::default();
+    let mut size = size_of::<TOKEN_ELEVATION>() as u32;
+    // SAFETY: each handle is ours alone, and `size` bounds what is written.
+    unsafe {
+        let process = HandleOrNull::from_raw_handle(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid));
+        let process = OwnedHandle::try_from(process).ok()?;
+        (OpenProcessToken(process.as_raw_handle(), TOKEN_QUERY, &mut token) != 0).then_some(())?;
+        let token = OwnedHandle::from_raw_handle(token);
+        let is_told = GetTokenInformation(
+            token.as_raw_handle(),
+            TokenElevation,
+            (&raw mut elevation).cast(),
+            size,
+            &mut size,
+        );
+        (is_told != 0).then_some(elevation.TokenIsElevated != 0)
+    }
 }
 
 pub struct Target {
@@ -99,6 +156,13 @@ impl Target {
         let is_up = |key: VIRTUAL_KEY| unsafe { GetAsyncKeyState(key.into()) } >= 0;
         wait_for_release(|| Ok([VK_SHIFT, VK_CONTROL, VK_MENU, VK_LWIN, VK_RWIN].into_iter().all(is_up)))?;
         wait_for_focus(|| Ok(foreground() == self.window))?;
+        let mut pid = 0;
+        // SAFETY: it writes to a live number, and a stale handle only makes the call fail.
+        unsafe { GetWindowThreadProcessId(self.window as HWND, &mut pid) };
+        // Windows would drop the keys, and not say so.
+        let is_out_of_reach =
+            is_elevated(pid) == Some(true) && is_elevated(std::process::id()) == Some(false);
+        ensure!(!is_out_of_reach, "the program runs as administrator");
         let keys = [(VK_CONTROL, 0), (VK_V, 0), (VK_V, KEYEVENTF_KEYUP), (VK_CONTROL, KEYEVENTF_KEYUP)];
         let inputs = keys.map(|(key, flags)| {
             // SAFETY: it takes only numbers.
@@ -108,10 +172,7 @@ impl Target {
         });
         // SAFETY: the count and the size are those of the array.
         let sent = unsafe { SendInput(inputs.len() as u32, inputs.as_ptr(), size_of::<INPUT>() as i32) };
-        ensure!(
-            sent as usize == inputs.len(),
-            "Windows refused the keys, as for a program run as administrator"
-        );
+        ensure!(sent as usize == inputs.len(), "Windows refused the keys");
         Ok(())
     }
 }

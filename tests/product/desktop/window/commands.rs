@@ -57,6 +57,41 @@ fn forgetting_can_be_taken_back_until_it_is_final() {
 }
 
 #[test]
+#[ignore = "needs Xvfb"]
+fn a_slip_loses_nothing() {
+    let mut desk = Desk::on_x11(&["hidden", "invoice", "inventory", "again", "snippet"]);
+    desk.cliplog.run(&["hide", "1"]);
+    desk.cliplog.run(&["pin", "5", "--name", "kept"]);
+    desk.choose("", "ctrl+p down ctrl+d down down up up tab tab ctrl+o ctrl+u");
+    desk.keys.write("inv");
+    desk.keys.press("up up tab");
+    desk.keys.write("oice");
+    desk.keys.press("enter");
+    desk.await_form(["invoice", "", ""]);
+    let hidden = [1, 2, 3].map(|id| desk.cliplog.json(&["show", &id.to_string()])["hidden"] == true);
+    assert_eq!(hidden, [true; 3]);
+    desk.cliplog.copy("again");
+    desk.cliplog.run(&["window", "--quit"]);
+    assert_eq!(desk.cliplog.texts().len(), 5);
+    assert_has(&desk.cliplog.json(&["show", "5"]), json!({"name": "kept"}));
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn keys_wait_for_a_slow_daemon_and_escape_does_not() {
+    use rustix::process::Signal;
+    let mut desk = Desk::on_x11(&["apple", "newest"]);
+    let daemon = desk.cliplog.pid();
+    signal(daemon, Signal::STOP);
+    desk.choose("new", "enter esc");
+    desk.await_focus("form");
+    desk.choose("apple", "enter");
+    std::thread::sleep(Duration::from_secs(1));
+    signal(daemon, Signal::CONT);
+    desk.await_form(["apple", "", ""]);
+}
+
+#[test]
 #[ignore = "needs Xvfb and at-spi"]
 fn a_screen_reader_hears_the_rows_as_they_change_and_no_credential() {
     let bus = Bus::start();

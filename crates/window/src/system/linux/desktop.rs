@@ -162,7 +162,7 @@ impl Target {
             Self::X11(Ok(x11)) => x11.paste(pasting),
             Self::X11(Err(error)) => anyhow::bail!("{error}"),
             Self::Wlroots(wlroots) => wlroots.lock().paste(pasting),
-            Self::Portal(folders) => portals::paste(folders),
+            Self::Portal(folders) => portals::paste(folders, pasting.follows_hotkey),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use anyhow::{Context, Result, ensure};
@@ -27,6 +27,12 @@ const US_V_KEY: i32 = 47;
 const X11_OFFSET: i32 = 8;
 /// Nothing here tells when the application has the focus back.
 const FOCUS_DELAY: Duration = Duration::from_millis(150);
+/// Nor when the keys of a hotkey are up.
+const RELEASE_DELAY: Duration = Duration::from_millis(600);
+/// After that long the desktop has most likely asked again, and the focus may be anywhere.
+const CONSENT_TIMEOUT: Duration = Duration::from_secs(2);
+const KEPT_BY_DESKTOP: &str =
+    "The desktop keeps cliplog's hotkeys among its own shortcuts. Change them there.";
 const SIGN_NAMES: [(char, &str); 11] = [
     ('`', "grave"),
     ('-', "minus"),
@@ -101,7 +107,7 @@ pub fn offer_hotkeys(bindings: Vec<Binding>, signals: Signals) {
         };
         let shortcuts = Vec::from_iter(bindings.iter().map(shortcut));
         portal.bind_shortcuts(&session, &shortcuts, None, Default::default()).await?.response()?;
-        signals.send(Signal::HotkeysBound);
+        signals.send(Signal::HotkeysBound(KEPT_BY_DESKTOP));
         while let Some(activated) = activations.next().await {
             let mut purposes = bindings.iter().map(|binding| binding.purpose);
             let Some(purpose) = purposes.find(|purpose| purpose.setting() == activated.shortcut_id()) else {
@@ -126,7 +132,8 @@ pub fn ask_to_paste(folders: &Folders) -> Result<()> {
     block_on(press(folders, &[])).context("The desktop did not allow pasting")
 }
 
-pub fn paste(folders: &Folders) -> Result<()> {
+pub fn paste(folders: &Folders, follows_hotkey: bool) -> Result<()> {
+    thread::sleep(if follows_hotkey { RELEASE_DELAY } else { FOCUS_DELAY });
     // Xwayland has the user's layouts. Toolkits take the key of V in any of them.
     let v = keymap::connect().and_then(|(connection, _)| Keymap::load(&connection));
     let v = v
@@ -140,18 +147,23 @@ pub fn paste(folders: &Folders) -> Result<()> {
 async fn press(folders: &Folders, keys: &[i32]) -> Result<()> {
     let portal = RemoteDesktop::with_connection(connect().await?).await?;
     let session = portal.create_session(Default::default()).await?;
-    // A token works once. Where it is refused, the next paste must not bring the question up again.
     let token = fs::read_to_string(token_file(folders)).ok();
-    drop(fs::remove_file(token_file(folders)));
     let devices = SelectDevicesOptions::default().set_devices(DeviceType::KEYBOARD);
     let devices =
         devices.set_persist_mode(PersistMode::ExplicitlyRevoked).set_restore_token(token.as_deref());
     portal.select_devices(&session, devices).await?.response()?;
-    let granted = portal.start(&session, None, Default::default()).await?.response()?;
+    let asked_at = Instant::now();
+    let answer = portal.start(&session, None, Default::default()).await;
+    // A token works once. Where it is refused, the next paste must not bring the question up again.
+    drop(fs::remove_file(token_file(folders)));
+    let granted = answer?.response()?;
     ensure!(granted.devices().contains(DeviceType::KEYBOARD), "it gave no keyboard");
     let token = granted.restore_token().context("it would ask again at each paste")?;
     Folders::private_file().truncate(true).open(token_file(folders))?.write_all(token.as_bytes())?;
-    thread::sleep(FOCUS_DELAY);
+    ensure!(
+        keys.is_empty() || asked_at.elapsed() < CONSENT_TIMEOUT,
+        "the desktop asked for its permission again"
+    );
     let presses = keys.iter().map(|&key| (key, KeyState::Pressed));
     for (key, state) in presses.chain(keys.iter().rev().map(|&key| (key, KeyState::Released))) {
         portal.notify_keyboard_keycode(&session, key, state, Default::default()).await?;
