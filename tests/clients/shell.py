@@ -45,7 +45,9 @@ tokens: list[str] = []
 
 @cache
 def mutter_session() -> Any:
-    (path,) = bus.call_sync(MUTTER, "/" + MUTTER.replace(".", "/"), MUTTER, "CreateSession", None, None, 0, -1)
+    (path,) = bus.call_sync(
+        MUTTER, "/" + MUTTER.replace(".", "/"), MUTTER, "CreateSession", None, None, 0, -1
+    )
     bus.call_sync(MUTTER, path, f"{MUTTER}.Session", "Start", None, None, 0, -1)
     return path
 
@@ -56,12 +58,17 @@ def set_key(code: int, is_down: bool) -> None:
 
 
 def serve(path: str, interface: str, methods: dict[str, tuple[list[str], list[str]]]) -> None:
-    members = [f'<property name="{name}" type="{value.get_type_string()}" access="read"/>' for name, value in PROPERTIES.items()]
+    members = [
+        f'<property name="{name}" type="{value.get_type_string()}" access="read"/>'
+        for name, value in PROPERTIES.items()
+    ]
     for method, (given, results) in methods.items():
         arguments = [f'<arg type="{kind}" direction="in"/>' for kind in given]
         arguments += [f'<arg type="{kind}" direction="out"/>' for kind in results]
         members.append(f'<method name="{method}">{"".join(arguments)}</method>')
-    node = Gio.DBusNodeInfo.new_for_xml(f'<node><interface name="{interface}">{"".join(members)}</interface></node>')
+    node = Gio.DBusNodeInfo.new_for_xml(
+        f'<node><interface name="{interface}">{"".join(members)}</interface></node>'
+    )
     bus.register_object(path, node.interfaces[0], answer, lambda *asked: PROPERTIES[asked[-1]], None)
 
 
@@ -118,7 +125,9 @@ for (service, place), interfaces in SERVICES.items():
     for interface_name, known in interfaces.items():
         serve(place, interface_name, known)
     name_request = GLib.Variant("(su)", (service, 0))
-    bus.call_sync("org.freedesktop.DBus", "/", "org.freedesktop.DBus", "RequestName", name_request, None, 0, -1)
+    bus.call_sync(
+        "org.freedesktop.DBus", "/", "org.freedesktop.DBus", "RequestName", name_request, None, 0, -1
+    )
 # Unbuffered, so that no line waits behind the first.
 commands = open(0, "rb", buffering=0)
 GLib.io_add_watch(0, GLib.PRIORITY_DEFAULT, GLib.IO_IN | GLib.IO_HUP, obey)

@@ -16,7 +16,7 @@ use crate::rows::Rows;
 use crate::text::plural;
 
 /// Enough for a screen, and quick for each key.
-const FIRST_ROWS: usize = 24;
+const FIRST_ROWS: usize = 12;
 const FURTHER_ROWS: usize = 120;
 
 /// A line that tells how a command went.
@@ -148,11 +148,20 @@ impl Chooser {
         if typed == self.typed {
             return;
         }
+        // Where no entry holds a text, none holds a longer one. An accent could still change the last letter.
+        let had_no_exact_match = self.has_tried_words() && self.waiting.is_none();
+        let query = Query::parse(typed);
+        let is_longer = query.filters == self.query.filters
+            && typed.starts_with(&self.typed)
+            && query.text().starts_with(self.query.text())
+            && typed.is_ascii();
         self.typed = typed.to_owned();
-        self.query = Query::parse(typed);
+        self.query = query;
         self.completions = self.sources.complete(typed);
         self.notice = None;
-        self.search_anew();
+        let mode = if had_no_exact_match && is_longer { Mode::Words } else { self.mode };
+        self.rows.select(0);
+        self.fetch(Search { mode: Some(mode), ..self.search() }, FIRST_ROWS, Waiting::ForOtherRows);
     }
 
     /// Takes the completion at this place, where there is one.
@@ -181,10 +190,11 @@ impl Chooser {
     pub fn select(&mut self, row: usize) {
         self.completions.clear();
         self.rows.select(row);
-        if !self.is_searching() {
+        let has_all_rows = !self.is_searching() && !self.rows.has_more();
+        if has_all_rows {
             self.rows.select(self.rows.selected_row());
-            self.reach(row);
         }
+        self.reach(row);
     }
 
     /// Selects a row by its number, and nothing else with it. Says whether there is such a row.

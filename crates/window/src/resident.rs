@@ -28,7 +28,7 @@ use crate::watching::Watcher;
 /// About what the preview has room for.
 const ROW_CHARACTERS: usize = 1000;
 /// Rows that come within this time are drawn together with the key that asked for them.
-const ROWS_WAIT: Duration = Duration::from_millis(8);
+const ROWS_WAIT: Duration = Duration::from_millis(16);
 
 pub struct Resident {
     pub context: Context,

@@ -9,6 +9,7 @@ use crate::input::Click;
 use crate::paint::{Canvas, Control};
 
 const LEAST_THUMB: f64 = 24.0;
+const ROWS_TO_COME: f64 = 120.0;
 /// For a key that comes before the first frame.
 const USUAL_PAGE: usize = 9;
 
@@ -20,6 +21,8 @@ pub struct Scroll {
     area: Rect,
     row_height: f64,
     count: usize,
+    /// Further rows will follow, which the bar leaves room for.
+    pub has_more: bool,
 }
 
 impl Scroll {
@@ -34,7 +37,7 @@ impl Scroll {
 
     pub fn drag_to(&mut self, y: f64) {
         let part = (y - self.area.y0) / self.area.height();
-        self.offset = part * self.height() - self.area.height() / 2.0;
+        self.offset = part * self.height_for_bar() - self.area.height() / 2.0;
     }
 
     /// Whether the point is over the rows, or to their right.
@@ -44,6 +47,10 @@ impl Scroll {
 
     fn height(&self) -> f64 {
         self.row_height * self.count as f64
+    }
+
+    fn height_for_bar(&self) -> f64 {
+        self.height() + if self.has_more { ROWS_TO_COME * self.row_height } else { 0.0 }
     }
 
     /// The first row of which most is in sight.
@@ -76,9 +83,9 @@ impl Scroll {
     pub fn draw_bar(&self, canvas: &mut Canvas<Click>) {
         let Rect { x1, y0, y1, .. } = self.area;
         let track = Rect::new(x1 - 2.0, y0, x1 + 8.0, y1);
-        let hidden = self.height() - track.height();
+        let hidden = self.height_for_bar() - track.height();
         if hidden > 0.0 {
-            draw_thumb(canvas, track, track.height() / self.height(), self.offset / hidden);
+            draw_thumb(canvas, track, track.height() / self.height_for_bar(), self.offset / hidden);
             canvas.note(Control::new(track, Role::ScrollBar, "").on_click(Click::Scrollbar));
         }
     }

@@ -88,18 +88,67 @@ fn on_gnome_a_forgotten_copy_leaves_the_native_clipboard_too() {
     assert_eq!((cliplog.texts().len(), screen.paste_text()), (0, None));
 }
 
-#[test]
-#[ignore = "needs the Windows build; `scripts/test-windows` runs it"]
-fn the_windows_build_records_and_writes_back_under_wine() {
-    let (screen, given) = (Screen::x11(), |name| std::env::var(name).expect(name));
-    let cliplog = Cliplog::new(given("CLIPLOG_WINDOWS_BUILD")).run_by("wine").on(&screen);
+/// The Windows build, with its daemon.
+fn windows_build(screen: &Screen) -> (Cliplog, Process) {
+    let given = |name| std::env::var(name).expect(name);
+    let cliplog = Cliplog::new(given("CLIPLOG_WINDOWS_BUILD")).run_by("wine").on(screen);
     let cliplog = ["WINEPREFIX", "WINEDEBUG", "WINEDLLOVERRIDES"]
         .into_iter()
         .fold(cliplog.with("LANG", "C.UTF-8"), |cliplog, name| cliplog.with(name, given(name)));
     // Wine's own processes would hold the pipes of the first program that it runs.
-    let _daemon = Process::spawn(cliplog.command(&["daemon"]).stdout(Stdio::null()).stderr(Stdio::null()));
+    let daemon = Process::spawn(cliplog.command(&["daemon"]).stdout(Stdio::null()).stderr(Stdio::null()));
     let is_up = || cliplog.command(&["status"]).stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
     eventually("the daemon runs", || is_up().success());
+    (cliplog, daemon)
+}
+
+/// A Wine server serves one display, and ends a moment after its last program.
+fn await_wine_server() {
+    assert!(std::process::Command::new("wineserver").arg("-w").status().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs the Windows build; `scripts/test-windows` runs it"]
+fn the_window_pastes_into_notepad_under_wine() {
+    let screen = Screen::x11();
+    let (_manager, mut keys) = (screen.window_manager(), screen.keyboard("us"));
+    let (cliplog, _daemon) = windows_build(&screen);
+    ["apple: Grüße", "plum", "newest"].iter().for_each(|text| _ = cliplog.copy(text));
+    cliplog.run(&["window", "--hidden"]);
+    let notepad =
+        Process::spawn(cliplog.beside("wine").arg("notepad").stdout(Stdio::null()).stderr(Stdio::null()));
+    let await_focus = |name: &str| eventually(name, || screen.focused_application() == name);
+    // Copying is the only way to read Notepad, and it must not come between a choice and its paste.
+    let await_text = |keys: &mut Keyboard, text: &str| {
+        eventually(text, || {
+            std::thread::sleep(std::time::Duration::from_secs(2));
+            keys.press("ctrl+a ctrl+c ctrl+end");
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            cliplog.run(&["paste"]) == text
+        });
+    };
+    await_focus("notepad.exe");
+    keys.write(">");
+    await_text(&mut keys, ">");
+    keys.press("ctrl+alt+h");
+    await_focus("cliplog.exe");
+    keys.write("apple");
+    keys.press("enter");
+    await_focus("notepad.exe");
+    await_text(&mut keys, ">apple: Grüße");
+    cliplog.run(&["queue", "add", "2"]);
+    keys.press("ctrl+alt+n");
+    await_text(&mut keys, ">apple: Grüßeplum");
+    cliplog.run(&["window", "--quit"]);
+    drop((notepad, cliplog));
+    await_wine_server();
+}
+
+#[test]
+#[ignore = "needs the Windows build; `scripts/test-windows` runs it"]
+fn the_windows_build_records_and_writes_back_under_wine() {
+    let screen = Screen::x11();
+    let (cliplog, _daemon) = windows_build(&screen);
     assert_has(&cliplog.status(), json!({"backend": "windows", "recording": true}));
 
     let (mut mcp, folder) = (cliplog.mcp(), cliplog.folder().display());

@@ -51,6 +51,7 @@ pub fn draw(canvas: &mut Canvas, bands: &Bands, list: &mut List, context: &mut C
 fn draw_rows(canvas: &mut Canvas, area: Rect, list: &mut List, context: &mut Context) {
     let Context { chooser, loader, .. } = context;
     let rows = &chooser.rows;
+    list.scroll.has_more = rows.has_more();
     let in_sight = list.scroll.arrange(area, ROW_HEIGHT, rows.entries().len(), rows.selected_row());
     canvas.within(area, |canvas| {
         for place in in_sight.clone() {
