@@ -7,6 +7,7 @@ RemoteDesktop portal too, go to the real mutter.
 import sys
 from functools import cache
 from importlib import import_module
+from io import FileIO
 from typing import Any
 
 Gio: Any = import_module("gi.repository.Gio")
@@ -129,7 +130,7 @@ for (service, place), interfaces in SERVICES.items():
         "org.freedesktop.DBus", "/", "org.freedesktop.DBus", "RequestName", name_request, None, 0, -1
     )
 # Unbuffered, so that no line waits behind the first.
-commands = open(0, "rb", buffering=0)
+commands = FileIO(0)
 GLib.io_add_watch(0, GLib.PRIORITY_DEFAULT, GLib.IO_IN | GLib.IO_HUP, obey)
 print("ready", flush=True)
 GLib.MainLoop().run()

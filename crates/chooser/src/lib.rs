@@ -23,6 +23,8 @@ mod commands;
 
 mod chooser;
 
+mod offering;
+
 mod running;
 
 pub use chooser::{Chooser, Notice};

@@ -292,8 +292,9 @@ impl Shown {
         self.controls = canvas.finish();
         self.surface.present(fonts)?;
         if let Some(caret) = caret {
-            let size = LogicalSize::new(caret.width(), caret.height());
-            self.surface.window.set_ime_cursor_area(LogicalPosition::new(caret.x0, caret.y0), size);
+            // X11 takes only the corner, and would put the candidates over the text.
+            let size = LogicalSize::new(caret.width(), 1.0);
+            self.surface.window.set_ime_cursor_area(LogicalPosition::new(caret.x0, caret.y1), size);
         }
         self.surface.screen_reader.update_if_active(|| accessibility::tree(&self.controls, scale));
         Ok(())

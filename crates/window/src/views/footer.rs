@@ -46,7 +46,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, context: &Context) {
         hint(canvas, place, &label, &key, click);
     }
     let mut keys = Vec::from_iter(chooser.problem.is_none().then(|| with_key("Commands", Command::Menu)));
-    if chooser.rows.selected().is_some() {
+    if chooser.rows.selected().is_none() {
+        keys.push(("Close".into(), "Esc".into(), Click::Back));
+    } else {
         keys.push(with_key(&chooser.main_label(), Command::Paste));
         if chooser.tab() == Tab::Snippets {
             keys.extend([with_key("Name", Command::Name), with_key("Move up", Command::MoveUp)]);
