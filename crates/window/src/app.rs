@@ -30,7 +30,7 @@ enum App {
     Starting {
         folders: Folders,
         setup: Box<dyn Setup>,
-        control: Control,
+        control: Box<Control>,
         signals: Signals,
     },
     Running(Box<Resident>),
@@ -43,7 +43,7 @@ pub fn run(folders: Folders, control: Control, setup: Box<dyn Setup>) -> Result<
     system::prepare_loop(&mut builder);
     let event_loop = builder.build().map_err(|error| anyhow!("cannot open the display: {error}"))?;
     let signals = Signals(event_loop.create_proxy());
-    let mut app = App::Starting { folders, setup, control, signals };
+    let mut app = App::Starting { folders, setup, control: Box::new(control), signals };
     let ended = event_loop.run_app(&mut app);
     ended.map_err(|error| anyhow!("the display is gone: {error}"))
 }
