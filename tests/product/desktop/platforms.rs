@@ -107,14 +107,24 @@ fn await_wine_server() {
     assert!(std::process::Command::new("wineserver").arg("-w").status().unwrap().success());
 }
 
+/// Wine leaves the focus to Openbox, which would not give it to a window that skips the taskbar.
+fn focus_every_new_window(screen: &Screen) {
+    let folder = screen.folder().join(".config/openbox");
+    let rule = r#"<applications><application class="*"><focus>yes</focus></application></applications>"#;
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join("rc.xml"), format!("<openbox_config>{rule}</openbox_config>")).unwrap();
+}
+
 #[test]
 #[ignore = "needs the Windows build; `scripts/test-windows` runs it"]
 fn the_window_pastes_into_notepad_under_wine() {
     let screen = Screen::x11();
+    focus_every_new_window(&screen);
     let (_manager, mut keys) = (screen.window_manager(), screen.keyboard("us"));
     let (cliplog, _daemon) = windows_build(&screen);
     ["apple: Grüße", "plum", "newest"].iter().for_each(|text| _ = cliplog.copy(text));
-    cliplog.run(&["window", "--hidden"]);
+    // Wine hands a program's standard error on to all that it starts, so a pipe would never close.
+    assert!(cliplog.command(&["window", "--hidden"]).stderr(Stdio::null()).status().unwrap().success());
     let notepad =
         Process::spawn(cliplog.beside("wine").arg("notepad").stdout(Stdio::null()).stderr(Stdio::null()));
     let await_focus = |name: &str| eventually(name, || screen.focused_application() == name);
