@@ -16,7 +16,7 @@ pub fn parsed<T: FromStr>(name: &str, expected: &str) -> Result<Option<T>, Strin
     text(name).map(|value| value.parse().map_err(|_| format!("{name} must be {expected}"))).transpose()
 }
 
-pub(crate) fn web_address(name: &str) -> Result<Option<Url>, String> {
+pub fn web_address(name: &str) -> Result<Option<Url>, String> {
     let parse = |value: String| {
         parse_web_address(&value)
             .ok_or_else(|| format!("{name} must be a URL that starts with https:// or http://"))

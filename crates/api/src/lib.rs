@@ -16,3 +16,5 @@ pub mod mcp;
 pub mod http;
 
 pub mod local;
+
+pub use runtime::install_tls;

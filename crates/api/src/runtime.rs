@@ -9,7 +9,8 @@ pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send 
     }
 }
 
-#[expect(deprecated, reason = "TLS carries only public keys and traces, and ring builds with no CMake")]
-pub(crate) fn install_tls() {
+/// Must come before the first HTTP client is made.
+#[expect(deprecated, reason = "TLS carries only public files and traces, and ring builds with no CMake")]
+pub fn install_tls() {
     drop(rustls::crypto::ring::default_provider().install_default());
 }

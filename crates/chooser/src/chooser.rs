@@ -130,9 +130,13 @@ impl Chooser {
         self.is_revealed
     }
 
-    /// Whether no entry holds the query as it stands, so that the rows are those that hold its words.
-    pub fn has_tried_words(&self) -> bool {
-        self.mode == Mode::Substring && self.rows.search.mode == Some(Mode::Words)
+    /// How the rows were found, where no entry holds the query as it stands: by words or by meaning.
+    pub fn looser_mode(&self) -> Option<&'static str> {
+        match (self.mode, self.rows.search.mode?) {
+            (Mode::Substring, Mode::Words) => Some("words"),
+            (Mode::Substring, Mode::Meaning) => Some("meaning"),
+            _ => None,
+        }
     }
 
     /// Whether the rows are not yet those of the query.
@@ -149,7 +153,7 @@ impl Chooser {
             return;
         }
         // Where no entry holds a text, none holds a longer one. An accent could still change the last letter.
-        let had_no_exact_match = self.has_tried_words() && self.waiting.is_none();
+        let had_no_exact_match = self.looser_mode().is_some() && self.waiting.is_none();
         let query = Query::parse(typed);
         let is_longer = query.filters == self.query.filters
             && typed.starts_with(&self.typed)
@@ -257,7 +261,8 @@ impl Chooser {
         self.waiting = Some(waiting);
         let count = count + self.forgetting.count();
         let Self { tab, characters, is_revealed, .. } = *self;
-        self.fetcher.ask(Some(Job { tab, search, count, characters, is_revealed }));
+        let may_loosen = self.mode == Mode::Substring;
+        self.fetcher.ask(Some(Job { tab, search, count, characters, is_revealed, may_loosen }));
     }
 
     /// Takes in the rows that have come, or come within `timeout`. Says whether any did.

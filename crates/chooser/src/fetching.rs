@@ -13,6 +13,9 @@ use crate::link::{Link, Problem};
 /// With two, a slow search that is no longer wanted does not hold up the next.
 const THREADS: usize = 2;
 
+/// Fewer words that nothing holds are more likely a slip than a description.
+const FEWEST_DESCRIBING_WORDS: usize = 3;
+
 /// Called on another thread when there is something new to take.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
@@ -32,10 +35,12 @@ pub(crate) struct Job {
     pub count: usize,
     pub characters: usize,
     pub is_revealed: bool,
+    /// Where it finds nothing, looser modes are tried.
+    pub may_loosen: bool,
 }
 
 pub(crate) struct Fetched {
-    /// As it was done, which may be by words. It has the cursor of the rows that follow.
+    /// As it was done, which may be in a looser mode. It has the cursor of the rows that follow.
     pub search: Search,
     pub entries: Vec<Summary>,
     pub follows: bool,
@@ -117,18 +122,28 @@ fn fetch(link: &mut Link, mut job: Job, is_wanted: &dyn Fn() -> bool) -> Result<
     if job.tab == Tab::Queue {
         return fetch_queue(link, job);
     }
-    let fetched = fetch_pages(link, job.clone(), is_wanted)?;
-    let has_words = job.search.query.as_ref().is_some_and(|query| query.contains(char::is_alphanumeric));
-    let is_by_substring = job.search.mode.unwrap_or_default() == Mode::Substring;
-    if fetched.entries.is_empty() && !fetched.follows && has_words && is_by_substring && is_wanted() {
-        job.search.mode = Some(Mode::Words);
-        return fetch_pages(link, job, is_wanted);
+    loop {
+        let fetched = fetch_pages(link, job.clone(), is_wanted)?;
+        let has_failed = fetched.entries.is_empty() && !fetched.follows;
+        match looser_mode(&job.search).filter(|_| has_failed && job.may_loosen && is_wanted()) {
+            Some(mode) => job.search.mode = Some(mode),
+            None => return Ok(fetched),
+        }
     }
-    Ok(fetched)
+}
+
+fn looser_mode(search: &Search) -> Option<Mode> {
+    let parts = search.query.as_deref()?.split_whitespace();
+    let words = parts.filter(|part| part.contains(char::is_alphanumeric)).count();
+    match search.mode.unwrap_or_default() {
+        Mode::Substring if words > 0 => Some(Mode::Words),
+        Mode::Words if words >= FEWEST_DESCRIBING_WORDS => Some(Mode::Meaning),
+        _ => None,
+    }
 }
 
 fn fetch_pages(link: &mut Link, job: Job, is_wanted: &dyn Fn() -> bool) -> Result<Fetched, Problem> {
-    let Job { tab, mut search, count, characters, is_revealed } = job;
+    let Job { tab, mut search, count, characters, is_revealed, .. } = job;
     let room = Room { characters, ..Room::WHOLE };
     let in_pin_order = tab == Tab::Snippets || search.pinned == Some(true);
     let follows = search.cursor.is_some();

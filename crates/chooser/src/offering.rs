@@ -85,7 +85,8 @@ impl Chooser {
         let next_mode = match self.mode {
             Mode::Substring => "Search by words",
             Mode::Words => "Search by regular expression",
-            Mode::Regex => "Search by substring",
+            Mode::Regex => "Search by meaning",
+            Mode::Meaning => "Search by substring",
         };
         let labels = [
             (Command::Reveal, if self.is_revealed { "Mask credentials" } else { "Reveal credentials" }),

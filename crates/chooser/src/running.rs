@@ -68,7 +68,8 @@ impl Chooser {
                 self.mode = match self.mode {
                     Mode::Substring => Mode::Words,
                     Mode::Words => Mode::Regex,
-                    Mode::Regex => Mode::Substring,
+                    Mode::Regex => Mode::Meaning,
+                    Mode::Meaning => Mode::Substring,
                 };
                 self.search_anew();
             }

@@ -83,6 +83,9 @@ pub enum Command {
     Queue(Queue),
     /// Find entries, newest first.
     Search(Search),
+    /// Manage the embedding model, which makes `search --meaning` better.
+    #[command(subcommand)]
+    Model(Model),
     /// Print an entry.
     Show {
         id: EntryId,
@@ -307,12 +310,33 @@ pub struct Pin {
     pub position: Option<std::num::NonZeroUsize>,
 }
 
+#[derive(Subcommand)]
+pub enum Model {
+    /// Download a model, or copy one from a folder. It replaces the one before.
+    Install {
+        /// english (62 MB, the default), multilingual (223 MB), minilm (91 MB), or a folder.
+        model: Option<PathBuf>,
+    },
+    /// Delete the model, and the vectors that it made.
+    Remove,
+    /// What the daemon runs.
+    #[command(hide = true)]
+    Serve {
+        folder: PathBuf,
+        #[arg(long)]
+        background: bool,
+    },
+}
+
 #[derive(Args)]
 pub struct Search {
     pub query: Option<String>,
     /// Match words in any order, with typos; best first.
     #[arg(long, conflicts_with = "regex")]
     pub words: bool,
+    /// Take the query as a description of the copy; best first.
+    #[arg(long, conflicts_with_all = ["words", "regex"], requires = "query")]
+    pub meaning: bool,
     /// Match a regular expression.
     #[arg(long)]
     pub regex: bool,

@@ -28,6 +28,12 @@ mod daemon;
 
 mod client;
 
+#[cfg(feature = "model")]
+mod model;
+
+#[cfg(not(feature = "model"))]
+mod no_model;
+
 mod mcp;
 
 mod picker;
@@ -43,6 +49,8 @@ mod commands;
 use std::process::ExitCode;
 
 use clap::Parser;
+#[cfg(not(feature = "model"))]
+use no_model as model;
 #[cfg(not(feature = "window"))]
 use no_window as window;
 

@@ -71,6 +71,11 @@ impl Folders {
         self.state.join("daemon.pid")
     }
 
+    /// Holds the embedding model, where one is installed.
+    pub fn model(&self) -> PathBuf {
+        self.state.join("model")
+    }
+
     /// Is there while the daemon starts, and answers nobody. It holds how far a migration is.
     pub fn migration_note(&self) -> PathBuf {
         self.state.join("migrating")

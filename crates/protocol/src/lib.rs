@@ -10,6 +10,8 @@ pub mod model;
 
 mod folders;
 
+pub mod embedding;
+
 pub mod guest;
 
 mod request;

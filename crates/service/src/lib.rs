@@ -14,6 +14,8 @@ mod outcome;
 
 mod settings;
 
+mod embedding;
+
 mod rules;
 
 mod policy;

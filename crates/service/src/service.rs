@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -15,7 +16,7 @@ use crate::callers::{Guests, Joined, Owner};
 use crate::clipboard::{Connect, Connection, Roaming};
 use crate::history::History;
 use crate::settings::ConfigFile;
-use crate::workers::{expiry, indexing, recognition};
+use crate::workers::{embedding, expiry, indexing, recognition};
 
 const RECORDER: &str = "recorder";
 const WATCHER: &str = "watcher";
@@ -40,6 +41,8 @@ pub struct Host {
     /// Tells a jump of `clock` from time that has passed.
     pub steady_clock: SteadyClock,
     pub connect: Connect,
+    /// Runs an embedding model when given `model serve FOLDER`. Without it, no model is used.
+    pub model_program: Option<PathBuf>,
     /// Called before each step of a migration.
     pub on_progress: Box<dyn Fn(Progress)>,
 }
@@ -50,6 +53,7 @@ impl Default for Host {
             clock: Arc::new(cliplog_store::now),
             steady_clock: steady_clock(),
             connect: Box::new(cliplog_desktop::connect),
+            model_program: None,
             on_progress: Box::new(|_| {}),
         }
     }
@@ -112,12 +116,14 @@ impl Service {
         };
         let connection =
             Connection::new(host.connect, backend, session, (!folders.is_isolated).then_some(roaming));
-        let parts = Arc::new(Joined::new(history, connection, (!ephemeral).then_some(folders)));
+        let model = host.model_program.map(|program| (program, folders.model()));
+        let parts = Arc::new(Joined::new(history, connection, model, (!ephemeral).then_some(folders)));
         let recorder = Worker::start(RECORDER, &parts, |parts| parts.history.keep_recording())?;
         let workers = vec![
             Worker::start("indexing", &parts, |parts| indexing::run(&parts.history))?,
             Worker::start("expiry", &parts, |parts| expiry::run(&parts.history))?,
             Worker::start("recognition", &parts, |parts| recognition::run(&parts.history))?,
+            Worker::start("embedding", &parts, |parts| embedding::run(&parts.history, &parts.model))?,
             Worker::start("erasures", &parts, Joined::keep_passing_on_erasures)?,
         ];
         parts.clipboard.connection.connect();

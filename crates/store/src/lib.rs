@@ -27,8 +27,8 @@ pub use index::Document;
 pub use log::{
     Actor, AppFormat, Batch, BlobId, Change, Derivation, Derived, Device, EARLIER_LIMIT, EarlierValue, Entry,
     EntryId, Event, GlobalId, Mode, Origin, Part, Parts, Position, Provenance, Reader, Retention, Shelf,
-    Stamp, is_much,
+    Stamp, VectorEditions, is_much,
 };
 pub use rescue::Remains;
 pub use sealing::MasterKey;
-pub use store::{Lens, Opening, Progress, Report, Sacrifice, Snapshot, Store};
+pub use store::{LOOSE_LIMIT, Lens, Opening, Progress, Report, Sacrifice, Snapshot, Store, loose_weight};

@@ -7,7 +7,9 @@ use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::fold::{fold, trace_back};
+use crate::meaning::Meaning;
 use crate::pieces::pieces;
+use crate::vector::Vector;
 use crate::words::Words;
 
 const REGEX_SIZE_LIMIT: usize = 4 << 20;
@@ -21,6 +23,7 @@ pub enum Lookup<'a> {
     /// The texts that hold these bytes once they are folded.
     Containing(&'a [u8]),
     Words(&'a Words),
+    Meaning(&'a Meaning),
     Key(u32),
 }
 
@@ -30,6 +33,7 @@ enum Kind {
     /// With a folded text that every match holds, which may be empty.
     Regex(Regex, String),
     Words(Words),
+    Meaning(Meaning),
     Key(u32),
 }
 
@@ -47,6 +51,23 @@ impl Pattern {
     /// A query with no word in it, such as `::`, is taken as a substring.
     pub fn words(text: &str) -> Self {
         Words::new(text).map_or_else(|| Self::substring(text.trim()), |words| Self(Kind::Words(words)))
+    }
+
+    /// A query with no word in it is taken as a substring.
+    pub fn meaning(text: &str) -> Self {
+        Meaning::new(text)
+            .map_or_else(|| Self::substring(text.trim()), |meaning| Self(Kind::Meaning(meaning)))
+    }
+
+    pub fn is_by_meaning(&self) -> bool {
+        matches!(self.0, Kind::Meaning(_))
+    }
+
+    /// Gives a query by meaning its vector, from the model of that edition.
+    pub fn set_vector(&mut self, model: u64, vector: &Vector) {
+        if let Kind::Meaning(meaning) = &mut self.0 {
+            meaning.vector = Some((model, vector.probe()));
+        }
     }
 
     pub fn regex(source: &str) -> Result<Self, regex::Error> {
@@ -71,17 +92,19 @@ impl Pattern {
             Kind::Substring(finder) => Lookup::Containing(finder.needle()),
             Kind::Regex(_, required) if !required.is_empty() => Lookup::Containing(required.as_bytes()),
             Kind::Words(words) => Lookup::Words(words),
+            Kind::Meaning(meaning) => Lookup::Meaning(meaning),
             Kind::Key(key) => Lookup::Key(*key),
             Kind::Any | Kind::Regex(..) => Lookup::Everything,
         }
     }
 
-    /// The bytes of the first match. For words that is any one of them.
+    /// The bytes of the first match. For words that is any one of them, and a vector needs none.
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
         match &self.0 {
             Kind::Any | Kind::Key(_) => Some(0..0),
             Kind::Regex(regex, _) => regex.find(text).map(|found| found.range()),
             Kind::Words(words) => words.find(text),
+            Kind::Meaning(meaning) => meaning.find(text).or(meaning.vector.as_ref().map(|_| 0..0)),
             Kind::Substring(finder) => pieces(text).find_map(|piece| {
                 let found = find_folded(finder, piece.with_overlap)?;
                 Some(piece.start + found.start..piece.start + found.end)
@@ -89,10 +112,11 @@ impl Pattern {
         }
     }
 
-    /// Whether a short text matches. For words it has all of them, with no typo.
+    /// Whether a short text matches. It has all of the words with no typo, or by meaning any of them.
     pub fn matches(&self, text: &str) -> bool {
         match &self.0 {
             Kind::Words(words) => words.score(text, false).is_some(),
+            Kind::Meaning(meaning) => meaning.find(text).is_some(),
             _ => self.find(text).is_some(),
         }
     }

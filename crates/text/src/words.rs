@@ -14,7 +14,7 @@ use crate::pieces::{Piece, pieces};
 /// Shorter words are one typo from too many others.
 const SHORTEST_WITH_TYPO: usize = 4;
 const TYPICAL_LENGTH: f32 = 200.0;
-const EXACT_WEIGHT: u32 = 4;
+pub(crate) const EXACT_WEIGHT: u32 = 4;
 
 /// The words of a query, all of which a text must hold.
 pub struct Words {
@@ -28,7 +28,7 @@ pub struct Word {
     automaton: DFA,
 }
 
-fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     without_accents(&fold(text)).into_owned()
 }
 
@@ -106,14 +106,16 @@ impl Words {
     }
 
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
-        let first = |words: &[Word]| pieces(text).find_map(|piece| find_any(words, &piece));
+        let first = |words: &[Word]| {
+            let is_wanted = |found: &str| words.iter().any(|word| word.weight(found.as_bytes()) > 0);
+            pieces(text).find_map(|piece| find_word(&piece, is_wanted))
+        };
         first(&self.exact).or_else(|| first(&self.with_typos))
     }
 }
 
-fn find_any(words: &[Word], piece: &Piece) -> Option<Range<usize>> {
+pub(crate) fn find_word(piece: &Piece, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
     let folded = plain(piece.text);
-    let is_wanted = |found: &str| words.iter().any(|word| word.weight(found.as_bytes()) > 0);
     let (start, found) = fold::words(&folded).find(|(_, found)| is_wanted(found))?;
     let in_text = |at| piece.start + trace_back(piece.text, at, plain);
     Some(in_text(start)..in_text(start + found.len()))

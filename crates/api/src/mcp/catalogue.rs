@@ -37,7 +37,7 @@ fn description(tool: Tool) -> &'static str {
         ),
         Tool::Inspect => "List the clipboard's formats, raw types and sizes, without its content.",
         Tool::Search => untrusted!(
-            "Find earlier copies, including text seen in screenshots (kind image). Use mode words for vague or misspelled wording, and since/until for when. In a long entry, textOffset tells where the match is, for get_clipboard_entry. To collect copies as the user makes them, call with waitSeconds, then pass each result's latest as after."
+            "Find earlier copies, including text seen in screenshots (kind image). Use mode meaning when the user describes a copy instead of quoting it, words for misspellings, and since/until for when. In a long entry, textOffset tells where the match is, for get_clipboard_entry. To collect copies as the user makes them, call with waitSeconds, then pass each result's latest as after."
         ),
         Tool::Entry => untrusted!(
             "Get one history entry: 20,000 characters from offset, or its image, with its formats and earlier values."

@@ -23,6 +23,7 @@ pub fn run(json: bool) -> Result<()> {
         ("daemon", client.as_ref().map_err(Clone::clone).and_then(running)),
         ("key", key(&folders)),
         ("permissions", permissions(&folders)),
+        ("model", crate::model::finding(&folders)),
     ];
     if let Some(status) = status {
         findings.extend(of_daemon(status));

@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use cliplog_protocol::model::{Limit, OwnerStatus, Skipped};
+use cliplog_protocol::model::{Limit, ModelStatus, OwnerStatus, Skipped};
 use cliplog_protocol::{Client, Folders, Stuck, call};
 
 use crate::client::{Link, NO_DAEMON};
 use crate::daemon::{ending, launch, migration};
 use crate::exit::NothingFound;
-use crate::terminal::{local_time, plural, print, print_json, tell};
+use crate::terminal::{local_time, one_line, plural, print, print_json, tell};
 
 const INDEX_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -105,6 +105,7 @@ fn status_rows(full: OwnerStatus) -> Vec<(&'static str, String)> {
         ("names", names.join(", ")),
         ("rules", rules.join(", ")),
         ("history", history),
+        ("meaning", meaning(full.model, status.entries, full.embedding_pending)),
         ("api", api),
     ];
     if full.recognition_pending > 0 || full.recognition_failed > 0 {
@@ -123,6 +124,19 @@ fn status_rows(full: OwnerStatus) -> Vec<(&'static str, String)> {
     }
     rows.extend(status.notes.into_iter().chain(full.config_problem).map(|note| ("note", note)));
     rows
+}
+
+fn meaning(model: Option<ModelStatus>, entries: u64, pending: u64) -> String {
+    match model {
+        None => "by words; `cliplog model install` adds a model".into(),
+        Some(ModelStatus { problem: Some(problem), .. }) => {
+            format!("by words, as {problem}; run `cliplog model install`")
+        }
+        Some(ModelStatus { name, .. }) => {
+            let embedded = entries.saturating_sub(pending);
+            format!("{}, {embedded} of {entries} entries embedded", one_line(&name.unwrap_or_default()))
+        }
+    }
 }
 
 pub fn verify(json: bool) -> Result<()> {

@@ -38,7 +38,7 @@ use cliplog_protocol::model::RuleKind;
 use crate::arguments::{Cli, Command, Pick};
 use crate::client::Link;
 use crate::daemon::{self, launch};
-use crate::{mcp, picker, window};
+use crate::{mcp, model, picker, window};
 
 pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
@@ -51,7 +51,7 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
         Command::Start => lifecycle::start(),
         Command::Stop => lifecycle::stop(),
         Command::Daemon { detach: true, .. } => launch::detach(),
-        Command::Daemon { ephemeral, .. } => daemon::run(ephemeral),
+        Command::Daemon { ephemeral, .. } => daemon::run(ephemeral, model::program()),
         Command::Status => lifecycle::status(json),
         Command::Pause { span } => Link::open()?.call(call::Pause(span)),
         Command::Resume => Link::open()?.call(call::Resume),
@@ -90,6 +90,7 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
         Command::Import { file, from } => transfer::import(file, from, json),
         Command::Export { secrets } => transfer::export(secrets),
         Command::Rescue { output, secrets } => rescue::run(&output, secrets, json),
+        Command::Model(command) => model::run(command),
         Command::Key(command) => access::key(command),
         Command::Verify => lifecycle::verify(json),
         Command::Reindex => lifecycle::reindex(),

@@ -5,20 +5,33 @@ use std::io;
 use anyhow::{Result, ensure};
 use cliplog_protocol::Pattern;
 use cliplog_protocol::call;
-use cliplog_protocol::model::{Mode, Page, Room, Search, Summary};
+use cliplog_protocol::model::{Mode, ModelStatus, OwnerStatus, Page, Room, Search, Summary};
 
 use super::menu;
 use crate::arguments;
 use crate::client::Link;
 use crate::exit::NothingFound;
-use crate::terminal::{local_time, one_line, print, print_entry, print_json};
+use crate::terminal::{local_time, one_line, plural, print, print_entry, print_json, tell};
 
 pub const LINE_ROOM: Room = Room { characters: 100, ..Room::WHOLE };
 
 pub fn search(arguments: arguments::Search, json: bool, masks: bool) -> Result<()> {
-    let arguments::Search { query, words, regex, kind, app, site, since, until, pinned, count, menu } =
-        arguments;
-    let mode = words.then_some(Mode::Words).or(regex.then_some(Mode::Regex));
+    let arguments::Search {
+        query,
+        words,
+        meaning,
+        regex,
+        kind,
+        app,
+        site,
+        since,
+        until,
+        pinned,
+        count,
+        menu,
+    } = arguments;
+    let modes = [(words, Mode::Words), (meaning, Mode::Meaning), (regex, Mode::Regex)];
+    let mode = modes.into_iter().find_map(|(is_chosen, mode)| is_chosen.then_some(mode));
     let wanted = count.map_or(if menu { 500 } else { 20 }, usize::from);
     let mut search = Search {
         query,
@@ -53,7 +66,28 @@ pub fn search(arguments: arguments::Search, json: bool, masks: bool) -> Result<(
         let fetch = |search| link.list(call::Search(search, room), masks);
         printed += each_entry(&search, wanted - printed, fetch, show)?;
     }
+    if meaning {
+        tell_of_model(&mut link, printed > 0)?;
+    }
     ensure!(printed > 0, NothingFound);
+    Ok(())
+}
+
+/// Says why a search by meaning may have found less than it could.
+fn tell_of_model(link: &mut Link, has_found: bool) -> Result<()> {
+    let OwnerStatus { model, embedding_pending, .. } = link.call(call::Status)?;
+    match model {
+        None if has_found => {}
+        None => tell("no entry holds any of these words; `cliplog model install` lets others be found"),
+        Some(ModelStatus { problem: Some(problem), .. }) => {
+            tell(format_args!("only the words counted, as {problem}; run `cliplog model install`"));
+        }
+        Some(_) if embedding_pending > 0 => {
+            let count = plural(embedding_pending as usize, "entry is", "entries are");
+            tell(format_args!("{count} not embedded yet, and can be found only by their words"));
+        }
+        Some(_) => {}
+    }
     Ok(())
 }
 

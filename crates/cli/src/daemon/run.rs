@@ -1,6 +1,7 @@
 //! `cliplog daemon`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, process, thread};
 
@@ -20,8 +21,8 @@ use crate::{logging, signals};
 /// Calls that wait are capped below this, so that others always get a thread.
 const BLOCKING_THREADS: usize = 96;
 
-pub fn run(ephemeral: bool) -> Result<()> {
-    serve(ephemeral).inspect_err(|error| Report::of(error).send())?;
+pub fn run(ephemeral: bool, model_program: Option<PathBuf>) -> Result<()> {
+    serve(ephemeral, model_program).inspect_err(|error| Report::of(error).send())?;
     #[cfg(windows)]
     end_at_once();
     Ok(())
@@ -36,7 +37,7 @@ fn end_at_once() {
     unsafe { TerminateProcess(GetCurrentProcess(), 0) };
 }
 
-fn serve(ephemeral: bool) -> Result<()> {
+fn serve(ephemeral: bool, model_program: Option<PathBuf>) -> Result<()> {
     logging::start("CLIPLOG_LOG", LevelFilter::INFO)?;
     let backend = environment::parsed("CLIPLOG_BACKEND", "x11, wayland or memory").map_err(Error::msg)?;
     let _telemetry = Telemetry::from_env().map_err(Error::msg)?;
@@ -56,7 +57,8 @@ fn serve(ephemeral: bool) -> Result<()> {
     let _file_size_handler = runtime.block_on(guard_process())?;
 
     let options = Options { folders: folders.clone(), ephemeral, backend, session: Session::from_env() };
-    let host = Host { on_progress: Box::new(migration::reporter(&folders)), ..Host::default() };
+    let on_progress = Box::new(migration::reporter(&folders));
+    let host = Host { model_program, on_progress, ..Host::default() };
     let started = Service::start_on(options, host);
     migration::remove_note(&folders);
     let service = started?;

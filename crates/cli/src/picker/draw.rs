@@ -68,7 +68,7 @@ fn last_line(picker: &Picker) -> Span<'static> {
         (None, Some(message)) => one_line(&message).bold(),
         _ if chooser.menu.is_some() => "enter run  esc back".dim(),
         _ if !offers.is_empty() => one_line(&format!("tab completes: {}", offers.join("  "))).dim(),
-        _ if chooser.has_tried_words() => format!("No exact match, so by words  {KEYS}").dim(),
+        _ if let Some(mode) = chooser.looser_mode() => format!("No exact match, so by {mode}  {KEYS}").dim(),
         _ => KEYS.dim(),
     }
 }

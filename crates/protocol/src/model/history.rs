@@ -16,6 +16,7 @@ pub enum Mode {
     Substring,
     Words,
     Regex,
+    Meaning,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -23,7 +24,7 @@ pub enum Mode {
 pub struct Search {
     /// Omit for the latest copies.
     pub query: Option<String>,
-    /// substring: literal, newest first (default). words: any order, allows typos, best first.
+    /// substring: literal, newest first (default). words: any order, allows typos, best first. meaning: query describes it.
     pub mode: Option<Mode>,
     /// Default 20.
     #[schemars(range(min = 1))]
@@ -58,6 +59,7 @@ impl Search {
         match self.mode.unwrap_or_default() {
             Mode::Substring => Ok(Pattern::substring(query)),
             Mode::Words => Ok(Pattern::words(query)),
+            Mode::Meaning => Ok(Pattern::meaning(query)),
             Mode::Regex => {
                 Pattern::regex(query).map_err(|error| Error::invalid("query", regex_problem(&error)))
             }
@@ -91,7 +93,7 @@ pub struct Page {
     /// The time, with the user's offset, which dates in `since` and `until` go by.
     #[serde(default)]
     pub now: String,
-    /// Where nothing is found, or recording is paused.
+    /// Where nothing is found, recording is paused, or the embedding model has failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
 }

@@ -66,6 +66,12 @@ pub struct OwnerStatus {
     /// Those on which it has failed.
     #[serde(default)]
     pub recognition_failed: usize,
+    /// The embedding model, where one is installed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelStatus>,
+    /// The entries that wait for that model.
+    #[serde(default)]
+    pub embedding_pending: u64,
     /// The entries on which a worker has died. It tries them again only after a reindex.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub set_aside: Vec<EntryId>,
@@ -79,6 +85,16 @@ pub struct OwnerStatus {
     /// The keyed listener, where it is enabled.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub api: Option<Listening>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ModelStatus {
+    /// Absent where not even that can be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Why it cannot be used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

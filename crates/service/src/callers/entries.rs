@@ -8,27 +8,32 @@ use cliplog_protocol::model::{
     Amendment, Chosen, Detail, EntryId, Exported, Filter, Forgotten, Happening, Imported, Page, Pruning,
     Room, Search, Selection, Value, Window,
 };
-use cliplog_protocol::{Error, Result};
+use cliplog_protocol::{Error, Pattern, Result};
+use cliplog_text::meaning::passage;
 
 use super::caller::{Caller, Owner};
 use super::notifications::Change;
+use crate::embedding::{Installed, Priority};
 use crate::history::Scope;
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Seen, View};
 use crate::retry::until_uninterrupted;
 
 const LONGEST_WAIT_SECONDS: f64 = 50.0;
+const MODEL_FAILED: &str =
+    "The embedding model cannot be used, so only the words counted. `cliplog status` says why.";
 
 impl Caller {
     /// `is_cancelled` is asked a few times a second during a wait.
     pub fn search(&self, search: &Search, room: Room, is_cancelled: &dyn Fn() -> bool) -> Result<Page> {
-        let pattern = search.pattern()?;
+        let mut pattern = search.pattern()?;
         if search.limit == Some(0) {
             return Err(Error::invalid("limit", "it must be 1 or more"));
         }
         let seconds = search.wait_seconds.unwrap_or(0.0).min(LONGEST_WAIT_SECONDS);
         let timeout = Duration::try_from_secs_f64(seconds);
         let timeout = timeout.map_err(|_| Error::invalid("waitSeconds", "it must be 0 or more"))?;
+        let has_model_failed = !self.add_vector(&mut pattern, search);
         let mut search = search.clone();
         if search.after.is_none() && !timeout.is_zero() {
             self.parts.catch_up();
@@ -41,9 +46,27 @@ impl Caller {
             })
         };
         let has_entries = |page: &Page| !page.entries.is_empty();
-        let page = self.history().wait_for(self.actor(), timeout, is_cancelled, attempt, has_entries)?;
+        let mut page = self.history().wait_for(self.actor(), timeout, is_cancelled, attempt, has_entries)?;
+        if has_model_failed {
+            page.hint = Some(page.hint.map_or(MODEL_FAILED.into(), |hint| format!("{MODEL_FAILED} {hint}")));
+        }
         self.note_read("search results", page.entries.iter().map(|entry| entry.id));
         Ok(page)
+    }
+
+    /// Gives a query by meaning its vector. Says whether all is well, as it is with no model too.
+    fn add_vector(&self, pattern: &mut Pattern, search: &Search) -> bool {
+        let model = &self.parts.model;
+        let Some(query) = search.query.as_deref().filter(|_| pattern.is_by_meaning()) else { return true };
+        let edition = match model.installed() {
+            Installed::None => return true,
+            Installed::Unusable(_) => return false,
+            Installed::Usable(edition) => edition,
+        };
+        // A key that cancels this search must not cut short the loading, which the next one needs.
+        let is_closing = || self.history().is_closing();
+        let vector = model.embed(edition, passage(query), Priority::Query, &is_closing);
+        vector.inspect(|vector| pattern.set_vector(edition, vector)).is_some()
     }
 
     pub fn entry(&self, id: EntryId, window: Window) -> Result<Detail> {

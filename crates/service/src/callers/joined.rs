@@ -1,6 +1,7 @@
 //! The two links between the parts: copies go to the history, and erasures come to the clipboard.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use cliplog_formats::{Content, RawValue};
@@ -10,6 +11,7 @@ use cliplog_protocol::{Folders, Result};
 use parking_lot::Mutex;
 
 use crate::clipboard::{Clipboard, Connection, Intake};
+use crate::embedding::Model;
 use crate::history::History;
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Arrival, Policy, Traces, Verdict};
@@ -17,6 +19,7 @@ use crate::policy::{Arrival, Policy, Traces, Verdict};
 pub(crate) struct Joined {
     pub history: Arc<History>,
     pub clipboard: Clipboard,
+    pub model: Model,
     /// `None` where the history is in memory only.
     pub(super) folders: Option<Folders>,
     /// The threads that recording needs, while they wait to start again.
@@ -28,10 +31,18 @@ pub(crate) struct Joined {
 }
 
 impl Joined {
-    pub fn new(history: History, connection: Connection, folders: Option<Folders>) -> Self {
+    /// `model` is the program that runs a model, and that model's folder.
+    pub fn new(
+        history: History,
+        connection: Connection,
+        model: Option<(PathBuf, PathBuf)>,
+        folders: Option<Folders>,
+    ) -> Self {
         let history = Arc::new(history);
         let clipboard = Clipboard::new(connection, Box::new(HistoryIntake(history.clone())));
+        let woken = history.clone();
         Self {
+            model: Model::new(model, Box::new(move || woken.signals.embedding.raise())),
             history,
             clipboard,
             folders,

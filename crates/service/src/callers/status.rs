@@ -7,6 +7,7 @@ use cliplog_protocol::{Result, VERSION};
 use cliplog_store::disk::DATABASE_FILE;
 
 use super::caller::{Caller, Owner};
+use crate::embedding::Installed;
 use crate::retry::until_uninterrupted;
 use crate::settings::keys;
 use crate::workers::tesseract;
@@ -103,7 +104,14 @@ impl Owner {
             Some(_) => "on",
             None => "missing",
         };
+        let embedding_pending = match self.parts.model.installed() {
+            Installed::None => 0,
+            Installed::Unusable(_) => history.unembedded_count(None)?,
+            Installed::Usable(edition) => history.unembedded_count(Some(edition))?,
+        };
         Ok(OwnerStatus {
+            model: self.parts.model.status(),
+            embedding_pending,
             status,
             pid: std::process::id(),
             index_pending: history.unindexed_count()?,

@@ -10,11 +10,8 @@ use cliplog_store::{Document, Entry, Lens, Snapshot};
 use super::loading::Viewer;
 use super::sites::site_keys;
 use super::state::History;
-use super::strikes::{Attempt, Task};
+use super::strikes::{Attempt, RISKY_WEIGHT, Task};
 use crate::policy::View;
-
-/// Work on an entry of this weight could use up the memory, so it is noted first.
-const RISKY_WEIGHT: u64 = 1 << 20;
 
 /// Gives an entry one document, or one for each audience where guests see it masked.
 struct BothViews<'h> {

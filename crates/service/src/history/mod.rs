@@ -54,6 +54,8 @@ mod editing;
 
 mod recognising;
 
+mod vectors;
+
 mod waiting;
 
 mod hints;
@@ -78,3 +80,4 @@ pub(crate) use search::Scope;
 pub(crate) use state::History;
 pub(crate) use strikes::Task;
 pub use transfer::{Rescue, export_schema};
+pub(crate) use vectors::{Embedded, Look};

@@ -76,10 +76,6 @@ impl History {
     ) -> Result<Page> {
         let (period, within) = self.bounds_of(search)?;
         let site = search.site.as_deref().map(Site::parse);
-        let hints = Hints {
-            copied_by: search.until.as_ref().map(|_| *period.end()),
-            key: site.as_ref().and_then(Site::key),
-        };
         let mut cursor: Cursor = search.cursor.as_deref().map(decode_cursor).transpose()?.unwrap_or_default();
         let mark = self.store.mark();
         let snapshot = self.store.snapshot()?;
@@ -95,6 +91,12 @@ impl History {
             _ if !snapshot.was_copied_in(entry, &period).unwrap_or(false) => None,
             Some(site) => site.pick(&viewer, entry, || lister.face(entry)),
             None => lister.face(entry),
+        };
+        let hints = Hints {
+            copied_by: search.until.as_ref().map(|_| *period.end()),
+            key: site.as_ref().and_then(Site::key),
+            skips_hidden: !view.shows_hidden(),
+            unfiltered_face: Some(&|entry| viewer.face(entry)),
         };
         let query = Query {
             within,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::time::Duration;
 
 use cliplog_protocol::Result;
@@ -37,6 +37,9 @@ pub(crate) struct History {
     pub(super) is_erasing_on_full_disk: AtomicBool,
     pub(super) waiting_calls: AtomicUsize,
     pub(super) wanted_previews: Mutex<BTreeSet<EntryId>>,
+    /// The weight of the vectors that were kept since the index was last asked to take them in.
+    pub(super) loose_vectors: AtomicU64,
+    pub(super) is_packing_due: AtomicBool,
     pub strikes: Strikes,
     closed: Signal,
     pub signals: Signals,
@@ -49,6 +52,8 @@ pub(crate) struct Signals {
     pub changed: Signal,
     /// There may be something to index or to log.
     pub chores: Signal,
+    /// The history or the embedding model has changed.
+    pub embedding: Signal,
     pub erased: Signal,
 }
 
@@ -77,6 +82,8 @@ impl History {
             is_erasing_on_full_disk: AtomicBool::new(false),
             waiting_calls: AtomicUsize::new(0),
             wanted_previews: Mutex::default(),
+            loose_vectors: AtomicU64::new(0),
+            is_packing_due: AtomicBool::new(false),
             strikes,
             closed: Signal::default(),
             signals: Signals::default(),
@@ -159,5 +166,6 @@ impl History {
     pub(super) fn announce(&self) {
         self.signals.changed.raise();
         self.signals.chores.raise();
+        self.signals.embedding.raise();
     }
 }

@@ -7,13 +7,16 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::{fs, thread};
 
-use cliplog_protocol::Folders;
 use cliplog_protocol::model::EntryId;
+use cliplog_protocol::{Folders, without_panic};
+use cliplog_store::Entry;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 /// One death may be a kill or a power loss that had nothing to do with the entry.
 const LIMIT: u8 = 2;
+/// Work on an entry of this weight could use up the memory, so it is noted first.
+pub(super) const RISKY_WEIGHT: u64 = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,6 +24,7 @@ pub(crate) enum Task {
     Index,
     Preview,
     Recognition,
+    Embedding,
 }
 
 type Work = (Task, EntryId);
@@ -68,6 +72,15 @@ impl Strikes {
         }
         self.change(|state| _ = state.under_way.insert((task, id)));
         Some(Attempt { strikes: self, work: (task, id), has_died: false })
+    }
+
+    /// Does work that only reads. `None` where the entry is set aside, as it is by a panic.
+    pub(super) fn guard<T>(&self, task: Task, entry: &Entry, work: impl FnOnce() -> T) -> Option<T> {
+        if self.is_set_aside(task, entry.id) {
+            return None;
+        }
+        let _attempt = (entry.disk_weight() >= RISKY_WEIGHT).then(|| self.begin(task, entry.id));
+        without_panic(|| Ok(work())).inspect_err(|_| self.set_aside(task, entry.id)).ok()
     }
 
     pub(super) fn set_aside(&self, task: Task, id: EntryId) {

@@ -58,6 +58,7 @@ fn await_lull(history: &History) {
 fn index(history: &History, allow_partial: bool) -> Result<()> {
     let copies_before = history.copies_so_far();
     while !history.is_closing() {
+        history.plan_packing()?;
         // Previews come first: a long text takes far longer to index, and lists are slow until it has one.
         if let Err(error) = history.store_previews() {
             tracing::warn!("a preview was not stored: {error}");

@@ -2,6 +2,8 @@
 
 mod priority;
 
+pub(crate) mod embedding;
+
 pub(crate) mod expiry;
 
 pub(crate) mod indexing;

@@ -101,7 +101,11 @@ impl SealedFile {
     }
 
     pub fn member(&self, name: &str) -> Result<Option<OwnedBytes>> {
-        Ok(self.slice(Path::new(name)).ok().map(|slice| slice.read_bytes()).transpose()?)
+        Ok(self.unread_member(name).map(|slice| slice.read_bytes()).transpose()?)
+    }
+
+    pub fn unread_member(&self, name: &str) -> Option<FileSlice> {
+        self.slice(Path::new(name)).ok()
     }
 
     /// Reads every part through.

@@ -21,6 +21,8 @@ pub(crate) struct Index {
     vault: Arc<Vault>,
     open: Mutex<HashMap<u64, Arc<Segment>>>,
     damaged: Mutex<HashSet<u64>>,
+    /// To be built again. Searches use them until then.
+    outdated: Mutex<HashSet<u64>>,
 }
 
 fn file_name(name: u64) -> String {
@@ -37,7 +39,7 @@ pub(crate) fn is_index_file(file: &str) -> bool {
 
 impl Index {
     pub fn new(disk: Arc<dyn Disk>, vault: Arc<Vault>) -> Self {
-        Self { disk, vault, open: Mutex::default(), damaged: Mutex::default() }
+        Self { disk, vault, open: Mutex::default(), damaged: Mutex::default(), outdated: Mutex::default() }
     }
 
     /// Until the caller stores the seed that this returns, the file is only noise.
@@ -82,7 +84,16 @@ impl Index {
         self.damaged.lock().retain(|name| !dropped.contains(name));
     }
 
+    pub fn outdate(&self, record: &SegmentRecord) {
+        self.outdated.lock().insert(record.name);
+    }
+
+    pub fn outdated(&self) -> HashSet<u64> {
+        self.outdated.lock().clone()
+    }
+
     pub fn remove_all_but(&self, kept: &HashSet<u64>) -> Result<()> {
+        self.outdated.lock().retain(|name| kept.contains(name));
         self.open.lock().retain(|name, _| kept.contains(name));
         for file in self.disk.list()? {
             let is_stray = segment_name(&file).is_some_and(|name| !kept.contains(&name));

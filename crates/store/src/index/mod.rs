@@ -16,6 +16,8 @@ mod postings;
 
 mod schema;
 
+mod vectors;
+
 mod segment;
 
 mod writer;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
-use crate::log::{Position, Reader, Reading, Stretch};
+use crate::log::{Position, Reader, Reading, SegmentRecord, Stretch};
 
 /// A segment's largest weight. It bounds the memory of a build, and the work after a forget.
 const FULL: u64 = 14 << 20;
@@ -19,12 +19,12 @@ pub(crate) fn overlap(a: &Range, b: &Range) -> bool {
 /// Other builds have `claimed` some ranges. Without `allow_partial`, only a full segment is worth it.
 pub(crate) fn plan(
     log: &Reader<Reading>,
-    edition: u64,
+    is_current: impl Fn(&SegmentRecord) -> bool,
     claimed: &[Range],
     allow_partial: bool,
 ) -> Result<Option<Range>> {
     let has_entries = |range: &Range| log.positions(range.clone()).is_ok_and(|mut all| all.next().is_some());
-    let mut stretches = log.stretches(|record| record.edition == edition)?;
+    let mut stretches = log.stretches(is_current)?;
     stretches.retain(|stretch| stretch.segment.is_some() || has_entries(&stretch.range));
     for (at, stretch) in stretches.iter().enumerate().filter(|(_, stretch)| stretch.segment.is_none()) {
         // A long stretch is indexed from its old end, where other builds may be at work already.

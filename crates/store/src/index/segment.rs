@@ -4,7 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use cliplog_formats::Kind;
+use cliplog_text::meaning::Stem;
 use cliplog_text::words::Word;
+use parking_lot::Mutex;
 use tantivy::columnar::ColumnValues;
 use tantivy::postings::{Postings, SegmentPostings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
@@ -13,19 +15,23 @@ use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINAT
 use super::document::Audience;
 use super::file::SealedFile;
 use super::schema::{BYTES, COLUMNS, KEYS, PAIRS, PIECE_OF, TRIGRAMS, WORDS, audience_code};
+use super::vectors::Packed;
 use crate::clock::Micros;
 use crate::error::{Error, Result};
-use crate::log::{BlobId, Position};
+use crate::log::{BlobId, Position, Reader, Reading, SegmentRecord};
 
 /// Trigrams of a long query that are looked up, and how many of the rarest are then read.
 const LOOKED_UP: usize = 48;
 const READ: usize = 6;
 
 pub(crate) struct Segment {
+    file: SealedFile,
     reader: SegmentReader,
     columns: Vec<Arc<dyn ColumnValues<u64>>>,
     /// The texts of the long documents, each piece with its document.
     pieces: Vec<(DocId, Segment)>,
+    /// What [`Self::in_place`] last gave, with the stale weight that the segment had then.
+    in_place: Mutex<Option<(u64, Arc<Docs>)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +43,10 @@ pub(crate) struct Doc<'a> {
 impl Doc<'_> {
     fn column(self, column: usize) -> u64 {
         self.segment.columns[column].get_val(self.id)
+    }
+
+    pub fn number(self) -> usize {
+        self.id as usize
     }
 
     pub fn position(self) -> Position {
@@ -92,7 +102,7 @@ impl Segment {
     }
 
     fn open_part(file: SealedFile) -> Result<Self> {
-        let segments = Index::open(file)?.searchable_segments()?;
+        let segments = Index::open(file.clone())?.searchable_segments()?;
         let reader = SegmentReader::open(segments.first().ok_or(Error::Damaged("an index file is empty"))?)?;
         let column = |name: &str| Ok(reader.fast_fields().u64(name)?.first_or_default_col(0));
         let columns = if reader.max_doc() == 0 {
@@ -100,11 +110,37 @@ impl Segment {
         } else {
             COLUMNS.into_iter().map(column).collect::<Result<_>>()
         };
-        Ok(Self { columns: columns?, reader, pieces: Vec::new() })
+        Ok(Self { file, columns: columns?, reader, pieces: Vec::new(), in_place: Mutex::default() })
     }
 
     fn doc(&self, id: DocId) -> Doc<'_> {
         Doc { segment: self, id }
+    }
+
+    pub fn docs(&self) -> impl Iterator<Item = Doc<'_>> {
+        (0..self.reader.max_doc()).map(|id| self.doc(id))
+    }
+
+    /// The documents whose entries have not been copied again since.
+    pub fn in_place(&self, record: &SegmentRecord, log: &Reader<Reading>) -> Result<Arc<Docs>> {
+        let mut known = self.in_place.lock();
+        if let Some((_, docs)) = known.as_ref().filter(|(weight, _)| *weight == record.stale_weight) {
+            return Ok(docs.clone());
+        }
+        let positions = log.positions(record.range())?.rev().collect::<Result<Vec<_>>>()?;
+        let mut positions = positions.into_iter().peekable();
+        let is_in_place = |doc: Doc| {
+            let position = doc.position();
+            while positions.next_if(|next| *next > position).is_some() {}
+            positions.peek() == Some(&position)
+        };
+        let docs = Arc::new(Docs(self.docs().map(is_in_place).collect()));
+        *known = Some((record.stale_weight, docs.clone()));
+        Ok(docs)
+    }
+
+    pub fn vectors(&self) -> Result<Option<Packed>> {
+        Packed::open(&self.file)
     }
 
     /// The first document at or before `position`.
@@ -251,21 +287,51 @@ impl Segment {
         Ok(())
     }
 
+    /// Each document that has a form of the stem, with how often.
+    pub fn each_with_stem(&self, stem: &Stem, mut visit: impl FnMut(Doc, u32)) -> Result<()> {
+        let mut counts = vec![0; self.reader.max_doc() as usize];
+        self.count_forms(stem, &mut counts)?;
+        for &(doc, ref piece) in &self.pieces {
+            piece.count_forms(stem, &mut counts[doc as usize..])?;
+        }
+        for (doc, count) in self.docs().zip(counts).filter(|&(_, count)| count > 0) {
+            visit(doc, count);
+        }
+        Ok(())
+    }
+
+    fn count_forms(&self, stem: &Stem, counts: &mut [u32]) -> Result<()> {
+        let index = self.reader.inverted_index(WORDS)?;
+        let start = stem.start().as_bytes();
+        // No UTF-8 holds this byte.
+        let end = if stem.has_longer_forms() { [start, b"\xFF"].concat() } else { start.to_vec() };
+        let mut terms = index.terms().range().ge(start).le(end).into_stream()?;
+        while terms.advance() {
+            if str::from_utf8(terms.key()).is_ok_and(|word| stem.has_form(word)) {
+                add_counts(&index, terms.value(), 1, counts)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Adds the word's weighted count in each document to `counts`.
     fn count(&self, word: &Word, counts: &mut [u32]) -> Result<()> {
         let index = self.reader.inverted_index(WORDS)?;
         let mut terms = index.terms().search(Automaton(word)).into_stream()?;
         while terms.advance() {
-            let weight = word.weight(terms.key());
-            let mut postings =
-                index.read_postings_from_terminfo(terms.value(), IndexRecordOption::WithFreqs)?;
-            while let Some(count) = counts.get_mut(postings.doc() as usize) {
-                *count += weight * postings.term_freq();
-                postings.advance();
-            }
+            add_counts(&index, terms.value(), word.weight(terms.key()), counts)?;
         }
         Ok(())
     }
+}
+
+fn add_counts(index: &InvertedIndexReader, term: &TermInfo, weight: u32, counts: &mut [u32]) -> Result<()> {
+    let mut postings = index.read_postings_from_terminfo(term, IndexRecordOption::WithFreqs)?;
+    while let Some(count) = counts.get_mut(postings.doc() as usize) {
+        *count += weight * postings.term_freq();
+        postings.advance();
+    }
+    Ok(())
 }
 
 /// Lets tantivy walk its terms with a word.

@@ -1,22 +1,30 @@
 //! Writing one index file. A long text goes to the disk piece by piece, which bounds the memory.
 
 use cliplog_text::pieces::{PIECE_SIZE, Piece, pieces};
+use cliplog_text::vector::Vector;
 use tantivy::directory::OwnedBytes;
 
 use super::document::Document;
 use super::file::Sealer;
 use super::schema::{Builder, PIECE_OF};
+use super::vectors::Packer;
 use crate::error::Result;
 use crate::log::Entry;
 
 pub(crate) struct SegmentWriter {
     sealer: Sealer,
     main: Builder,
+    vectors: Packer,
 }
 
 impl SegmentWriter {
     pub(super) fn new(sealer: Sealer) -> Result<Self> {
-        Ok(Self { sealer, main: Builder::new()? })
+        Ok(Self { sealer, main: Builder::new()?, vectors: Packer::default() })
+    }
+
+    /// Gives the next document its vector.
+    pub fn add_vector(&mut self, model: u64, vector: &Vector) {
+        self.vectors.add(self.main.next_doc(), model, vector);
     }
 
     /// Once `is_cancelled`, the rest of the text is left out, and the file must be given up.
@@ -42,7 +50,9 @@ impl SegmentWriter {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.sealer.append(self.main.finish()?)?;
+        let mut members = self.main.finish()?;
+        members.extend(self.vectors.finish()?);
+        self.sealer.append(members)?;
         self.sealer.sync()
     }
 }

@@ -4,6 +4,7 @@ use std::mem;
 use std::ops::Deref;
 
 use cliplog_formats::{Content, Encoding, Kind};
+use cliplog_text::vector::Vector;
 use redb::{ReadableTable, ReadableTableMetadata};
 
 use super::blobs::BlobWriter;
@@ -14,7 +15,7 @@ use super::event::{
 use super::limits::Retention;
 use super::projection::{Row, entry_rows, event_rows};
 use super::reader::Reader;
-use super::tables::{Counters, Writing};
+use super::tables::{Counters, VectorEditions, Writing};
 use crate::clock::{Clock, Micros};
 use crate::error::{Error, Result};
 use crate::sealing::Role;
@@ -122,6 +123,7 @@ impl<'t> Batch<'t> {
     }
 
     pub fn edit(&mut self, id: EntryId, new: Parts, replaced_at: Option<Micros>) -> Result<Entry> {
+        self.reader.drop_vectors(id)?;
         self.change_and_touch(Change::Edited { id, parts: new.parts, kind: new.kind, replaced_at })
     }
 
@@ -130,6 +132,7 @@ impl<'t> Batch<'t> {
             return self.derive(id, Derivation::RecognisedText, Some(&[]));
         }
         let text = self.put_part(Encoding::Utf8, text.as_bytes())?;
+        self.reader.drop_vectors(id)?;
         self.change_and_touch(Change::Recognised { id, text })
     }
 
@@ -137,6 +140,31 @@ impl<'t> Batch<'t> {
     pub fn derive(&mut self, id: EntryId, what: Derivation, value: Option<&[u8]>) -> Result<Entry> {
         let value = value.map(|bytes| self.put_label(bytes)).transpose()?;
         self.change(Change::Derived { id, what, value })
+    }
+
+    /// Gives an entry a vector for each text that it reads as. One that has changed since is left waiting.
+    pub fn set_vectors(&mut self, entry: &Entry, vectors: &[(String, Vector)]) -> Result<()> {
+        let is_unchanged = self.entry(entry.id)?.is_some_and(|now| now.last_event == entry.last_event);
+        if is_unchanged {
+            self.reader.put_vectors(entry, vectors)
+        } else {
+            self.reader.drop_vectors(entry.id)
+        }
+    }
+
+    /// Drops the vectors of at most `limit` entries, and says whether that was the last of them.
+    pub fn clear_vectors(&mut self, limit: usize) -> Result<bool> {
+        self.counters.vectors = VectorEditions::default();
+        for _ in 0..limit {
+            if self.reader.tables.vectors.pop_last()?.is_none() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn set_vector_editions(&mut self, editions: VectorEditions) {
+        self.counters.vectors = editions;
     }
 
     pub fn pin(&mut self, id: EntryId, pinned: bool) -> Result<Entry> {
@@ -153,6 +181,7 @@ impl<'t> Batch<'t> {
     }
 
     pub fn allow(&mut self, id: EntryId, allowed: bool) -> Result<Entry> {
+        self.reader.drop_vectors(id)?;
         self.change_and_touch(Change::Allowed { id, allowed })
     }
 
@@ -196,7 +225,7 @@ impl<'t> Batch<'t> {
         Ok(())
     }
 
-    /// Erases an entry from this device: its events, its blobs and each index file that has seen it.
+    /// Erases an entry from this device: its events, blobs and vectors, and each index file that has seen it.
     pub fn evict(&mut self, id: EntryId) -> Result<Entry> {
         let entry = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
         for (number, event) in self.events_of(&entry)? {
@@ -206,6 +235,7 @@ impl<'t> Batch<'t> {
             }
         }
         self.reader.tables.entries.remove(id)?;
+        self.reader.drop_vectors(id)?;
         self.counters.subtract(&entry);
         self.counters.served.take_if(|served| *served == id);
         self.take_rows(entry_rows(&entry))?;

@@ -20,6 +20,8 @@ mod blobs;
 
 mod segments;
 
+mod vectors;
+
 mod ageing;
 
 mod retention;
@@ -41,5 +43,5 @@ pub use reader::Reader;
 pub(crate) use replay::{Readiness, prepare};
 pub use retention::is_much;
 pub(crate) use segments::{SegmentRecord, Stretch};
-pub use tables::Mode;
 pub(crate) use tables::{EVENT_HOLDER, Reading, Tables, chunk_key, is_mid_replay};
+pub use tables::{Mode, VectorEditions};

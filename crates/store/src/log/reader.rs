@@ -1,5 +1,6 @@
 //! Reading the log and its projections.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use bytes::Bytes;
@@ -167,6 +168,10 @@ impl<M: Mode> Reader<'_, M> {
 
     pub fn hidden_count(&self) -> Result<u64> {
         Ok(self.tables.hidden.len()?)
+    }
+
+    pub(crate) fn hidden_ids(&self) -> Result<HashSet<EntryId>> {
+        self.tables.hidden.range(..)?.map(|row| Ok(row?.0.value())).collect()
     }
 
     pub fn is_hidden(&self, id: EntryId) -> Result<bool> {

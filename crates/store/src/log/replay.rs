@@ -114,6 +114,7 @@ impl Batch<'_> {
         let is_finished = self.counters.replay_from.is_none();
         if is_finished {
             self.restore_marks()?;
+            self.reader.drop_vectors_of_no_entry()?;
         }
         Ok(is_finished)
     }

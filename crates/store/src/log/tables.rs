@@ -87,6 +87,8 @@ tables! {
         saved_marks: (u8, EntryId) => (),
         /// The index's files, by the newest position that each covers.
         segments: (Micros, EntryId) => &'static [u8],
+        /// Sealed, or empty for an entry with no text.
+        vectors: EntryId => &'static [u8],
     }
     projections {
         entries: EntryId => &'static [u8],
@@ -136,6 +138,16 @@ pub(crate) struct Counters {
     /// The wall clock at the last commit.
     pub moment: Option<Moment>,
     pub limits: Option<Retention>,
+    pub vectors: VectorEditions,
+}
+
+/// What the stored vectors go by.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct VectorEditions {
+    /// Zero where there is no model.
+    pub model: u64,
+    /// That of the lens under which every row was last checked.
+    pub lens: u64,
 }
 
 impl Counters {

@@ -46,6 +46,19 @@ impl Vault {
         Ok(self.keys.cipher(&seed))
     }
 
+    /// For one object that is erased as soon as any of these slots is.
+    pub fn cipher_of_all(&self, slots: impl Iterator<Item = Slot>, salt: &Seed) -> Result<Cipher> {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(salt);
+        for slot in slots {
+            let (_, seed) = self.slots.read(slot)?;
+            hasher.update(&seed);
+        }
+        let mut seed = Seed::default();
+        hasher.finalize_xof().fill(&mut seed);
+        Ok(self.keys.cipher(&seed))
+    }
+
     /// `store_chunk` is given each chunk of a large blob, with its number.
     pub fn seal(
         &self,

@@ -1,6 +1,13 @@
 //! Searching. The index only proposes entries; each is then checked as the searcher sees it.
 
 mod query;
+
+mod filters;
+
+mod tally;
+
+mod meaning;
+
 mod walk;
 
 pub use cliplog_text::Pattern;

@@ -16,7 +16,7 @@ pub struct Query<'a> {
     /// The edition of the lens through which `face` sees entries.
     pub edition: u64,
     /// An entry as the audience sees it, or `None` where it sees nothing.
-    pub face: &'a dyn Fn(&Entry) -> Option<Face>,
+    pub face: FaceOf<'a>,
     pub within: RangeInclusive<Position>,
     pub kind: Option<Kind>,
     /// Any part of the application's name.
@@ -28,19 +28,25 @@ pub struct Query<'a> {
 
 /// What lets the index pass over more entries. The query's `face` must rule the same ones out.
 #[derive(Clone, Copy, Default)]
-pub struct Hints {
+pub struct Hints<'a> {
     /// A hit has been copied at this time or before.
     pub copied_by: Option<Micros>,
     /// A hit's document has this key.
     pub key: Option<u32>,
+    /// No hidden entry is a hit.
+    pub skips_hidden: bool,
+    /// The query's `face` without its filters. Scores by meaning go by all that the audience may see.
+    pub unfiltered_face: Option<FaceOf<'a>>,
 }
+
+type FaceOf<'a> = &'a dyn Fn(&Entry) -> Option<Face>;
 
 pub struct Face {
     pub text: String,
     pub kind: Kind,
 }
 
-/// Hits come in falling order of this. Only `words` sets more than the position.
+/// Hits come in falling order of this. Only `words` and `meaning` set more than the position.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Rank {
     pub(super) with_typos: bool,

@@ -88,7 +88,10 @@ impl Store {
         writer.builds.begin(name);
         let snapshot = self.snapshot()?;
         drop(writer);
-        let Some(range) = plan(&snapshot, edition, &claimed, allow_partial)? else { return Ok(None) };
+        let outdated = self.index.outdated();
+        let is_current =
+            |record: &SegmentRecord| record.edition == edition && !outdated.contains(&record.name);
+        let Some(range) = plan(&snapshot, is_current, &claimed, allow_partial)? else { return Ok(None) };
         self.writer.lock().builds.claim(name, range.clone());
         Ok(Some((snapshot, range)))
     }
@@ -97,6 +100,7 @@ impl Store {
         let edition = full_edition(lens.edition());
         let Some((snapshot, range)) = self.claim(name, edition, allow_partial)? else { return Ok(None) };
         let (mut segment, seed) = self.index.create(name)?;
+        let model = snapshot.vector_editions()?.model;
         let mut weight = 0;
         // Newest first, so that a search can stop at its first matches.
         for position in snapshot.positions(range.clone())?.rev() {
@@ -106,6 +110,9 @@ impl Store {
             let Some(entry) = snapshot.entry(position?.id)? else { continue };
             weight += entry.index_weight();
             for document in lens.documents(&snapshot, &entry) {
+                if let Some(vector) = snapshot.vector(&entry, &document.text) {
+                    segment.add_vector(model, &vector);
+                }
                 segment.add(&entry, &document, || lens.is_cancelled())?;
             }
         }

@@ -2,6 +2,7 @@
 
 mod indexing;
 mod opening;
+mod packing;
 mod reserve;
 mod snapshot;
 mod verify;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use indexing::Lens;
 pub use opening::{Opening, Progress};
+pub use packing::{LOOSE_LIMIT, loose_weight};
 use parking_lot::{Mutex, RwLock};
 use redb::{Database, ReadableDatabase};
 pub use reserve::Sacrifice;

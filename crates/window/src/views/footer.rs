@@ -80,7 +80,9 @@ fn status_of(context: &Context) -> (String, bool, Option<(String, String, Click)
             Some(with_key("Undo", Command::Undo)),
         ),
         _ if chooser.problem.is_some() => (String::new(), None),
-        _ if chooser.has_tried_words() && has_rows => ("No exact match; found by words".into(), None),
+        _ if has_rows && let Some(mode) = chooser.looser_mode() => {
+            (format!("No exact match; found by {mode}"), None)
+        }
         _ if state.recording == Recording::Paused => {
             return (
                 "Recording is paused".into(),
@@ -94,6 +96,7 @@ fn status_of(context: &Context) -> (String, bool, Option<(String, String, Click)
         _ if chooser.is_revealed() => {
             return ("Credentials show".into(), true, Some(with_key("Mask", Command::Reveal)));
         }
+        (Mode::Meaning, _) => (String::new(), Some(with_key("By meaning", Command::NextMode))),
         (Mode::Words, _) => (String::new(), Some(with_key("By words", Command::NextMode))),
         (Mode::Regex, _) => (String::new(), Some(with_key("By regular expression", Command::NextMode))),
         (_, Tab::Queue) => (

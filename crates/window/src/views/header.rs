@@ -44,6 +44,7 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, list: &mut List, context: &Cont
     area.cut_right(8.0);
 
     let name = match (chooser.mode(), chooser.tab()) {
+        (Mode::Meaning, _) => "Describe what you copied",
         (Mode::Words, _) => "Search by words",
         (Mode::Regex, _) => "Search by regular expression",
         (Mode::Substring, Tab::History) => "Search what you copied",

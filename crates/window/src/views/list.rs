@@ -102,7 +102,7 @@ fn draw_absence(canvas: &mut Canvas, body: Rect, context: &Context) {
         _ if !chooser.typed().is_empty() => (
             Icon::Search,
             "Nothing matches",
-            vec!["Try fewer words, or a filter such as app:, kind: or since:".into()],
+            vec!["Try fewer words, or describe the copy in a few more.".into()],
         ),
         (None, Tab::History) => {
             (Icon::Clipboard, "Nothing copied yet", vec!["Whatever you copy shows up here.".into()])

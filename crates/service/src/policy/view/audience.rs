@@ -65,7 +65,11 @@ impl View {
     }
 
     pub fn shows(&self, entry: &Entry) -> bool {
-        !(entry.hidden && self.is_guest())
+        !entry.hidden || self.shows_hidden()
+    }
+
+    pub fn shows_hidden(&self) -> bool {
+        !self.is_guest()
     }
 
     /// A masked name could not be asked for, so what it names is left out.

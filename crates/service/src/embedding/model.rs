@@ -1,0 +1,145 @@
+//! The model in its folder, and what is wrong with it. Its processes start on need, and end when idle.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use cliplog_protocol::embedding::{Manifest, Vector};
+use cliplog_protocol::model::ModelStatus;
+use parking_lot::Mutex;
+
+use super::embedder::{Embedder, Priority};
+
+const IDLE_TIME: Duration = Duration::from_secs(30);
+const RETRY_DELAY: Duration = Duration::from_secs(60);
+
+pub(crate) struct Model {
+    /// What to run, and the model's folder.
+    place: Option<(PathBuf, PathBuf)>,
+    state: Mutex<State>,
+    /// By priority. Each has the edition that it was started for.
+    embedders: [Mutex<Option<(u64, Embedder)>>; 2],
+    /// Called when there is another model, or a process to end in time.
+    on_change: Box<dyn Fn() + Send + Sync>,
+}
+
+#[derive(Default)]
+struct State {
+    found: Option<Found>,
+    /// Why its process last failed, and when.
+    failure: Option<(String, Instant)>,
+}
+
+/// What is in the folder. Installing the same model again changes the time.
+#[derive(Clone, PartialEq)]
+struct Found {
+    manifest: Option<Manifest>,
+    installed_at: Option<SystemTime>,
+    problem: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Installed {
+    None,
+    /// It may be worth trying again after this long.
+    Unusable(Option<Duration>),
+    /// With its edition.
+    Usable(u64),
+}
+
+impl Model {
+    pub fn new(place: Option<(PathBuf, PathBuf)>, on_change: Box<dyn Fn() + Send + Sync>) -> Self {
+        Self { place, state: Mutex::default(), embedders: Default::default(), on_change }
+    }
+
+    /// It looks in the folder each time, so the daemon need not be told of an install.
+    pub fn installed(&self) -> Installed {
+        let mut state = self.state.lock();
+        let found = self.look();
+        if found != state.found {
+            *state = State { found, failure: None };
+            (self.on_change)();
+        }
+        let Some(found) = &state.found else { return Installed::None };
+        let retry_in = state.failure.as_ref().and_then(|(_, at)| RETRY_DELAY.checked_sub(at.elapsed()));
+        match &found.manifest {
+            Some(manifest) if found.problem.is_none() && retry_in.is_none() => {
+                Installed::Usable(manifest.edition())
+            }
+            _ => Installed::Unusable(retry_in),
+        }
+    }
+
+    fn look(&self) -> Option<Found> {
+        let (_, folder) = self.place.as_ref().filter(|(_, folder)| folder.exists())?;
+        let manifest = Manifest::read(folder);
+        let problem = manifest.clone().and_then(|manifest| manifest.check_sizes(folder)).err();
+        let installed_at = fs::metadata(Manifest::path_in(folder)).and_then(|file| file.modified()).ok();
+        Some(Found { manifest: manifest.ok(), installed_at, problem })
+    }
+
+    pub fn status(&self) -> Option<ModelStatus> {
+        self.installed();
+        let state = self.state.lock();
+        let Found { manifest, problem, .. } = state.found.clone()?;
+        let failure = state.failure.as_ref().map(|(problem, _)| problem.clone());
+        Some(ModelStatus { name: manifest.map(|manifest| manifest.name), problem: problem.or(failure) })
+    }
+
+    /// `None` where it fails, and the status then says why; or where the model is no longer of `edition`.
+    pub fn embed(
+        &self,
+        edition: u64,
+        passage: &str,
+        priority: Priority,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Option<Vector> {
+        let (program, folder) = self.place.as_ref()?;
+        let mut slot = self.embedders[priority as usize].lock();
+        let running = slot.take().filter(|(known, _)| *known == edition).map(|(_, embedder)| embedder);
+        let is_new = running.is_none();
+        // Whoever waited for the lock need not wait for the same failure.
+        if is_new && self.installed() != Installed::Usable(edition) {
+            return None;
+        }
+        let ask = |mut embedder: Embedder| Ok((embedder.embed(passage, is_cancelled)?, embedder));
+        let ask_anew = || ask(Embedder::start(program, folder, priority)?);
+        // One that was idle may have been killed, which says nothing against the model.
+        let answer = running.and_then(|embedder| ask(embedder).ok()).map_or_else(ask_anew, Ok);
+        match answer {
+            Ok(((made_by, vector), embedder)) if made_by == edition => {
+                *slot = Some((edition, embedder));
+                if is_new {
+                    self.state.lock().failure = None;
+                    (self.on_change)();
+                }
+                return Some(vector);
+            }
+            Ok(_) => self.fail(edition, "this program was upgraded, and the daemon needs a restart".into()),
+            Err(_) if is_cancelled() => {}
+            Err(problem) => self.fail(edition, problem),
+        }
+        None
+    }
+
+    fn fail(&self, edition: u64, problem: String) {
+        if self.installed() == Installed::Usable(edition) {
+            tracing::warn!("the embedding model cannot be used: {problem}");
+            self.state.lock().failure = Some((problem, Instant::now()));
+            (self.on_change)();
+        }
+    }
+
+    /// Ends the processes that are idle or of another model, and says when to do so again.
+    pub fn end_idle(&self, installed: Installed) -> Option<Duration> {
+        let time_left = |slot: &Mutex<Option<(u64, Embedder)>>| {
+            let Some(mut slot) = slot.try_lock() else { return Some(Duration::from_secs(1)) };
+            let (edition, embedder) = slot.as_ref()?;
+            let left = IDLE_TIME.checked_sub(embedder.used_at.elapsed());
+            let left = left.filter(|_| installed == Installed::Usable(*edition));
+            slot.take_if(|_| left.is_none());
+            left
+        };
+        self.embedders.iter().filter_map(time_left).min()
+    }
+}

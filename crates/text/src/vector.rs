@@ -1,0 +1,76 @@
+//! A text's meaning as a direction, in one byte for each dimension.
+
+use serde::{Deserialize, Serialize};
+
+pub const DIMENSION_LIMIT: usize = 1024;
+const SCALE_SIZE: usize = size_of::<f32>();
+
+/// The bytes are the scale that gives it a length of one, and then a signed byte for each dimension.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Vector(Vec<u8>);
+
+/// A vector in the form that is quickest to compare with many.
+pub struct Probe {
+    scale: f32,
+    numbers: Vec<i16>,
+}
+
+impl Vector {
+    pub fn of(numbers: &[f32]) -> Self {
+        let largest = numbers.iter().fold(f32::MIN_POSITIVE, |largest, number| number.abs().max(largest));
+        let steps = Vec::from_iter(numbers.iter().map(|number| (number / largest * 127.0).round()));
+        let length = steps.iter().map(|step| step * step).sum::<f32>().sqrt();
+        let mut bytes = length.max(1.0).recip().to_le_bytes().to_vec();
+        bytes.extend(steps.iter().map(|&step| (step as i8).cast_unsigned()));
+        Self(bytes)
+    }
+
+    pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
+        let dimensions = bytes.len().checked_sub(SCALE_SIZE)?;
+        (1..=DIMENSION_LIMIT).contains(&dimensions).then_some(Self(bytes))
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn probe(&self) -> Probe {
+        let (scale, numbers) = split(&self.0);
+        Probe { scale, numbers: numbers.iter().map(|byte| byte.cast_signed().into()).collect() }
+    }
+}
+
+impl Probe {
+    /// The cosine of the angle to the vector that has these bytes.
+    pub fn similarity(&self, vector: &[u8]) -> f32 {
+        let (scale, numbers) = split(vector);
+        let product = |(&ours, theirs): (&i16, &u8)| i32::from(ours) * i32::from(theirs.cast_signed());
+        let sum: i32 = self.numbers.iter().zip(numbers).map(product).sum();
+        sum as f32 * self.scale * scale
+    }
+}
+
+fn split(bytes: &[u8]) -> (f32, &[u8]) {
+    bytes.split_first_chunk().map_or((0.0, &[]), |(scale, numbers)| (f32::from_le_bytes(*scale), numbers))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn similarity_is_the_cosine() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+        for _ in 0..200 {
+            let (size, pull) = (10f32.powi(random.i32(-6..6)), random.f32() * 4.0 - 2.0);
+            let one = Vec::from_iter((0..384).map(|_| (random.f32() - 0.5) * size));
+            let other = Vec::from_iter(one.iter().map(|number| number / size * pull + random.f32() - 0.5));
+            let cosine = dot(&one, &other) / dot(&one, &one).sqrt() / dot(&other, &other).sqrt();
+            let similarity = Vector::of(&one).probe().similarity(Vector::of(&other).as_bytes());
+            assert!((similarity - cosine).abs() < 0.003, "{similarity} {cosine}");
+        }
+        let nothing = Vector::of(&[0.0; 4]);
+        assert_eq!(nothing.probe().similarity(nothing.as_bytes()), 0.0);
+    }
+}
