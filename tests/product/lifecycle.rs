@@ -102,3 +102,11 @@ fn nothing_acknowledged_is_lost_to_a_kill() {
     }
     assert!(!kept.is_empty() && !forgotten.is_empty());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_graphics_library_is_loaded_before_a_window_needs_it() {
+    let cliplog = in_memory();
+    let maps = std::fs::read_to_string(format!("/proc/{}/maps", cliplog.pid())).unwrap();
+    assert!(maps.contains("libc") && !maps.contains("libX11"), "{maps}");
+}

@@ -17,7 +17,11 @@ mod leniency;
 mod limits;
 mod live_tools;
 mod max_chars;
+#[cfg(feature = "model")]
+mod meaning;
 mod migration;
+#[cfg(feature = "model")]
+mod models;
 mod protocol;
 mod rescue;
 mod rules;
@@ -26,6 +30,8 @@ mod setup;
 mod snippets;
 mod storage;
 mod tokens;
+#[cfg(feature = "model")]
+mod toy_model;
 mod transfer;
 mod two_histories;
 mod variables;
@@ -43,6 +49,7 @@ mod lifecycle;
 #[cfg(target_os = "linux")]
 mod desktop {
     mod applications;
+    mod bursts;
     mod capture;
     mod clients;
     mod own_formats;

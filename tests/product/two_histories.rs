@@ -215,13 +215,19 @@ impl Life {
     fn tool_calls(&mut self, ids: &[u64]) -> Vec<(&'static str, Value)> {
         let plain = ["clipboard_read", "clipboard_inspect", "list_variables", "cliplog_status"];
         let mut calls = Vec::from_iter(plain.map(|tool| (tool, json!({}))));
-        for mode in ["substring", "words", "regex"] {
+        for mode in ["substring", "words", "regex", "meaning"] {
             for query in
                 WORDS.into_iter().chain(["", "private", "burn", "a1a1", "secret", "invoce", r"\w{38}"])
             {
                 let search = json!({"query": query, "mode": mode, "limit": self.shared.usize(1..9)});
                 calls.push(("search_clipboard_history", search));
             }
+        }
+        // How rare each word is decides the order, and what is private must not count in that.
+        for _ in 0..30 {
+            let query =
+                format!("{} {}", phrase(&mut self.shared), pick(&mut self.shared, &["a1a1", "q", "7"]));
+            calls.push(("search_clipboard_history", json!({"query": query, "mode": "meaning", "limit": 50})));
         }
         let filters = [json!({"pinned": true}), json!({"kind": "rich"}), json!({"kind": "image"})];
         calls.extend(filters.map(|filter| ("search_clipboard_history", filter)));
@@ -307,6 +313,10 @@ fn no_guest_call_tells_two_histories_apart() {
             let mut life = Life::live(seed, seed + private_seed);
             if seed % 2 == 0 {
                 life.cliplog.await_index();
+            }
+            #[cfg(feature = "model")]
+            if seed > 0 {
+                crate::toy_model::install(&life.cliplog, seed);
             }
             (life.cliplog.texts(), life.all_that_a_guest_gets())
         });

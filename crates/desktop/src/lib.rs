@@ -50,6 +50,33 @@ pub trait Desktop: Send + Sync {
     /// The deadline is for the first byte.
     fn read(&self, serial: Serial, name: &str, deadline: Instant) -> Result<Bytes>;
 
+    /// As [`Self::list`]. Where the state is still `serial` and it saves time, the listing comes with the
+    /// bytes of one type, as [`Self::read`] would give them right after it.
+    fn list_with_value(
+        &self,
+        _serial: Serial,
+        _name: &str,
+        deadline: Instant,
+    ) -> Result<(Listing, Option<Bytes>)> {
+        Ok((self.list(deadline)?, None))
+    }
+
+    /// As [`Self::list`], for the one thread that records. It may give a state that has passed, where that
+    /// was asked about in time.
+    fn list_to_capture(&self, deadline: Instant) -> Result<Listing> {
+        self.list(deadline)
+    }
+
+    /// As [`Self::read`], for the state that [`Self::list_to_capture`] last gave.
+    fn read_to_capture(&self, serial: Serial, name: &str, deadline: Instant) -> Result<Bytes> {
+        self.read(serial, name, deadline)
+    }
+
+    /// Whether further states wait for [`Self::list_to_capture`]. Asking says that the last one is done with.
+    fn has_backlog(&self) -> bool {
+        false
+    }
+
     /// Takes the clipboard, or gives it up where there are no offers.
     /// With `replacing`, a later copy is left alone and the result is [`Error::Changed`].
     fn write(&self, offers: Vec<Offer>, replacing: Option<Serial>) -> Result<Serial>;

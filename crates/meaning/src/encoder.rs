@@ -67,11 +67,15 @@ impl<'f> Encoder<'f> {
         self.positions.row_count().saturating_sub(self.shape.first_position())
     }
 
-    /// There must be a token.
-    pub fn encode(&self, ids: &[u32]) -> Result<Vec<f32>> {
+    /// Gives the first `wanted` tokens. There must be one.
+    pub fn encode(&self, ids: &[u32], wanted: usize) -> Result<Vec<f32>> {
         let mut tokens = self.look_up(ids).ok_or(Error::unusable(TOKENIZER, "it is of another model"))?;
-        for layer in &self.layers {
-            let attended = self.attend(&layer.attention_in.apply(&tokens));
+        for (number, layer) in (1..).zip(&self.layers) {
+            let mut attended = self.attend(&layer.attention_in.apply(&tokens));
+            if number == self.layers.len() {
+                attended.truncate(wanted * self.width());
+                tokens.truncate(attended.len());
+            }
             layer.attention_norm.add(&mut tokens, &layer.attention_out.apply(&attended));
             let mut wide = layer.widen.apply(&tokens);
             Gelu {}.map_mut(&mut wide);

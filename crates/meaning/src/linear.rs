@@ -5,7 +5,7 @@
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
 use rten_simd::SimdOp;
 use rten_tensor::NdTensorView;
-use rten_vecmath::{ExtendInit, MinMax, Quantize};
+use rten_vecmath::MinMax;
 
 use crate::error::Result;
 use crate::weights::Weights;
@@ -39,7 +39,7 @@ impl Linear {
             for row in weights.numbers(&format!("{name}.weight"), outputs, inputs)?.chunks(inputs) {
                 let (least, most) = MinMax::new(row).dispatch();
                 let scale = most.max(-least).max(f32::MIN_POSITIVE) / largest;
-                numbers.extend(row.iter().map(|number| (number / scale + 0.5f32.copysign(*number)) as i8));
+                numbers.extend(row.iter().map(|number| low_byte(number / scale).cast_signed()));
                 scales.push(scale);
             }
         }
@@ -71,13 +71,19 @@ fn quantise(tokens: &[f32], width: usize) -> Quantised {
     for token in tokens.chunks(width) {
         let (least, most) = MinMax::new(token).dispatch();
         let least = least.min(0.0);
-        let scale = (most.max(0.0) - least).max(f32::EPSILON) / 255.0;
-        let zero_point = (-least / scale).round() as u8;
-        rows.numbers.extend_init(|room| {
-            Quantize::new(token, &mut room[..width], scale.recip(), zero_point).dispatch()
-        });
+        // The range is a step short, since the zero point is rounded too.
+        let scale = (most.max(0.0) - least).max(f32::EPSILON) / 254.0;
+        let steps = scale.recip();
+        let zero_point = (-least * steps).ceil() as u8;
+        rows.numbers.extend(token.iter().map(|number| low_byte(number * steps).wrapping_add(zero_point)));
         rows.scales.push(scale);
         rows.zero_points.push(zero_point);
     }
     rows
+}
+
+/// Rounds by adding so much that no fraction is left. Unlike a cast, that vectorises well.
+fn low_byte(number: f32) -> u8 {
+    const WITHOUT_FRACTIONS: f32 = 12_582_912.0;
+    (number + WITHOUT_FRACTIONS).to_bits() as u8
 }

@@ -58,10 +58,12 @@ impl Model<'_> {
         let Some(encoding) = encodings.first().filter(|encoding| !encoding.is_empty()) else {
             return Ok(vector);
         };
-        let tokens = self.encoder.encode(encoding.ids())?;
-        match self.pooling {
-            Pooling::FirstToken => add(&mut vector, &tokens),
-            Pooling::Mean => tokens.chunks(width).for_each(|token| add(&mut vector, token)),
+        let pooled = match self.pooling {
+            Pooling::FirstToken => 1,
+            Pooling::Mean => encoding.len(),
+        };
+        for token in self.encoder.encode(encoding.ids(), pooled)?.chunks(width) {
+            add(&mut vector, token);
         }
         if vector.iter().any(|number| !number.is_finite()) {
             return Err(Error::unusable(WEIGHTS, "it gives numbers that are not finite"));

@@ -16,7 +16,7 @@ use crate::callers::{Guests, Joined, Owner};
 use crate::clipboard::{Connect, Connection, Roaming};
 use crate::history::History;
 use crate::settings::ConfigFile;
-use crate::workers::{embedding, expiry, indexing, recognition};
+use crate::workers::{embedding, expiry, indexing, recognition, resting};
 
 const RECORDER: &str = "recorder";
 const WATCHER: &str = "watcher";
@@ -124,6 +124,7 @@ impl Service {
             Worker::start("expiry", &parts, |parts| expiry::run(&parts.history))?,
             Worker::start("recognition", &parts, |parts| recognition::run(&parts.history))?,
             Worker::start("embedding", &parts, |parts| embedding::run(&parts.history, &parts.model))?,
+            Worker::start("resting", &parts, |parts| resting::run(&parts.history))?,
             Worker::start("erasures", &parts, Joined::keep_passing_on_erasures)?,
         ];
         parts.clipboard.connection.connect();

@@ -63,6 +63,20 @@ impl Drop for Terminal<'_> {
 
 #[test]
 #[ignore = "needs tmux"]
+fn a_description_or_the_mode_finds_by_meaning() {
+    let cliplog = in_memory();
+    ["unpack --all", "other"].into_iter().for_each(|text| _ = cliplog.copy(text));
+    let terminal = Terminal::open(&cliplog);
+    terminal.press(&["that command for unpacking"]);
+    terminal.shows("so by meaning");
+    terminal.press(&["C-u", "C-f", "C-f", "C-f", "unpacked zebra"]);
+    terminal.shows("meaning > unpacked zebra");
+    terminal.press(&["Enter"]);
+    eventually("it is copied", || cliplog.run(&["paste"]) == "unpack --all");
+}
+
+#[test]
+#[ignore = "needs tmux"]
 fn it_searches_masks_and_survives_any_window() {
     let (cliplog, secret) = (in_memory(), token("a1"));
     ["東京 🙂 wide", "\x1b[2Jescape\x07", &secret].into_iter().for_each(|text| _ = cliplog.copy(text));

@@ -17,6 +17,8 @@ pub use http::{Http, Reply};
 #[cfg(target_os = "linux")]
 pub use keyboard::Keyboard;
 pub use mcp::{Mcp, check_result};
+#[cfg(target_os = "linux")]
+pub use process::process_figure;
 pub use process::{Process, eventually, eventually_within, output_of};
 pub use program::Cliplog;
 #[cfg(target_os = "linux")]

@@ -63,3 +63,11 @@ pub fn eventually_within(timeout: Duration, what: &str, mut holds: impl FnMut() 
         std::thread::sleep(Duration::from_millis(20));
     }
 }
+
+/// A figure of a process's `/proc` status, such as `VmRSS` in KiB.
+#[cfg(target_os = "linux")]
+pub fn process_figure(pid: u32, name: &str) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).unwrap();
+    line.split_whitespace().next().unwrap().parse().unwrap()
+}

@@ -44,6 +44,17 @@ impl Cliplog {
         self.variables.push((name.into(), value.as_ref().into()));
     }
 
+    /// Passes on what a download needs of this machine's settings.
+    pub fn online(mut self) -> Self {
+        for (name, value) in env::vars() {
+            let upper = name.to_uppercase();
+            if upper.ends_with("_PROXY") || upper.starts_with("SSL_CERT_") || upper == "HF_ENDPOINT" {
+                self.set(&name, value);
+            }
+        }
+        self
+    }
+
     pub fn in_memory(self) -> Self {
         self.with("CLIPLOG_BACKEND", "memory")
     }
@@ -161,6 +172,15 @@ impl Cliplog {
         crate::eventually_within(timeout, "the index is whole", || self.status()["indexPending"] == 0);
     }
 
+    pub fn await_vectors(&self) {
+        let timeout = std::time::Duration::from_secs(3600);
+        crate::eventually_within(timeout, "every entry is embedded", || {
+            let status = self.status();
+            assert!(status["model"]["name"].is_string() && status["model"]["problem"].is_null(), "{status}");
+            status["embeddingPending"] == 0
+        });
+    }
+
     pub fn pid(&self) -> u32 {
         self.status()["pid"].as_u64().unwrap() as u32
     }
@@ -177,12 +197,9 @@ impl Cliplog {
         eventually("the daemon is gone", || self.output(&["status"], b"").status.code() == Some(1));
     }
 
-    /// A figure of the daemon's `/proc` status, such as `VmRSS` in KiB.
     #[cfg(target_os = "linux")]
     pub fn process_figure(&self, name: &str) -> u64 {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).unwrap();
-        line.split_whitespace().next().unwrap().parse().unwrap()
+        crate::process_figure(self.pid(), name)
     }
 
     pub fn files(&self) -> Vec<PathBuf> {

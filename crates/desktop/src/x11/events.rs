@@ -45,7 +45,7 @@ impl Watcher<'_> {
         let x11 = self.x11;
         match x11.connection.wait_for_event()? {
             XEvent::XfixesSelectionNotify(change) if change.selection == x11.atoms.CLIPBOARD => {
-                self.changed(&change)
+                self.changed(&change)?
             }
             XEvent::XfixesSelectionNotify(change) => x11.claim_manager(change.timestamp)?,
             XEvent::SelectionClear(loss) if loss.selection == x11.atoms.CLIPBOARD_MANAGER => {
@@ -80,7 +80,7 @@ impl Watcher<'_> {
         Ok(x11.connection.flush()?)
     }
 
-    fn changed(&mut self, change: &SelectionNotifyEvent) {
+    fn changed(&mut self, change: &SelectionNotifyEvent) -> Result<()> {
         let mut state = self.x11.state.lock();
         let (was, now) = (state.serial, Serial::next());
         let is_set = change.subtype == SelectionEvent::SET_SELECTION_OWNER;
@@ -95,11 +95,14 @@ impl Watcher<'_> {
         }
         let is_ours = offers.is_some();
         self.server.offer(offers.unwrap_or_default(), change.selection_timestamp);
+        self.x11.ask_ahead(&mut state)?;
         drop(state);
+        self.x11.connection.flush()?;
         self.x11.progress.notify_all();
         let was_leaving = self.leaving_since.take().is_some_and(|since| since.elapsed() < EXIT_TIME);
         let has_left = owner == x11rb::NONE && !is_ours && (was_leaving || !is_set);
         (self.listener)(if has_left { Event::OwnerLeft { was, now, certain: true } } else { Event::Changed });
+        Ok(())
     }
 
     fn save(&mut self, request: SelectionRequestEvent) {

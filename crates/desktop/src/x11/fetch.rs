@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use cliplog_formats::REPRESENTATION_LIMIT;
+use parking_lot::MutexGuard;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{Atom, ConnectionExt as _, GetPropertyReply, SelectionNotifyEvent, Window};
 
@@ -20,7 +21,7 @@ const DRAIN_LIMIT: usize = 16 * REPRESENTATION_LIMIT;
 /// A late answer to a destroyed window kills an Xlib owner, so abandoned windows stay a while.
 const ABANDONED_LIMIT: usize = 32;
 
-type Value = (Atom, Vec<u8>);
+pub(super) type Value = (Atom, Vec<u8>);
 
 /// Each transfer has a window of its own, so a late answer cannot pass for another's.
 #[derive(Default)]
@@ -36,6 +37,8 @@ struct Transfer {
     is_chunked: bool,
     is_finished: bool,
     is_awaited: bool,
+    /// It was asked for before capture wanted it.
+    is_ahead: bool,
     active_at: Instant,
     received: usize,
     value: Value,
@@ -52,9 +55,35 @@ impl Transfers {
         self.idle_windows.extend(done.map(|transfer| transfer.window));
     }
 
+    /// The bytes that have come, and wait to be taken.
+    pub fn size(&self) -> usize {
+        self.open.iter().map(|transfer| transfer.value.1.len()).sum()
+    }
+
+    /// With no serial, all of them.
+    pub fn abandon_ahead_before(&mut self, serial: Option<Serial>) {
+        for transfer in &mut self.open {
+            if transfer.is_ahead && serial.is_none_or(|serial| transfer.serial < serial) {
+                transfer.is_ahead = false;
+                transfer.is_awaited = false;
+                transfer.value = Value::default();
+            }
+        }
+        self.recycle();
+    }
+
+    fn claim_ahead(&mut self, serial: Serial, target: Atom) -> Option<Window> {
+        let is_it = |open: &&mut Transfer| open.is_ahead && open.serial == serial && open.target == target;
+        let transfer = self.open.iter_mut().find(is_it)?;
+        transfer.is_ahead = false;
+        Some(transfer.window)
+    }
+
     fn take_oldest_abandoned(&mut self) -> Option<Window> {
-        let at = self.open.iter().position(|transfer| !transfer.is_awaited)?;
-        (self.open.len() > ABANDONED_LIMIT).then(|| self.open.remove(at).window)
+        let is_abandoned = |transfer: &&Transfer| !transfer.is_awaited;
+        let are_too_many = self.open.iter().filter(is_abandoned).count() > ABANDONED_LIMIT;
+        let at = self.open.iter().position(|transfer| is_abandoned(&transfer))?;
+        are_too_many.then(|| self.open.remove(at).window)
     }
 }
 
@@ -79,11 +108,21 @@ impl State {
 
 impl X11 {
     pub(super) fn fetch(&self, serial: Serial, target: Atom, deadline: Instant) -> Result<Value> {
-        let window = self.take_turn(serial, target, deadline)?;
-        let (selection, property) = (self.atoms.CLIPBOARD, self.atoms.CLIPLOG_VALUE);
-        self.connection.convert_selection(window, selection, target, property, x11rb::CURRENT_TIME)?;
+        let window = self.ask(&mut *self.take_turn(serial, deadline)?, target, false)?;
         self.connection.flush()?;
+        self.await_answer(window, serial, deadline)
+    }
 
+    /// As [`Self::fetch`], but it takes the answer to a request that was sent ahead, where there is one.
+    pub(super) fn fetch_or_claim(&self, serial: Serial, target: Atom, deadline: Instant) -> Result<Value> {
+        let claimed = self.state.lock().transfers.claim_ahead(serial, target);
+        match claimed {
+            Some(window) => self.await_answer(window, serial, deadline),
+            None => self.fetch(serial, target, deadline),
+        }
+    }
+
+    pub(super) fn await_answer(&self, window: Window, serial: Serial, deadline: Instant) -> Result<Value> {
         let mut state = self.state.lock();
         let outcome = loop {
             let unchanged = state.check(serial);
@@ -107,7 +146,7 @@ impl X11 {
         outcome.map(|()| value)
     }
 
-    fn take_turn(&self, serial: Serial, target: Atom, deadline: Instant) -> Result<Window> {
+    pub(super) fn take_turn(&self, serial: Serial, deadline: Instant) -> Result<MutexGuard<'_, State>> {
         let mut state = self.state.lock();
         loop {
             state.check(serial)?;
@@ -116,9 +155,13 @@ impl X11 {
             match running.map(|open| open.active_at + STALLED).max().filter(|&until| until > Instant::now()) {
                 Some(_) if Instant::now() >= deadline => return Err(Error::Silent),
                 Some(until) => self.progress.wait_until(&mut state, until.min(deadline)),
-                None => break,
+                None => return Ok(state),
             };
         }
+    }
+
+    /// Begins a transfer of the present state's value. The caller flushes.
+    pub(super) fn ask(&self, state: &mut State, target: Atom, is_ahead: bool) -> Result<Window> {
         if let Some(window) = state.transfers.take_oldest_abandoned() {
             self.connection.destroy_window(window)?;
         }
@@ -126,16 +169,19 @@ impl X11 {
         let window = idle.map_or_else(|| hidden_window(&self.connection, self.root), Ok)?;
         state.transfers.open.push(Transfer {
             window,
-            serial,
+            serial: state.serial,
             target,
             is_chunked: false,
             is_finished: false,
             is_awaited: true,
+            is_ahead,
             active_at: Instant::now(),
             received: 0,
             value: Value::default(),
             error: None,
         });
+        let (selection, property) = (self.atoms.CLIPBOARD, self.atoms.CLIPLOG_VALUE);
+        self.connection.convert_selection(window, selection, target, property, x11rb::CURRENT_TIME)?;
         Ok(window)
     }
 

@@ -3,9 +3,11 @@
 //! One connection carries everything, so the server's order of events tells which copy a reply
 //! belongs to. One thread reads the events; callers wait for it on a condition variable.
 
+mod bursts;
 mod connect;
 mod events;
 mod fetch;
+mod listing;
 mod manager;
 mod observer;
 mod owner;
@@ -16,7 +18,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use cliplog_formats::{Offer, Platform, RawValue, TYPE_NAME_LIMIT};
+use cliplog_formats::{Format, Offer, Platform, RawValue};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use x11rb::connection::Connection;
 use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
@@ -30,8 +32,6 @@ pub(crate) use observer::Observer;
 
 const SERVER_TIMEOUT: Duration = Duration::from_secs(2);
 const BRIDGE_TIMEOUT: Duration = Duration::from_millis(500);
-const WAKE_AFTER: Duration = Duration::from_millis(500);
-const TYPE_LIMIT: usize = 4096;
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
@@ -77,6 +77,7 @@ struct State {
     /// Set while the owner announces no further copy, and must stay the owner.
     tk: Option<tk::Watched>,
     transfers: fetch::Transfers,
+    burst: bursts::Burst,
     lost: Option<Error>,
 }
 
@@ -90,23 +91,43 @@ impl Desktop for X11 {
     }
 
     fn list(&self, deadline: Instant) -> Result<Listing> {
-        loop {
-            match self.list_once(deadline) {
-                Err(Error::Changed) if Instant::now() < deadline => {}
-                result => return result,
-            }
-        }
+        self.list_present(deadline)
     }
 
     fn read(&self, serial: Serial, name: &str, deadline: Instant) -> Result<Bytes> {
         let target = self.atom(name)?;
-        let (actual, bytes) = self.fetch(serial, target, deadline)?;
-        self.state.lock().read = serial;
-        // `TEXT` lets the owner pick the encoding.
-        if target == self.atoms.TEXT && actual == u32::from(AtomEnum::STRING) {
-            return Ok(bytes.into_iter().map(char::from).collect::<String>().into());
+        self.fetch(serial, target, deadline).map(|value| self.take_value(serial, target, value))
+    }
+
+    fn list_with_value(
+        &self,
+        serial: Serial,
+        name: &str,
+        deadline: Instant,
+    ) -> Result<(Listing, Option<Bytes>)> {
+        let target = self.atom(name)?;
+        match self.list_and_fetch(serial, target, deadline) {
+            Err(Error::Changed) => Ok((self.list(deadline)?, None)),
+            Err(error) => Err(error),
+            Ok((listing, value)) => Ok((listing, value.map(|value| self.take_value(serial, target, value)))),
         }
-        Ok(bytes.into())
+    }
+
+    fn list_to_capture(&self, deadline: Instant) -> Result<Listing> {
+        self.list_oldest(deadline)
+    }
+
+    fn read_to_capture(&self, serial: Serial, name: &str, deadline: Instant) -> Result<Bytes> {
+        let target = self.atom(name)?;
+        let value = self.fetch_or_claim(serial, target, deadline)?;
+        if Platform::Linux.encoding_of(name).is_some_and(|encoding| encoding.format() == Format::Text) {
+            self.state.lock().burst.note_text_read(target);
+        }
+        Ok(self.take_value(serial, target, value))
+    }
+
+    fn has_backlog(&self) -> bool {
+        self.trim_backlog()
     }
 
     fn write(&self, offers: Vec<Offer>, replacing: Option<Serial>) -> Result<Serial> {
@@ -143,6 +164,17 @@ impl Desktop for X11 {
 }
 
 impl X11 {
+    fn take_value(&self, serial: Serial, target: Atom, (actual, bytes): fetch::Value) -> Bytes {
+        let mut state = self.state.lock();
+        state.read = state.read.max(serial);
+        drop(state);
+        // `TEXT` lets the owner pick the encoding.
+        if target == self.atoms.TEXT && actual == u32::from(AtomEnum::STRING) {
+            return bytes.into_iter().map(char::from).collect::<String>().into();
+        }
+        bytes.into()
+    }
+
     /// mutter passes a clear on to Wayland only from an X client whose copy it has taken up.
     fn blank(&self, replacing: Option<Serial>) -> Result<Serial> {
         let serial =
@@ -201,56 +233,6 @@ impl X11 {
         state.lost.clone().map_or(Ok(state), Err)
     }
 
-    fn list_once(&self, deadline: Instant) -> Result<Listing> {
-        let (serial, owner, app) = {
-            let state = self.state.lock();
-            (state.serial, state.owner, state.app.clone())
-        };
-        let targets = match self.fetch_targets(serial, deadline) {
-            // With no owner, the server itself refuses. So does mutter, which stays the owner after a clear.
-            Err(Error::Refused)
-                if owner == x11rb::NONE || self.is_same_client(owner, self.window_manager()?) =>
-            {
-                return Ok(Listing { serial, ..Listing::default() });
-            }
-            Err(Error::TooLarge(_)) => return Err(Error::Refused),
-            result => result?,
-        };
-        let (targets, rest) = targets.as_chunks();
-        if targets.len() > TYPE_LIMIT || !rest.is_empty() {
-            return Err(Error::Refused);
-        }
-        let types = self.names_of(targets.iter().map(|&atom| Atom::from_ne_bytes(atom)).collect())?;
-        let app = app.unwrap_or_else(|| {
-            let app = self.application_of(owner);
-            let mut state = self.state.lock();
-            if state.serial == serial {
-                state.app = Some(app.clone());
-            }
-            app
-        });
-        let needs_takeover = tk::is_plain(&types);
-        let mut state = self.state.lock();
-        if state.serial == serial && tk::is_tk(&types) && !needs_takeover {
-            state.tk.get_or_insert_default();
-        }
-        Ok(Listing {
-            app,
-            owner: Some(owner.into()),
-            needs_takeover,
-            ..Listing::new(Platform::Linux, serial, types)
-        })
-    }
-
-    /// An Xlib owner can leave a request that comes right on its claim in its queue, until the next wakes it.
-    fn fetch_targets(&self, serial: Serial, deadline: Instant) -> Result<Vec<u8>> {
-        let ask = |deadline| self.fetch(serial, self.atoms.TARGETS, deadline).map(|(_, targets)| targets);
-        match ask(deadline.min(Instant::now() + WAKE_AFTER)) {
-            Err(Error::Silent) if Instant::now() < deadline => ask(deadline),
-            answer => answer,
-        }
-    }
-
     fn atom(&self, name: &str) -> Result<Atom> {
         if let Some((&atom, _)) = self.names.lock().iter().find(|(_, known)| *known == name) {
             return Ok(atom);
@@ -258,25 +240,6 @@ impl X11 {
         let atom = self.connection.intern_atom(false, name.as_bytes())?.reply()?.atom;
         self.names.lock().insert(atom, name.to_owned());
         Ok(atom)
-    }
-
-    fn names_of(&self, atoms: Vec<Atom>) -> Result<Vec<String>> {
-        let mut names = self.names.lock();
-        if names.len() > TYPE_LIMIT {
-            names.clear();
-        }
-        let unknown = atoms.iter().filter(|atom| !names.contains_key(atom));
-        let asked = unknown.map(|&atom| Ok((atom, self.connection.get_atom_name(atom)?)));
-        for (atom, cookie) in asked.collect::<Result<Vec<_>>>()? {
-            // Some owners list atoms that do not exist.
-            if let Ok(reply) = cookie.reply() {
-                names.insert(
-                    atom,
-                    String::from_utf8_lossy(&reply.name).chars().take(TYPE_NAME_LIMIT + 1).collect(),
-                );
-            }
-        }
-        Ok(atoms.iter().filter_map(|atom| names.get(atom).cloned()).collect())
     }
 }
 

@@ -104,7 +104,10 @@ impl Caller {
     /// Does `work` with this caller's view, through which a failure goes as well.
     pub(super) fn with_view<T>(&self, work: impl FnOnce(&View) -> Result<T>) -> Result<T> {
         let view = self.view();
-        without_panic(|| work(&view)).map_err(|error| view.error(error))
+        self.history().activity.note();
+        let outcome = without_panic(|| work(&view));
+        self.history().activity.note();
+        outcome.map_err(|error| view.error(error))
     }
 
     /// As [`Self::with_view`], for work that only reads.

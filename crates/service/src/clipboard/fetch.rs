@@ -15,7 +15,7 @@ const IMAGE_TIMEOUT: Duration = Duration::from_secs(30);
 pub(super) struct Fetcher<'a> {
     pub desktop: &'a dyn Desktop,
     pub listing: &'a Listing,
-    /// Without one, it waits as long as is worth it for recording.
+    /// Capture has none, and waits as long as is worth it for recording.
     pub deadline: Option<Instant>,
 }
 
@@ -23,6 +23,8 @@ pub(super) struct Fetcher<'a> {
 pub(super) struct Gathered {
     pub content: Content,
     pub failures: Vec<(Format, Error)>,
+    /// The type that its text was read from.
+    pub text_type: Option<String>,
 }
 
 impl Gathered {
@@ -76,7 +78,7 @@ impl Fetcher<'_> {
 
     /// The same, less what is `known` already.
     pub fn gather_beside(&self, known: Content) -> Gathered {
-        let mut gathered = Gathered { content: known, failures: Vec::new() };
+        let mut gathered = Gathered { content: known, ..Gathered::default() };
         for format in [Format::Text, Format::Files, Format::Html, Format::Rtf, Format::Image] {
             let is_wanted =
                 format != Format::Image || (self.offers(format) && gathered.content.wants_image());
@@ -112,12 +114,22 @@ impl Fetcher<'_> {
             if failure != Error::Refused {
                 break;
             }
-            let deadline = self.deadline.unwrap_or(Instant::now() + timeout);
-            failure = match self.desktop.read(self.listing.serial, source.name, deadline) {
+            let read = match self.deadline {
+                Some(deadline) => self.desktop.read(self.listing.serial, source.name, deadline),
+                None => {
+                    self.desktop.read_to_capture(self.listing.serial, source.name, Instant::now() + timeout)
+                }
+            };
+            failure = match read {
                 Ok(bytes) if into.content.size() + bytes.len() > COPY_LIMIT => {
                     Error::TooLarge(into.content.size() + bytes.len())
                 }
-                Ok(bytes) => return into.content.insert(source.representation(bytes)),
+                Ok(bytes) => {
+                    if format == Format::Text {
+                        into.text_type = Some(source.name.to_owned());
+                    }
+                    return into.content.insert(source.representation(bytes));
+                }
                 Err(error) => error,
             };
         }

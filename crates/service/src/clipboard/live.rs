@@ -5,8 +5,8 @@ use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cliplog_desktop::{self as desktop, Desktop, Listing};
-use cliplog_formats::{COPY_LIMIT, Format, REPRESENTATION_LIMIT};
+use cliplog_desktop::{self as desktop, Desktop, Listing, Serial};
+use cliplog_formats::{COPY_LIMIT, Format, REPRESENTATION_LIMIT, Representation};
 use cliplog_protocol::model::{EntryId, Inspection, RawType, Value};
 use cliplog_protocol::{Error, Reason, Result};
 use cliplog_store::Actor;
@@ -73,9 +73,12 @@ impl Clipboard {
     /// One try at the desktop, which a new copy may interrupt.
     fn glance<'v>(&self, view: &'v View, deadline: Instant) -> Result<Look<'v>> {
         let desktop = self.desktop()?;
+        let expected = self.state.lock().expected_text();
+        let expected = expected.as_ref().map(|(serial, name)| (*serial, name.as_str()));
+        let when_busy = || self.busy_owner(&*desktop).map(|(listing, labels)| (listing, labels, None));
         let ask =
-            || list_with_labels(&*desktop, deadline).or_else(|error| self.busy_owner(&*desktop).ok_or(error));
-        let (listing, labels) = self.busy_owner(&*desktop).map_or_else(ask, Ok).map_err(listing_error)?;
+            || list_with_labels(&*desktop, expected, deadline).or_else(|error| when_busy().ok_or(error));
+        let (listing, labels, text) = when_busy().map_or_else(ask, Ok).map_err(listing_error)?;
         let in_a_moment = || deadline.min(Instant::now() + CAPTURE_TIMEOUT);
         let known = self.copy_at(listing.serial, in_a_moment());
         let served = known.as_ref().filter(|known| known.is_served).and_then(|known| known.content.clone());
@@ -88,22 +91,34 @@ impl Clipboard {
             outcome: known.and_then(|known| known.ticket.wait(in_a_moment())),
         };
         let is_withheld = view.withholds_unread(&live);
-        let gathered = Gathered { content: served.unwrap_or_default(), failures: Vec::new() };
+        let gathered = Gathered { content: served.unwrap_or_default(), ..Gathered::default() };
         let mut look =
             Look { view, desktop, listing, deadline, live, gathered, is_withheld, is_allowed: false };
         if look.can_fetch() {
-            look.gathered = look.fetcher().gather_beside(captured.unwrap_or_default());
+            look.gathered =
+                look.fetcher().gather_beside(captured.unwrap_or_else(|| text.into_iter().collect()));
         }
         Ok(look)
     }
 }
 
-fn list_with_labels(desktop: &dyn Desktop, deadline: Instant) -> desktop::Result<(Listing, Labels)> {
+/// The text that is `expected` may come with them, which saves a round trip to the owner.
+fn list_with_labels(
+    desktop: &dyn Desktop,
+    expected: Option<(Serial, &str)>,
+    deadline: Instant,
+) -> desktop::Result<(Listing, Labels, Option<Representation>)> {
     loop {
-        let listing = desktop.list(deadline)?;
+        let (listing, bytes) = match expected {
+            Some((serial, name)) => desktop.list_with_value(serial, name, deadline)?,
+            None => (desktop.list(deadline)?, None),
+        };
+        let best = desktop.backend().platform().sources(&listing.types, Format::Text).next();
+        let best = best.filter(|source| expected.is_some_and(|(_, name)| name == source.name));
+        let text = best.zip(bytes).map(|(source, bytes)| source.representation(bytes));
         match (Fetcher { desktop, listing: &listing, deadline: Some(deadline) }).labels() {
             Err(desktop::Error::Changed) if Instant::now() < deadline => {}
-            labels => return Ok((listing, labels?)),
+            labels => return Ok((listing, labels?, text)),
         }
     }
 }

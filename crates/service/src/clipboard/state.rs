@@ -18,6 +18,7 @@ use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Fingerprints, Labels};
 
 const CATCH_UP_TIMEOUT: Duration = Duration::from_secs(1);
+const SHORT_COPY: usize = 64 << 10;
 
 pub(crate) struct Clipboard {
     pub connection: Connection,
@@ -41,6 +42,8 @@ pub(super) struct ClipboardState {
     pub rule_output: Option<RuleOutput>,
     /// Set from when an owner is to be asked for its own formats until it has answered.
     pub asking: Option<Asking>,
+    /// The last state whose text capture has read, and the type that it read.
+    pub text_type: Option<(Serial, String)>,
     /// The recording of the last own formats.
     pub completion: Option<Ticket>,
 }
@@ -89,6 +92,13 @@ impl KnownCopy {
 impl ClipboardState {
     pub fn latest(&self) -> Serial {
         self.last.as_ref().map_or(self.emptied_at, |last| last.serial.max(self.emptied_at))
+    }
+
+    /// The state and type of a short text that a read will ask for, unless the clipboard has changed.
+    pub fn expected_text(&self) -> Option<(Serial, String)> {
+        let last = self.last.as_ref().filter(|last| !last.is_served && !last.is_hidden)?;
+        let is_short = last.content.as_ref()?.size() <= SHORT_COPY;
+        self.text_type.clone().filter(|&(serial, _)| serial == last.serial && is_short)
     }
 }
 

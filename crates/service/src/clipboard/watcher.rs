@@ -104,7 +104,10 @@ impl Watcher<'_> {
             for event in std::iter::once(first).chain(events.try_iter()) {
                 match event {
                     Event::Changed => {}
-                    Event::OwnerLeft { was, now, certain } => self.rescue(was, now, certain),
+                    Event::OwnerLeft { was, now, certain } => {
+                        self.capture_backlog(desktop);
+                        self.rescue(was, now, certain);
+                    }
                     Event::Leaving(release) => leavers.push(release),
                     Event::Lost(why) => return Some(why),
                 }
@@ -172,7 +175,18 @@ impl Watcher<'_> {
     }
 
     fn capture(&mut self, desktop: &dyn Desktop) {
-        let listing = match desktop.list(Instant::now() + LISTING_TIMEOUT) {
+        self.capture_next(desktop);
+        self.capture_backlog(desktop);
+    }
+
+    fn capture_backlog(&mut self, desktop: &dyn Desktop) {
+        while desktop.has_backlog() && !self.clipboard.is_closing() {
+            self.capture_next(desktop);
+        }
+    }
+
+    fn capture_next(&mut self, desktop: &dyn Desktop) {
+        let listing = match desktop.list_to_capture(Instant::now() + LISTING_TIMEOUT) {
             Ok(listing) => listing,
             Err(error) => return self.unlisted(desktop, &error),
         };
@@ -241,6 +255,7 @@ impl Watcher<'_> {
             self.partial = Some(fetched);
             return;
         }
+        clipboard.state.lock().text_type = gathered.text_type.clone().map(|name| (listing.serial, name));
         let mut app_types = Vec::new();
         if clipboard.intake.policy().config.keep_app_formats {
             app_types = self.slow_types.worth_asking(fetcher, &gathered);

@@ -18,6 +18,7 @@ pub(super) struct Lister<'a> {
     pub pattern: &'a Pattern,
     pub room: Room,
     pub current: Option<EntryId>,
+    pub last_id: EntryId,
 }
 
 impl History {
@@ -38,6 +39,7 @@ impl History {
             pattern: &Pattern::ANY,
             room,
             current: on_clipboard.and_then(Outcome::entry),
+            last_id: snapshot.last_id()?,
         };
         let mut lines = Vec::new();
         for &id in ids.iter().take(room.entries) {
@@ -53,7 +55,10 @@ impl Lister<'_> {
     pub fn face(&self, entry: &Entry) -> Option<Face> {
         match self.preview(entry) {
             Some(preview) => Some(preview.searched.into_face()),
-            None => Viewer::new(self.view, self.snapshot).face(entry),
+            None => {
+                let load = || Viewer::new(self.view, self.snapshot).face(entry);
+                self.history.recent.face(self.view, entry, self.last_id, load)
+            }
         }
     }
 

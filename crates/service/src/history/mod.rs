@@ -18,6 +18,10 @@ mod limits;
 
 mod strikes;
 
+mod recent;
+
+mod activity;
+
 mod state;
 
 mod loading;

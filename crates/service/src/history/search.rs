@@ -84,8 +84,16 @@ impl History {
         let latest = newest.map_or(mark, |newest| newest.at.max(mark));
         let current = current(view, &snapshot, on_clipboard)?;
         let current_id = current.as_ref().ok().map(|entry| entry.id);
-        let lister =
-            Lister { history: self, view, snapshot: &snapshot, search, pattern, room, current: current_id };
+        let lister = Lister {
+            history: self,
+            view,
+            snapshot: &snapshot,
+            search,
+            pattern,
+            room,
+            current: current_id,
+            last_id: snapshot.last_id()?,
+        };
         let viewer = Viewer::new(view, &snapshot);
         let face = |entry: &Entry| match &site {
             _ if !snapshot.was_copied_in(entry, &period).unwrap_or(false) => None,

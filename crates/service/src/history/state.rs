@@ -11,12 +11,14 @@ use cliplog_protocol::time::Micros;
 use cliplog_store::{Actor, Batch, EntryId, MasterKey, Store};
 use parking_lot::Mutex;
 
+use super::activity::Activity;
 use super::definitions::{load_preferences, load_rules, save_preferences};
 use super::limits::Limits;
 use super::log_notes::{Note, PendingReads};
 use super::paste_queue::Queued;
 use super::policies::Policies;
 use super::queue::Queue;
+use super::recent::RecentFaces;
 use super::strikes::Strikes;
 use crate::policy::Policy;
 use crate::rules::RuleSet;
@@ -40,6 +42,8 @@ pub(crate) struct History {
     /// The weight of the vectors that were kept since the index was last asked to take them in.
     pub(super) loose_vectors: AtomicU64,
     pub(super) is_packing_due: AtomicBool,
+    pub(super) recent: RecentFaces,
+    pub activity: Activity,
     pub strikes: Strikes,
     closed: Signal,
     pub signals: Signals,
@@ -84,6 +88,8 @@ impl History {
             wanted_previews: Mutex::default(),
             loose_vectors: AtomicU64::new(0),
             is_packing_due: AtomicBool::new(false),
+            recent: RecentFaces::default(),
+            activity: Activity::default(),
             strikes,
             closed: Signal::default(),
             signals: Signals::default(),
@@ -97,6 +103,7 @@ impl History {
         self.strikes.excuse_what_is_under_way();
         self.announce();
         self.signals.erased.raise();
+        self.activity.woken.raise();
     }
 
     pub fn is_closing(&self) -> bool {
@@ -163,7 +170,15 @@ impl History {
         Ok(value)
     }
 
+    pub fn drop_caches(&self) {
+        self.recent.clear();
+        self.store.drop_caches();
+    }
+
     pub(super) fn announce(&self) {
+        // What was erased must not stay in memory.
+        self.recent.clear();
+        self.activity.note();
         self.signals.changed.raise();
         self.signals.chores.raise();
         self.signals.embedding.raise();

@@ -163,6 +163,7 @@ impl History {
     pub fn plan_packing(&self) -> Result<()> {
         if self.is_packing_due.swap(false, Ordering::Relaxed) {
             self.store.outdate_unpacked_segments()?;
+            self.activity.note();
         }
         Ok(())
     }

@@ -8,6 +8,8 @@ pub(crate) mod expiry;
 
 pub(crate) mod indexing;
 
+pub(crate) mod resting;
+
 pub(crate) mod tesseract;
 
 pub(crate) mod recognition;

@@ -63,6 +63,10 @@ impl Index {
         Ok(segment)
     }
 
+    pub fn close_all(&self) {
+        self.open.lock().clear();
+    }
+
     pub fn opens(&self, record: &SegmentRecord) -> bool {
         self.sealed_file(record).is_ok()
     }

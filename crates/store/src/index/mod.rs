@@ -10,6 +10,8 @@ mod document;
 
 mod file;
 
+mod phrases;
+
 mod plan;
 
 mod postings;

@@ -1,32 +1,30 @@
 //! Finding candidates in one segment. Documents are numbered newest first.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cliplog_formats::Kind;
 use cliplog_text::meaning::Stem;
 use cliplog_text::words::Word;
 use parking_lot::Mutex;
 use tantivy::columnar::ColumnValues;
-use tantivy::postings::{Postings, SegmentPostings, TermInfo};
+use tantivy::postings::{Postings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINATED};
 
 use super::document::Audience;
 use super::file::SealedFile;
+use super::phrases::{Phrase, skip_to};
 use super::schema::{BYTES, COLUMNS, KEYS, PAIRS, PIECE_OF, TRIGRAMS, WORDS, audience_code};
 use super::vectors::Packed;
 use crate::clock::Micros;
 use crate::error::{Error, Result};
 use crate::log::{BlobId, Position, Reader, Reading, SegmentRecord};
 
-/// Trigrams of a long query that are looked up, and how many of the rarest are then read.
-const LOOKED_UP: usize = 48;
-const READ: usize = 6;
-
 pub(crate) struct Segment {
     file: SealedFile,
     reader: SegmentReader,
+    trigrams: OnceLock<Arc<InvertedIndexReader>>,
     columns: Vec<Arc<dyn ColumnValues<u64>>>,
     /// The texts of the long documents, each piece with its document.
     pieces: Vec<(DocId, Segment)>,
@@ -110,10 +108,17 @@ impl Segment {
         } else {
             COLUMNS.into_iter().map(column).collect::<Result<_>>()
         };
-        Ok(Self { file, columns: columns?, reader, pieces: Vec::new(), in_place: Mutex::default() })
+        Ok(Self {
+            file,
+            columns: columns?,
+            reader,
+            trigrams: OnceLock::new(),
+            pieces: Vec::new(),
+            in_place: Mutex::default(),
+        })
     }
 
-    fn doc(&self, id: DocId) -> Doc<'_> {
+    pub fn doc(&self, id: DocId) -> Doc<'_> {
         Doc { segment: self, id }
     }
 
@@ -215,49 +220,27 @@ impl Segment {
         if let length @ 1..=3 = needle.len() {
             return self.each_with_term([BYTES, PAIRS, TRIGRAMS][length - 1], needle, from, visit);
         }
-        let index = self.reader.inverted_index(TRIGRAMS)?;
-        let Some(mut grams) = rarest_cover(&index, needle)? else { return Ok(()) };
-        let (mut starts, mut others) = (Vec::new(), Vec::new());
-        let mut id = from;
-        'docs: while id != TERMINATED {
-            // The rarest two leapfrog. Each further list is opened only once those before it line up.
-            let rarest = skip_to(grams[0].postings(&index)?, id);
-            id = if rarest == TERMINATED { rarest } else { skip_to(grams[1].postings(&index)?, rarest) };
-            if id != rarest || id == TERMINATED {
-                continue;
-            }
-            for gram in grams.iter_mut().filter_map(|gram| gram.postings.as_mut()) {
-                let next = skip_to(gram, id);
-                if next != id {
-                    id = next;
-                    continue 'docs;
-                }
-            }
-            for (rank, gram) in grams.iter_mut().enumerate() {
-                let shift = (needle.len() - gram.offset) as u32;
-                let postings = gram.postings(&index)?;
-                if skip_to(postings, id) != id {
-                    starts.clear();
-                } else if rank == 0 {
-                    postings.positions_with_offset(shift, &mut starts);
-                } else {
-                    postings.positions_with_offset(shift, &mut others);
-                    let mut others = others.iter().peekable();
-                    starts.retain(|start| {
-                        while others.next_if(|other| *other < start).is_some() {}
-                        others.peek() == Some(&start)
-                    });
-                }
-                if starts.is_empty() {
-                    break;
-                }
-            }
-            if !starts.is_empty() && visit(self.doc(id)).is_break() {
-                break;
-            }
-            id += 1;
+        let Some(mut phrase) = Phrase::find(self.trigrams()?, needle)? else { return Ok(()) };
+        let mut from = from;
+        while let Some(id) = phrase.next_from(from)?
+            && visit(self.doc(id)).is_continue()
+        {
+            from = id + 1;
         }
         Ok(())
+    }
+
+    fn trigrams(&self) -> Result<&InvertedIndexReader> {
+        if let Some(index) = self.trigrams.get() {
+            return Ok(index);
+        }
+        let index = self.reader.inverted_index(TRIGRAMS)?;
+        Ok(self.trigrams.get_or_init(|| index))
+    }
+
+    /// A quick look, which is all that most segments need for a needle that is nowhere.
+    pub fn lacks(&self, trigram: &[u8]) -> Result<bool> {
+        Ok(self.pieces.is_empty() && self.trigrams()?.terms().term_ord(trigram)?.is_none())
     }
 
     /// Each document that has all of `words`, with the sum of `score` over their weighted counts.
@@ -355,44 +338,4 @@ impl tantivy_fst::Automaton for Automaton<'_> {
     fn accept(&self, state: &u32, byte: u8) -> u32 {
         self.0.next_state(*state, byte)
     }
-}
-
-fn skip_to(postings: &mut SegmentPostings, id: DocId) -> DocId {
-    if postings.doc() < id { postings.seek(id) } else { postings.doc() }
-}
-
-struct Gram {
-    offset: usize,
-    info: TermInfo,
-    postings: Option<SegmentPostings>,
-}
-
-impl Gram {
-    fn postings(&mut self, index: &InvertedIndexReader) -> Result<&mut SegmentPostings> {
-        Ok(match &mut self.postings {
-            Some(postings) => postings,
-            none => none.insert(
-                index.read_postings_from_terminfo(&self.info, IndexRecordOption::WithFreqsAndPositions)?,
-            ),
-        })
-    }
-}
-
-/// Two or more of the needle's trigrams, rarest first, or `None` where the segment lacks one.
-fn rarest_cover(index: &InvertedIndexReader, needle: &[u8]) -> Result<Option<Vec<Gram>>> {
-    let mut grams = Vec::new();
-    for (offset, gram) in needle.windows(3).enumerate().step_by(needle.len().div_ceil(LOOKED_UP)) {
-        let Some(info) = index.terms().get(gram)? else { return Ok(None) };
-        grams.push(Gram { offset, info, postings: None });
-    }
-    grams.sort_by_key(|gram| gram.info.positions_range.len());
-    // Neighbours mostly occur together, so those that overlap the chosen ones least come first.
-    let mut chosen: Vec<Gram> = Vec::new();
-    for distance in [3, 2, 1] {
-        for gram in std::mem::take(&mut grams) {
-            let is_apart = chosen.iter().all(|other| other.offset.abs_diff(gram.offset) >= distance);
-            if is_apart && chosen.len() < READ { chosen.push(gram) } else { grams.push(gram) }
-        }
-    }
-    Ok(Some(chosen))
 }

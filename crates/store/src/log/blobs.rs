@@ -29,7 +29,7 @@ pub(crate) struct BlobWriter {
 
 impl BlobWriter {
     pub(super) fn put(&mut self, log: &mut Target, role: Role, bytes: &[u8]) -> Result<BlobId> {
-        let vault = log.vault;
+        let vault = log.vault.clone();
         let address = vault.keys.address(role, bytes);
         // A slot with no readable blob is damaged, or was left by a crash. Either way it is renewed.
         let mut renewable = None;

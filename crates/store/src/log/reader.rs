@@ -1,7 +1,9 @@
 //! Reading the log and its projections.
 
 use std::collections::HashSet;
+use std::marker::PhantomData;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use cliplog_formats::{Content, Format, RawValue, Representation};
@@ -16,11 +18,17 @@ use crate::sealing::{DAMAGED_BLOB, Role, Slot, Vault};
 
 /// One consistent view of the history.
 pub struct Reader<'s, M: Mode> {
-    pub(crate) vault: &'s Vault,
+    pub(crate) vault: Arc<Vault>,
     pub(crate) tables: Tables<M>,
+    /// It must not outlive its store.
+    store: PhantomData<&'s ()>,
 }
 
 impl<M: Mode> Reader<'_, M> {
+    pub(crate) fn new(vault: Arc<Vault>, tables: Tables<M>) -> Self {
+        Self { vault, tables, store: PhantomData }
+    }
+
     pub fn entry(&self, id: EntryId) -> Result<Option<Entry>> {
         let Some(row) = self.tables.entries.get(id)? else { return Ok(None) };
         Ok(Some(postcard::from_bytes(row.value())?))

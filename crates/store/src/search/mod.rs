@@ -8,6 +8,8 @@ mod tally;
 
 mod meaning;
 
+mod scouting;
+
 mod walk;
 
 pub use cliplog_text::Pattern;

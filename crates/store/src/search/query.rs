@@ -41,6 +41,7 @@ pub struct Hints<'a> {
 
 type FaceOf<'a> = &'a dyn Fn(&Entry) -> Option<Face>;
 
+#[derive(Clone)]
 pub struct Face {
     pub text: String,
     pub kind: Kind,

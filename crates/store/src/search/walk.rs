@@ -3,6 +3,8 @@
 use std::collections::BinaryHeap;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::RangeInclusive;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use cliplog_text::Lookup;
 use cliplog_text::words::{Words, word_score};
@@ -10,9 +12,15 @@ use cliplog_text::words::{Words, word_score};
 use super::filters::Filters;
 use super::meaning;
 use super::query::{Hints, Hit, Query, Rank};
+use super::scouting::Scouting;
 use crate::error::Result;
 use crate::index::{Doc, Index, Segment};
-use crate::log::{Entry, Position, Reader, Reading};
+use crate::log::{Entry, Position, Reader, Reading, Stretch};
+
+/// Starting a thread takes about a fifth of this.
+const SCOUTING_AFTER: Duration = Duration::from_micros(250);
+const SCOUTED_DOCS: usize = 32;
+const TRIGRAMS_TRIED: usize = 8;
 
 type Flow = Result<ControlFlow<()>>;
 type Range = RangeInclusive<Position>;
@@ -22,6 +30,8 @@ struct Walk<'a> {
     index: &'a Index,
     query: &'a Query<'a>,
     filters: Filters<'a>,
+    /// The place in the needle of the trigram that a segment last lacked.
+    lacked: usize,
     visit: &'a mut dyn FnMut(Hit) -> ControlFlow<()>,
 }
 
@@ -32,7 +42,7 @@ pub(crate) fn search(
     hints: Hints,
     visit: &mut dyn FnMut(Hit) -> ControlFlow<()>,
 ) -> Result<()> {
-    let mut walk = Walk { log, index, query, filters: Filters::new(log, query, hints), visit };
+    let mut walk = Walk { log, index, query, filters: Filters::new(log, query, hints), lacked: 0, visit };
     match query.pattern.lookup() {
         Lookup::Words(words) => walk.by_words(words),
         Lookup::Meaning(meaning) => {
@@ -41,6 +51,18 @@ pub(crate) fn search(
         }
         _ => walk.newest_first(),
     }
+}
+
+/// The first documents of a stretch that may hold the needle. `None` leaves it all to the search itself.
+fn scout(index: &Index, stretch: &Stretch, needle: &[u8]) -> Option<Vec<u32>> {
+    let segment = index.segment(stretch.segment.as_ref()?).ok()?;
+    let mut docs = Vec::new();
+    let note = &mut |doc: Doc| {
+        docs.push(doc.number() as u32);
+        if docs.len() < SCOUTED_DOCS { Continue(()) } else { Break(()) }
+    };
+    segment.each_containing(needle, segment.first_from(*stretch.range.end()), note).ok()?;
+    Some(docs)
 }
 
 fn intersect(a: &Range, b: &Range) -> Option<Range> {
@@ -61,31 +83,70 @@ impl Walk<'_> {
         if self.query.pattern.matches_anything() && !self.filters.are_set() {
             return self.offer_all(self.log.positions(within)?.rev()).map(drop);
         }
-        for stretch in self.filters.stretches()? {
-            let Some(mut rest) = intersect(&stretch.range, &within) else { continue };
-            if let Some(record) = &stretch.segment {
-                let mut flow = Ok(Continue(()));
-                let segment = self.index.segment(record);
-                match segment.and_then(|segment| self.offer_indexed(&segment, &mut rest, &mut flow)) {
-                    Ok(()) if flow?.is_break() => break,
-                    Ok(()) => continue,
-                    Err(_) => self.index.report_damage(record),
-                }
+        let mut stretches = self.filters.stretches()?;
+        stretches.retain_mut(|stretch| {
+            intersect(&stretch.range, &within).map(|range| stretch.range = range).is_some()
+        });
+        let began = Instant::now();
+        for (done, stretch) in stretches.iter().enumerate() {
+            if let Lookup::Containing(needle) = self.query.pattern.lookup()
+                && began.elapsed() > SCOUTING_AFTER
+                && stretches.len() - done > 2
+            {
+                return self.offer_with_scouts(&stretches[done..], needle);
             }
-            if !rest.is_empty() && self.offer_all(self.log.positions(rest)?.rev())?.is_break() {
+            if self.offer_stretch(stretch, None)?.is_break() {
                 break;
             }
         }
         Ok(())
     }
 
+    fn offer_with_scouts(&mut self, stretches: &[Stretch], needle: &[u8]) -> Result<()> {
+        let index = self.index;
+        let scouting = Scouting::new(stretches.len(), |number| scout(index, &stretches[number], needle));
+        thread::scope(|scope| {
+            let _sent = scouting.send(scope);
+            for (number, stretch) in stretches.iter().enumerate() {
+                if self.offer_stretch(stretch, scouting.answer(number).as_deref())?.is_break() {
+                    break;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn offer_stretch(&mut self, stretch: &Stretch, scouted: Option<&[u32]>) -> Flow {
+        let mut rest = stretch.range.clone();
+        if let Some(record) = &stretch.segment {
+            let mut flow = Ok(Continue(()));
+            let segment = self.index.segment(record);
+            match segment.and_then(|segment| self.offer_indexed(&segment, scouted, &mut rest, &mut flow)) {
+                Ok(()) => return flow,
+                Err(_) => self.index.report_damage(record),
+            }
+        }
+        if rest.is_empty() { Ok(Continue(())) } else { self.offer_all(self.log.positions(rest)?.rev()) }
+    }
+
     /// Shrinks `rest` as it goes, so that a scan can take over where a damaged segment fails.
-    fn offer_indexed(&mut self, segment: &Segment, rest: &mut Range, flow: &mut Flow) -> Result<()> {
-        if !self.filters.enter(segment)? {
+    fn offer_indexed(
+        &mut self,
+        segment: &Segment,
+        scouted: Option<&[u32]>,
+        rest: &mut Range,
+        flow: &mut Flow,
+    ) -> Result<()> {
+        let lookup = self.query.pattern.lookup();
+        let is_ruled_out = match (scouted, lookup) {
+            (Some(docs), _) => docs.is_empty(),
+            (None, Lookup::Containing(needle)) => self.lacks_a_trigram(segment, needle)?,
+            _ => false,
+        };
+        if is_ruled_out || !self.filters.enter(segment)? {
             return Ok(());
         }
-        let lookup = self.query.pattern.lookup();
-        let from = segment.first_from(*rest.end());
+        let mut from = segment.first_from(*rest.end());
         let visit = &mut |doc: Doc| {
             if !self.filters.pass(doc) {
                 return Continue(());
@@ -98,12 +159,33 @@ impl Walk<'_> {
             *flow = self.offer_all([Ok(position)]);
             flow.as_ref().copied().unwrap_or(Break(()))
         };
+        if let Some(docs @ [.., last]) = scouted {
+            let has_ended = docs.iter().try_for_each(|&id| visit(segment.doc(id))).is_break();
+            if has_ended || docs.len() < SCOUTED_DOCS {
+                return Ok(());
+            }
+            from = last + 1;
+        }
         match lookup {
             Lookup::Containing(needle) => segment.each_containing(needle, from, visit)?,
             Lookup::Key(key) => segment.each_with_key(key, from, visit)?,
             Lookup::Everything | Lookup::Words(_) | Lookup::Meaning(_) => segment.each_doc(from, visit),
         }
         Ok(())
+    }
+
+    /// What one segment lacks, the next mostly lacks too, so that trigram is tried first.
+    fn lacks_a_trigram(&mut self, segment: &Segment, needle: &[u8]) -> Result<bool> {
+        let trigrams = needle.windows(3).enumerate();
+        for (place, trigram) in
+            trigrams.clone().cycle().skip(self.lacked).take(trigrams.len().min(TRIGRAMS_TRIED))
+        {
+            if segment.lacks(trigram)? {
+                self.lacked = place;
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn offer_all(&mut self, positions: impl IntoIterator<Item = Result<Position>>) -> Flow {

@@ -4,6 +4,7 @@ mod indexing;
 mod opening;
 mod packing;
 mod reserve;
+mod sharing;
 mod snapshot;
 mod verify;
 mod writing;
@@ -16,6 +17,7 @@ pub use packing::{LOOSE_LIMIT, loose_weight};
 use parking_lot::{Mutex, RwLock};
 use redb::{Database, ReadableDatabase};
 pub use reserve::Sacrifice;
+use sharing::SharedReader;
 pub use snapshot::Snapshot;
 pub use verify::Report;
 
@@ -26,10 +28,12 @@ use crate::index::{Builds, Index};
 use crate::log::{Reader, Tables};
 use crate::sealing::Vault;
 
-/// redb's own default is 1 GiB. The system's page cache does the rest.
-const CACHE_SIZE: usize = 4 << 20;
+/// redb's own default is 1 GiB, and it never gives any back. The system's page cache does the rest.
+const CACHE_SIZE: usize = 1 << 20;
 
 pub struct Store {
+    /// First, so that it is dropped before the database.
+    shared: SharedReader,
     vault: Arc<Vault>,
     index: Index,
     clock: Clock,
@@ -57,8 +61,17 @@ impl Store {
     }
 
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
-        let tables = self.with_database(|database| Tables::read(&database.begin_read()?))?;
-        Ok(Snapshot { reader: Reader { vault: &self.vault, tables }, index: &self.index })
+        let reader = self.shared.get_or_open(|| {
+            let tables = self.with_database(|database| Tables::read(&database.begin_read()?))?;
+            Ok(Arc::new(Reader::new(self.vault.clone(), tables)))
+        })?;
+        Ok(Snapshot { reader, index: &self.index })
+    }
+
+    /// Lets go of what searches have unsealed. The next one opens it again.
+    pub fn drop_caches(&self) {
+        self.shared.clear();
+        self.index.close_all();
     }
 
     /// A time that all committed events are at or before, and all events to come are after.

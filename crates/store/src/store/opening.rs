@@ -63,6 +63,7 @@ impl Store {
         let Readiness { needs_replay, last_time, moment } = prepare(&database, &slots)?;
         let vault = Arc::new(Vault { keys, slots });
         let store = Self {
+            shared: Default::default(),
             index: Index::new(disk.clone(), vault.clone()),
             disk,
             vault,

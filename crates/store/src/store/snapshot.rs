@@ -1,6 +1,7 @@
 //! The log at one moment, with the index that goes with it.
 
 use std::ops::{ControlFlow, Deref};
+use std::sync::Arc;
 
 use crate::error::Result;
 use crate::index::{Index, full_edition};
@@ -9,7 +10,7 @@ use crate::search::{self, Hints, Hit, Query};
 
 /// The history as it was at one moment.
 pub struct Snapshot<'s> {
-    pub(super) reader: Reader<'s, Reading>,
+    pub(super) reader: Arc<Reader<'s, Reading>>,
     pub(super) index: &'s Index,
 }
 

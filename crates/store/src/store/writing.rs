@@ -26,11 +26,13 @@ impl Store {
         self.erase_doomed(writer)?;
         let mut filled = Vec::new();
         self.clock.freeze_mark();
+        let unshared = self.shared.suspend();
         let outcome = without_panic(|| self.commit(writer, &mut filled, work));
         self.clock.release_mark();
         if !matches!(outcome, Ok(Ok(_))) {
             self.recover(outcome.as_ref().err(), filled);
         }
+        drop(unshared);
         let value = outcome??;
         self.erase_doomed(writer)?;
         Ok(value)
@@ -49,7 +51,7 @@ impl Store {
         if !tables.doomed.is_empty()? {
             tables.doomed.retain(|_, _| false)?;
         }
-        let mut batch = Batch::new(Reader { vault: &self.vault, tables }, &self.clock)?;
+        let mut batch = Batch::new(Reader::new(self.vault.clone(), tables), &self.clock)?;
         let value = work(&mut batch);
         *filled = mem::take(&mut batch.blobs.filled);
         if value.is_err() {

@@ -7,3 +7,4 @@ mod power_loss;
 mod records;
 mod search;
 mod unreliable;
+mod vectors;

@@ -1,9 +1,10 @@
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use caseless::Caseless;
 use cliplog_store::disk::Memory;
-use cliplog_store::search::Pattern;
-use cliplog_store::{Entry, EntryId, Origin, Provenance, Store};
+use cliplog_store::search::{Audience, Face, Hit, Pattern, Query};
+use cliplog_store::{Entry, EntryId, Origin, Position, Provenance, Store};
 use fastrand::Rng;
 use unicode_normalization::UnicodeNormalization;
 
@@ -113,6 +114,41 @@ fn search_equals_a_scan_and_replay_equals_the_projections() {
             store.write(|batch| batch.replay()).unwrap();
             assert!(entries() == before && store.verify().unwrap().is_sound(), "seed {seed}");
         }
+    }
+}
+
+#[test]
+fn a_search_through_many_segments_misses_and_repeats_nothing() {
+    let store = Store::open(Arc::new(Memory::default()), &master()).unwrap();
+    let mut texts = Vec::new();
+    // Each segment is lighter than the one before, so none is joined.
+    for kilobytes in [400, 300, 200, 150, 100, 70] {
+        texts.push("-".repeat(kilobytes << 10));
+        texts.extend((0..40).map(|number| format!("needle {number} of {kilobytes}")));
+        texts[texts.len() - 41..].iter().for_each(|text| _ = add(&store, text).unwrap());
+        index(&store).unwrap();
+    }
+    let snapshot = store.snapshot().unwrap();
+    for needle in ["needle", "e", "7 of", " of 400", "needle of"] {
+        let face = |entry: &Entry| Some(Face { text: text_of(&snapshot, entry), kind: entry.kind });
+        let query = Query {
+            pattern: &Pattern::substring(needle),
+            audience: Audience::Owner,
+            edition: 0,
+            face: &face,
+            within: Position::FIRST..=Position::LAST,
+            kind: None,
+            app: None,
+            pinned: None,
+            after: None,
+        };
+        let mut found = Vec::new();
+        let note = |hit: Hit| {
+            found.push(hit.face.text);
+            ControlFlow::Continue(())
+        };
+        snapshot.search(&query, note).unwrap();
+        assert!(found.iter().eq(texts.iter().rev().filter(|text| text.contains(needle))), "{needle}");
     }
 }
 

@@ -188,3 +188,11 @@ fn it_survives_any_entry() {
     desk.await_form(["the end", "", ""]);
     assert!(!std::fs::read_to_string(desk.cliplog.home().join("window.log")).unwrap().contains("a fault"));
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_description_is_sought_by_meaning() {
+    let mut desk = Desk::on_x11(&["unpack --all", "other"]);
+    desk.choose("that command for unpacking", "enter");
+    desk.await_form(["unpack --all", "", ""]);
+}

@@ -29,6 +29,8 @@ impl Offer {
 struct Record {
     requests: Mutex<Vec<String>>,
     is_owner: AtomicBool,
+    /// Set while a copy is not to be announced.
+    is_quiet: AtomicBool,
 }
 
 impl Record {
@@ -50,6 +52,13 @@ impl Application {
     /// Returns once the server knows. With no offers it clears the clipboard.
     pub fn copy(&self, offers: impl Into<Vec<Offer>>) {
         (self.copy)(offers.into());
+    }
+
+    /// As some toolkits do while they own the clipboard. Only on X11.
+    pub fn change_unannounced(&self, offers: impl Into<Vec<Offer>>) {
+        self.record.is_quiet.store(true, Ordering::SeqCst);
+        self.copy(offers);
+        self.record.is_quiet.store(false, Ordering::SeqCst);
     }
 
     /// The offered types that were asked for, in order.

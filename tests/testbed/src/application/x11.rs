@@ -56,6 +56,9 @@ impl Application {
             let window = if offers.is_empty() { x11rb::NONE } else { window };
             let mut current = owner.offers.lock().unwrap();
             *current = offers.into_iter().map(|offer| (owner.atom(&offer.name), offer)).collect();
+            if owner.record.is_quiet.load(Ordering::SeqCst) {
+                return;
+            }
             owner
                 .connection
                 .set_selection_owner(window, clipboard, x11rb::CURRENT_TIME)

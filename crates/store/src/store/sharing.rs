@@ -1,0 +1,58 @@
+//! One reader for all who read between two commits, since opening its tables is most of a quick search.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use crate::error::Result;
+use crate::log::{Reader, Reading};
+
+type Shared = Arc<Reader<'static, Reading>>;
+
+#[derive(Default)]
+pub(super) struct SharedReader(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    reader: Option<Shared>,
+    /// Rises at the start and at the end of each write, so it is odd during one.
+    phase: u64,
+}
+
+/// Until this is dropped, each reader is a new one.
+pub(super) struct Suspension<'s>(&'s SharedReader);
+
+impl SharedReader {
+    pub fn get_or_open(&self, open: impl FnOnce() -> Result<Shared>) -> Result<Shared> {
+        let state = self.0.lock();
+        if let Some(reader) = &state.reader {
+            return Ok(reader.clone());
+        }
+        let phase = state.phase;
+        drop(state);
+        let reader = open()?;
+        let mut state = self.0.lock();
+        if state.phase == phase && phase.is_multiple_of(2) {
+            state.reader = Some(reader.clone());
+        }
+        Ok(reader)
+    }
+
+    /// Only for whoever has the writer locked.
+    pub fn suspend(&self) -> Suspension<'_> {
+        let mut state = self.0.lock();
+        state.phase += 1;
+        state.reader = None;
+        Suspension(self)
+    }
+
+    pub fn clear(&self) {
+        self.0.lock().reader = None;
+    }
+}
+
+impl Drop for Suspension<'_> {
+    fn drop(&mut self) {
+        self.0.0.lock().phase += 1;
+    }
+}

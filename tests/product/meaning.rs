@@ -1,0 +1,181 @@
+//! Search by meaning, by words alone and with a model.
+
+use crate::common::*;
+use crate::toy_model;
+
+const COMMANDS: [&str; 6] = [
+    "tar --extract --file archive.tar.gz",
+    "git log --oneline --graph",
+    "df --human-readable",
+    "ping -c 4 example.org",
+    "chmod u+x script.sh",
+    "pkill firefox",
+];
+
+fn with_texts(cliplog: Cliplog, texts: &[&str]) -> Cliplog {
+    cliplog.feed(&["import", "-"], lines(texts.iter().map(|text| json!({"text": text}))));
+    cliplog
+}
+
+#[track_caller]
+pub fn best(cliplog: &Cliplog, query: &str) -> String {
+    cliplog.search(&["--meaning", query, "-n", "1"]).pop().unwrap_or_default()
+}
+
+#[test]
+fn with_no_model_any_form_of_any_word_counts_and_a_rare_one_most() {
+    let texts =
+        ["the files", "a file of mine", "unpacking is slow", "this is the end", "file one", "my file"];
+    let cliplog = with_texts(in_memory(), &texts);
+    let query = "the command that unpacks a file";
+    let found = cliplog.search(&["--meaning", query]);
+    assert_eq!((found.len(), &*found[0]), (5, "unpacking is slow"));
+
+    let mut mcp = cliplog.mcp();
+    let mut search = json!({"query": query, "mode": "meaning", "limit": 2});
+    let mut paged = Vec::new();
+    while !search["cursor"].is_boolean() {
+        let page = mcp.search(search.clone());
+        paged.extend(ids(&page).into_iter().map(|id| texts[id as usize - 1]));
+        search["cursor"] = page.get("nextCursor").cloned().unwrap_or(false.into());
+        cliplog.copy(&format!("meanwhile {}", paged.len()));
+    }
+    assert_eq!(paged, found, "a copy between two pages repeats and skips nothing");
+    assert_eq!(ids(&cliplog.api().get("/v1/history?mode=meaning&query=unpacked").json()), [3]);
+    assert_holds(&cliplog.fails(1, &["search", "--meaning", "zebra"]), "cliplog model install");
+    assert_holds(&cliplog.run(&["status"]), "by words");
+}
+
+#[test]
+fn a_model_finds_synonyms_and_follows_every_change() {
+    let cliplog = with_texts(in_memory(), &["automobile", "hound", "zzz"]);
+    assert_eq!(best(&cliplog, "car"), "");
+    toy_model::install(&cliplog, 1);
+    assert_eq!([best(&cliplog, "car"), best(&cliplog, "dog")], ["automobile", "hound"]);
+    assert_holds(&cliplog.run(&["status"]), "toy-1, 3 of 3 entries embedded");
+
+    cliplog.run(&["edit", "3", "--text", "invoice"]);
+    cliplog.feed(&["copy", "--format", "image"], png());
+    cliplog.run(&["forget", "1"]);
+    cliplog.await_vectors();
+    assert_eq!(cliplog.search(&["--meaning", "bill"]), ["invoice", "hound"]);
+    assert_holds(&cliplog.run(&["status"]), "3 of 3 entries embedded");
+
+    toy_model::install(&cliplog, 2);
+    cliplog.run(&["reindex"]);
+    cliplog.restart();
+    assert_eq!(cliplog.status()["embeddingPending"], 0, "the vectors outlast both");
+    assert_eq!([best(&cliplog, "bill"), best(&cliplog, "dog")], ["invoice", "hound"]);
+    cliplog.run(&["verify"]);
+
+    assert_holds(&cliplog.run(&["model", "remove"]), "Removed");
+    assert_eq!([best(&cliplog, "bill"), best(&cliplog, "invoices")], ["", "invoice"]);
+    assert_has(&cliplog.status(), json!({"model": null, "embeddingPending": 0}));
+    assert!(!cliplog.home().join("model").exists());
+}
+
+#[test]
+fn filters_come_before_the_best_are_taken() {
+    let cliplog = in_memory();
+    let rare = json!({"text": "qqq", "app": "rare", "pinned": true, "sourceUrl": "https://rare.example/"});
+    let cars = (0..400).map(|number| json!({"text": format!("automobile {number}")}));
+    cliplog.feed(&["import", "-"], lines([rare].into_iter().chain(cars)));
+    cliplog.await_index();
+    toy_model::install(&cliplog, 1);
+    for filter in [&["--app", "rare"][..], &["--pinned"], &["--site", "rare.example"]] {
+        assert_eq!(cliplog.search(&[&["--meaning", "car"], filter].concat()), ["qqq"], "{filter:?}");
+    }
+    let all = cliplog.search(&["--meaning", "car", "-n", "1000"]);
+    assert_eq!((all.len(), &*all[400]), (401, "qqq"));
+}
+
+#[test]
+fn a_guest_gets_the_vector_of_the_masked_text_also_under_a_new_pattern() {
+    let cliplog = with_texts(in_memory(), &["hound automobile", "car 1 2 3 4 5 6"]);
+    toy_model::install(&cliplog, 1);
+    let mut mcp = cliplog.mcp();
+    let mut by_guest = || ids(&mcp.search(json!({"query": "dog", "mode": "meaning"})));
+    assert_eq!(by_guest(), [1, 2]);
+
+    let masking = "recognise_text = false\n[patterns]\npet = 'hound'";
+    cliplog.configure(masking);
+    let twin = unstarted().configured(masking).in_memory().started();
+    let twin = with_texts(twin, &["[secret: pet] automobile", "car 1 2 3 4 5 6"]);
+    toy_model::install(&twin, 1);
+    let ranks = |cliplog: &Cliplog| {
+        let mut mcp = cliplog.mcp();
+        ["dog", "car", "pet", "e", "3"].map(|query| mcp.texts(json!({"query": query, "mode": "meaning"})))
+    };
+    eventually("it is embedded anew", || ranks(&cliplog) == ranks(&twin));
+    assert_eq!(best(&cliplog, "dog"), "hound automobile");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_model_runs_apart_and_its_end_costs_nothing() {
+    let cliplog = with_texts(in_memory(), &["automobile", "hound"]);
+    let children = || {
+        let tasks = std::fs::read_dir(format!("/proc/{}/task", cliplog.pid())).unwrap();
+        let lists =
+            tasks.filter_map(|task| std::fs::read_to_string(task.unwrap().path().join("children")).ok());
+        Vec::from_iter(String::from_iter(lists).split_whitespace().map(|pid| pid.parse::<u32>().unwrap()))
+    };
+    let niceness = |pid: u32| {
+        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+        stat.split(' ').nth(18).unwrap().parse::<i32>().unwrap()
+    };
+    toy_model::install(&cliplog, 1);
+    assert!(matches!(children()[..], [child] if niceness(child) > niceness(cliplog.pid())));
+    assert_eq!(best(&cliplog, "car"), "automobile");
+    children().into_iter().for_each(|child| signal(child, rustix::process::Signal::KILL));
+    cliplog.copy("invoice");
+    cliplog.await_vectors();
+    assert_eq!(best(&cliplog, "bill"), "invoice");
+    eventually_within(std::time::Duration::from_secs(90), "they end when idle", || children().is_empty());
+
+    assert_eq!(best(&cliplog, "car"), "automobile");
+    let child = children()[0];
+    cliplog.kill();
+    let runs = || std::fs::read(format!("/proc/{child}/cmdline")).is_ok_and(|line| !line.is_empty());
+    eventually("it ends with the daemon", || !runs());
+}
+
+fn finds_with_real_model(name: &[&str], descriptions: [&str; 6]) {
+    let cliplog = with_texts(unstarted().in_memory().online().started(), &COMMANDS);
+    cliplog.run(&[&["model", "install"], name].concat());
+    cliplog.await_vectors();
+    assert_eq!(descriptions.map(|description| best(&cliplog, description)), COMMANDS);
+}
+
+const IN_ENGLISH: [&str; 6] = [
+    "that command that unpacks a tarball",
+    "show the commit history",
+    "how much disk space is free, in units that a person can understand",
+    "check whether a host on the network answers",
+    "change permissions to make it executable",
+    "terminate the web browser",
+];
+
+#[test]
+#[ignore = "downloads a model"]
+fn the_default_model_finds_commands_by_what_they_do() {
+    finds_with_real_model(&[], IN_ENGLISH);
+}
+
+#[test]
+#[ignore = "downloads a model"]
+fn so_does_minilm() {
+    finds_with_real_model(&["minilm"], IN_ENGLISH);
+}
+
+#[test]
+#[ignore = "downloads a model"]
+fn the_multilingual_model_finds_across_languages() {
+    let texts =
+        ["The train leaves at noon.", "Bake the bread for an hour.", "Please pay this invoice by Friday."];
+    let cliplog = with_texts(unstarted().in_memory().online().started(), &texts);
+    cliplog.run(&["model", "install", "multilingual"]);
+    cliplog.await_vectors();
+    let queries = ["wann fährt der Zug ab", "パンの焼き方", "la factura que hay que pagar"];
+    assert_eq!(queries.map(|query| best(&cliplog, query)), texts);
+}
