@@ -110,3 +110,14 @@ fn no_graphics_library_is_loaded_before_a_window_needs_it() {
     let maps = std::fs::read_to_string(format!("/proc/{}/maps", cliplog.pid())).unwrap();
     assert!(maps.contains("libc") && !maps.contains("libX11"), "{maps}");
 }
+
+#[test]
+fn when_stop_returns_the_next_daemon_can_have_the_lock() {
+    let cliplog = unstarted().in_memory();
+    for _ in 0..5 {
+        cliplog.run(&["start"]);
+        let lock = std::fs::File::open(cliplog.home().join("daemon.lock")).unwrap();
+        cliplog.run(&["stop"]);
+        lock.try_lock().unwrap();
+    }
+}

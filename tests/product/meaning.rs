@@ -3,6 +3,7 @@
 use crate::common::*;
 use crate::toy_model;
 
+#[cfg(unix)]
 const COMMANDS: [&str; 6] = [
     "tar --extract --file archive.tar.gz",
     "git log --oneline --graph",
@@ -75,6 +76,28 @@ fn a_model_finds_synonyms_and_follows_every_change() {
 }
 
 #[test]
+fn a_wait_ends_with_a_copy_that_shares_no_word() {
+    let cliplog = in_memory();
+    toy_model::install(&cliplog, 1);
+    let mut mcp = cliplog.mcp();
+    let latest = mcp.search(json!({}))["latest"].clone();
+    let search = json!({"query": "car", "mode": "meaning", "after": latest, "waitSeconds": 50});
+    mcp.begin("tools/call", json!({"name": "search_clipboard_history", "arguments": search}));
+    cliplog.copy("automobile");
+    assert_eq!(ids(&mcp.receive()["result"]["structuredContent"]), [1]);
+}
+
+#[test]
+fn a_text_on_which_the_model_fails_stops_no_other() {
+    let cliplog = with_texts(in_memory(), &["automobile", "hound"]);
+    let folder = toy_model::make(&cliplog, 1);
+    toy_model::spoil_hound(&folder);
+    cliplog.run(&["model", "install", folder.to_str().unwrap()]);
+    cliplog.await_vectors();
+    assert_eq!([best(&cliplog, "car"), best(&cliplog, "hound")], ["automobile", "hound"]);
+}
+
+#[test]
 fn filters_come_before_the_best_are_taken() {
     let cliplog = in_memory();
     let rare = json!({"text": "qqq", "app": "rare", "pinned": true, "sourceUrl": "https://rare.example/"});
@@ -140,6 +163,7 @@ fn the_model_runs_apart_and_its_end_costs_nothing() {
     eventually("it ends with the daemon", || !runs());
 }
 
+#[cfg(unix)]
 fn finds_with_real_model(name: &[&str], descriptions: [&str; 6]) {
     let cliplog = with_texts(unstarted().in_memory().online().started(), &COMMANDS);
     cliplog.run(&[&["model", "install"], name].concat());
@@ -147,6 +171,7 @@ fn finds_with_real_model(name: &[&str], descriptions: [&str; 6]) {
     assert_eq!(descriptions.map(|description| best(&cliplog, description)), COMMANDS);
 }
 
+#[cfg(unix)]
 const IN_ENGLISH: [&str; 6] = [
     "that command that unpacks a tarball",
     "show the commit history",
@@ -156,18 +181,21 @@ const IN_ENGLISH: [&str; 6] = [
     "terminate the web browser",
 ];
 
+#[cfg(unix)]
 #[test]
 #[ignore = "downloads a model"]
 fn the_default_model_finds_commands_by_what_they_do() {
     finds_with_real_model(&[], IN_ENGLISH);
 }
 
+#[cfg(unix)]
 #[test]
 #[ignore = "downloads a model"]
 fn so_does_minilm() {
     finds_with_real_model(&["minilm"], IN_ENGLISH);
 }
 
+#[cfg(unix)]
 #[test]
 #[ignore = "downloads a model"]
 fn the_multilingual_model_finds_across_languages() {

@@ -1,7 +1,7 @@
 //! An embedding model that is small enough to make on the spot. It knows letters, and a few synonyms.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::common::*;
 
@@ -85,6 +85,16 @@ pub fn make(cliplog: &Cliplog, seed: u64) -> PathBuf {
     }
     fs::write(folder.join("model.safetensors"), safetensors(seed)).unwrap();
     folder
+}
+
+/// The last word then gives numbers that are not finite.
+pub fn spoil_hound(folder: &Path) {
+    let path = folder.join("model.safetensors");
+    let mut bytes = fs::read(&path).unwrap();
+    let header = 8 + u64::from_le_bytes(*bytes.first_chunk().unwrap()) as usize;
+    let row = WIDTH * size_of::<f32>();
+    bytes[header + (vocabulary().len() - 1) * row..][..row].fill(255);
+    fs::write(path, bytes).unwrap();
 }
 
 pub fn install(cliplog: &Cliplog, seed: u64) {

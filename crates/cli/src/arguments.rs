@@ -44,7 +44,7 @@ pub struct Cli {
     pub reveal: bool,
 }
 
-// Only the chosen command's arguments are set up, which halves the time to parse.
+// Only the chosen command's arguments are set up, which saves every start some time.
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
@@ -337,7 +337,7 @@ pub struct Search {
     #[arg(long, conflicts_with = "regex")]
     pub words: bool,
     /// Take the query as a description of the copy; best first.
-    #[arg(long, conflicts_with_all = ["words", "regex"], requires = "query")]
+    #[arg(long, conflicts_with_all = ["words", "regex"])]
     pub meaning: bool,
     /// Match a regular expression.
     #[arg(long)]

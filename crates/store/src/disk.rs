@@ -5,6 +5,7 @@ use std::fs::{self, OpenOptions};
 use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use redb::backends::{FileBackend, InMemoryBackend};
@@ -75,26 +76,32 @@ impl Disk for Memory {
 
 /// Lends a file to redb, which wants to own one.
 #[derive(Debug)]
-pub(crate) struct Lent(pub File);
+pub(crate) struct Lent {
+    pub file: File,
+    /// The bytes that have passed either way, all of which redb may have cached.
+    pub traffic: Arc<AtomicUsize>,
+}
 
 impl StorageBackend for Lent {
     fn len(&self) -> Result<u64, BackendError> {
-        self.0.len()
+        self.file.len()
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
-        self.0.read(offset, out)
+        self.traffic.fetch_add(out.len(), Ordering::Relaxed);
+        self.file.read(offset, out)
     }
 
     fn set_len(&self, len: u64) -> Result<(), BackendError> {
-        self.0.set_len(len)
+        self.file.set_len(len)
     }
 
     fn sync_data(&self) -> Result<(), BackendError> {
-        self.0.sync_data()
+        self.file.sync_data()
     }
 
     fn write(&self, offset: u64, data: &[u8]) -> Result<(), BackendError> {
-        self.0.write(offset, data)
+        self.traffic.fetch_add(data.len(), Ordering::Relaxed);
+        self.file.write(offset, data)
     }
 }

@@ -34,6 +34,11 @@ impl Vector {
         &self.0
     }
 
+    /// One of its size that has no direction.
+    pub fn blank(&self) -> Self {
+        Self(vec![0; self.0.len()])
+    }
+
     pub fn probe(&self) -> Probe {
         let (scale, numbers) = split(&self.0);
         Probe { scale, numbers: numbers.iter().map(|byte| byte.cast_signed().into()).collect() }

@@ -79,3 +79,23 @@ fn a_read_looks_at_the_markers_before_it_gives_a_text_that_came_with_them() {
         .change_unannounced([offer("UTF8_STRING", "hunter2"), offer("x-kde-passwordManagerHint", "secret")]);
     mcp.fails("content_withheld", "clipboard_read", json!({}));
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn the_copy_after_a_backlog_is_kept_and_an_ignored_application_that_has_left_is_not() {
+    let screen = Screen::x11();
+    let long = "password: ".repeat(400_000);
+    for config in ["", "ignored_apps = ['scripted']"] {
+        let cliplog = unstarted().configured(config).on(&screen).started();
+        let application = screen.application();
+        for text in [&long, "second of the burst"] {
+            application.copy([offer("UTF8_STRING", text)]);
+            sleep(Duration::from_millis(40));
+        }
+        drop(application);
+        sleep(Duration::from_millis(if config.is_empty() { 0 } else { 1000 }));
+        let _tool = screen.copy_by_tool("UTF8_STRING", "from another");
+        eventually("it is recorded", || cliplog.search(&["-n", "1"]) == ["from another"]);
+        assert!(config.is_empty() || !cliplog.keeps("second of the burst"));
+    }
+}

@@ -49,6 +49,8 @@ pub fn stop() -> Result<()> {
     if let Err(Stuck { pid }) = reached.and_then(ask_to_stop) {
         ending::end(&folders, pid)?;
     }
+    // Its connections close a moment before it lets go of the lock, which the next daemon needs.
+    ending::lets_go_in_time(&folders);
     Ok(print("Stopped.")?)
 }
 

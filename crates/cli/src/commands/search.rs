@@ -66,7 +66,7 @@ pub fn search(arguments: arguments::Search, json: bool, masks: bool) -> Result<(
         let fetch = |search| link.list(call::Search(search, room), masks);
         printed += each_entry(&search, wanted - printed, fetch, show)?;
     }
-    if meaning {
+    if pattern.is_by_meaning() {
         tell_of_model(&mut link, printed > 0)?;
     }
     ensure!(printed > 0, NothingFound);
@@ -78,7 +78,7 @@ fn tell_of_model(link: &mut Link, has_found: bool) -> Result<()> {
     let OwnerStatus { model, embedding_pending, .. } = link.call(call::Status)?;
     match model {
         None if has_found => {}
-        None => tell("no entry holds any of these words; `cliplog model install` lets others be found"),
+        None => tell("with no model, an entry must hold one of the words; `cliplog model install` adds one"),
         Some(ModelStatus { problem: Some(problem), .. }) => {
             tell(format_args!("only the words counted, as {problem}; run `cliplog model install`"));
         }

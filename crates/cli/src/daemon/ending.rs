@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use cliplog_protocol::Folders;
 
 const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
-const POLL: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(2);
 
 /// It gets a chance to stop in order first. A kill loses only the copies that wait for the disk.
 pub fn end(folders: &Folders, pid: Option<u32>) -> Result<()> {
@@ -31,7 +31,7 @@ pub fn end(folders: &Folders, pid: Option<u32>) -> Result<()> {
 }
 
 /// The daemon holds its lock until it has gone.
-fn lets_go_in_time(folders: &Folders) -> bool {
+pub fn lets_go_in_time(folders: &Folders) -> bool {
     let began = Instant::now();
     let is_held = || File::open(folders.daemon_lock()).is_ok_and(|lock| lock.try_lock_shared().is_err());
     while is_held() {

@@ -14,41 +14,56 @@ use crate::{Result, Serial};
 const BURST_GAP: Duration = Duration::from_millis(250);
 const BACKLOG_LIMIT: usize = 128;
 const BYTE_LIMIT: usize = 16 << 20;
+/// An owner that has stopped answering must not find a heap of requests when it wakes.
+const UNANSWERED_LIMIT: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Burst {
-    /// The owner whose text capture last read, the type, and when. Some owners answer with all that they
+    /// The state whose text capture last read, the type, and when. Some owners answer with all that they
     /// have whatever the type, so no other is asked for one that it has not listed.
-    last_read: Option<(Window, Atom, Instant)>,
-    /// The states that were asked about and are not listed yet, oldest first, with their owners.
-    backlog: VecDeque<(Serial, Window)>,
-    /// The state that capture is at, and its owner.
-    listed: (Serial, Window),
+    last_read: Option<(Claim, Atom, Instant)>,
+    /// The states that were asked about and are not listed yet, oldest first.
+    backlog: VecDeque<Claim>,
+    /// The state that capture is at.
+    pub listed: Claim,
+}
+
+/// One state of the clipboard, as capture comes to it.
+#[derive(Clone, Default)]
+pub(super) struct Claim {
+    pub serial: Serial,
+    pub owner: Window,
+    /// For one of the backlog, that of the copy before. Its application may be gone when its turn comes.
+    pub app: Option<String>,
+    is_from_backlog: bool,
 }
 
 impl Burst {
-    pub fn take_oldest(&mut self) -> Option<(Serial, Window)> {
-        self.backlog.pop_front()
-    }
-
-    pub fn note_listed(&mut self, serial: Serial, owner: Window) {
-        self.listed = (serial, owner);
-        self.backlog.retain(|&(waiting, _)| waiting > serial);
-    }
-
     pub fn note_text_read(&mut self, target: Atom) {
-        self.last_read = Some((self.listed.1, target, Instant::now()));
+        self.last_read = Some((self.listed.clone(), target, Instant::now()));
+    }
+}
+
+impl State {
+    /// The oldest of the backlog, or else the present one.
+    pub fn next_to_capture(&mut self) -> Claim {
+        let present = Claim { serial: self.serial, owner: self.owner, ..Claim::default() };
+        self.burst.listed = self.burst.backlog.pop_front().unwrap_or(present);
+        self.burst.listed.clone()
     }
 }
 
 impl X11 {
     /// For the state that has just been announced.
     pub(super) fn ask_ahead(&self, state: &mut State) -> Result<()> {
-        let Some((last_owner, text, read_at)) = state.burst.last_read else { return Ok(()) };
-        let is_burst = read_at.elapsed() < BURST_GAP && self.is_same_client(state.owner, last_owner);
+        let Some((last, text, read_at)) = state.burst.last_read.clone() else { return Ok(()) };
+        let is_burst = read_at.elapsed() < BURST_GAP && self.is_same_client(state.owner, last.owner);
         let has_room = state.burst.backlog.len() < BACKLOG_LIMIT && state.transfers.size() < BYTE_LIMIT;
-        if is_burst && has_room && state.owner != self.window {
-            state.burst.backlog.push_back((state.serial, state.owner));
+        let is_answering = state.transfers.unanswered_within(BURST_GAP) < UNANSWERED_LIMIT;
+        if is_burst && has_room && is_answering && state.owner != self.window {
+            let claim =
+                Claim { serial: state.serial, owner: state.owner, app: last.app, is_from_backlog: true };
+            state.burst.backlog.push_back(claim);
             for target in [self.atoms.TARGETS, text] {
                 self.ask(state, target, true)?;
             }
@@ -56,11 +71,13 @@ impl X11 {
         Ok(())
     }
 
-    /// Lets go of the answers that capture has passed, and says whether later ones wait.
+    /// Lets go of the answers that capture has passed, and says whether later states wait.
     pub(super) fn trim_backlog(&self) -> bool {
         let mut state = self.state.lock();
-        let first_wanted = state.burst.backlog.front().map(|&(serial, _)| serial);
+        let first_wanted = state.burst.backlog.front().map(|claim| claim.serial);
         state.transfers.abandon_ahead_before(first_wanted);
-        first_wanted.is_some()
+        // The state after a backlog may have been announced before capture came to that.
+        let listed = &state.burst.listed;
+        first_wanted.is_some() || (listed.is_from_backlog && listed.serial < state.serial)
     }
 }

@@ -60,6 +60,10 @@ impl Transfers {
         self.open.iter().map(|transfer| transfer.value.1.len()).sum()
     }
 
+    pub fn unanswered_within(&self, time: Duration) -> usize {
+        self.open.iter().filter(|open| !open.is_finished && open.active_at.elapsed() < time).count()
+    }
+
     /// With no serial, all of them.
     pub fn abandon_ahead_before(&mut self, serial: Option<Serial>) {
         for transfer in &mut self.open {

@@ -6,6 +6,7 @@ use cliplog_formats::{Platform, TYPE_NAME_LIMIT};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{Atom, ConnectionExt as _, Window};
 
+use super::bursts::Claim;
 use super::fetch::Value;
 use super::{X11, tk};
 use crate::{Error, Listing, Result, Serial};
@@ -53,15 +54,20 @@ impl X11 {
     /// The oldest state of a burst that can still be listed, or else the present one.
     pub(super) fn list_oldest(&self, deadline: Instant) -> Result<Listing> {
         loop {
-            let mut state = self.state.lock();
-            let (serial, owner) = state.burst.take_oldest().unwrap_or((state.serial, state.owner));
-            state.burst.note_listed(serial, owner);
-            drop(state);
+            let Claim { serial, owner, app, .. } = self.state.lock().next_to_capture();
             let first = self.fetch_or_claim(serial, self.atoms.TARGETS, soon(deadline));
-            let result = self.list_from(first, serial, owner, deadline);
-            let is_past = result.is_err() && self.state.lock().serial != serial;
-            if !is_past || Instant::now() >= deadline {
-                return result;
+            if first == Err(Error::Silent) {
+                // An owner that has dropped one request has dropped the other too.
+                self.trim_backlog();
+            }
+            match self.list_from(first, serial, owner, deadline) {
+                Ok(listing) => {
+                    let app = listing.app.or(app);
+                    self.state.lock().burst.listed.app.clone_from(&app);
+                    return Ok(Listing { app, ..listing });
+                }
+                Err(_) if self.state.lock().serial != serial && Instant::now() < deadline => {}
+                Err(error) => return Err(error),
             }
         }
     }

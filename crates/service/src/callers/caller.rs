@@ -104,9 +104,8 @@ impl Caller {
     /// Does `work` with this caller's view, through which a failure goes as well.
     pub(super) fn with_view<T>(&self, work: impl FnOnce(&View) -> Result<T>) -> Result<T> {
         let view = self.view();
-        self.history().activity.note();
         let outcome = without_panic(|| work(&view));
-        self.history().activity.note();
+        self.history().note_caches();
         outcome.map_err(|error| view.error(error))
     }
 

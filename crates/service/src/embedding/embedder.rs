@@ -26,10 +26,20 @@ pub(crate) struct Embedder {
     answers: Receiver<Frame>,
     timeout: Duration,
     pub used_at: Instant,
+    /// That of the model which it has loaded.
+    pub edition: u64,
+    /// A vector that is like no other, for a text on which the model fails.
+    pub blank: Vector,
 }
 
 impl Embedder {
-    pub fn start(program: &Path, folder: &Path, priority: Priority) -> Result<Self, String> {
+    /// Returns once the model has loaded, and has embedded a first text.
+    pub fn start(
+        program: &Path,
+        folder: &Path,
+        priority: Priority,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Self, String> {
         let cannot_start = |error| format!("{} does not start: {error}", program.display());
         let mut command = Command::new(program);
         command.args(["model", "serve"]).arg(folder);
@@ -50,7 +60,8 @@ impl Embedder {
         let (sender, answers) = mpsc::channel();
         // A first answer includes the loading, and a busy machine leaves the background little time.
         let timeout = Duration::from_secs(if priority == Priority::Query { 20 } else { 300 });
-        let embedder = Self { child, answers, timeout, used_at: Instant::now() };
+        let blank = Vector::of(&[]);
+        let mut embedder = Self { child, answers, timeout, used_at: Instant::now(), edition: 0, blank };
         let mut output = BufReader::new(output.ok_or(ENDED)?);
         let pass_on = move || {
             while frame::read_within(&mut output, ANSWER_LIMIT).is_ok_and(|frame| sender.send(frame).is_ok())
@@ -58,11 +69,17 @@ impl Embedder {
             }
         };
         thread::Builder::new().name("embedder".into()).spawn(pass_on).map_err(cannot_start)?;
+        let (edition, vector) = embedder.ask("a first text", is_cancelled)?;
+        embedder.edition = edition;
+        embedder.blank = vector.blank();
         Ok(embedder)
     }
 
-    /// The passage's vector, and the edition of the model that made it.
-    pub fn embed(&mut self, passage: &str, is_cancelled: &dyn Fn() -> bool) -> Result<(u64, Vector), String> {
+    pub fn embed(&mut self, passage: &str, is_cancelled: &dyn Fn() -> bool) -> Option<Vector> {
+        self.ask(passage, is_cancelled).ok().map(|(_, vector)| vector)
+    }
+
+    fn ask(&mut self, passage: &str, is_cancelled: &dyn Fn() -> bool) -> Result<(u64, Vector), String> {
         self.used_at = Instant::now();
         // A passage fits in the pipe. A process that could not load has said why, and ended.
         drop(frame::write(self.child.stdin.as_mut().ok_or(ENDED)?, &(), passage.as_bytes()));

@@ -17,8 +17,8 @@ pub(crate) struct Model {
     /// What to run, and the model's folder.
     place: Option<(PathBuf, PathBuf)>,
     state: Mutex<State>,
-    /// By priority. Each has the edition that it was started for.
-    embedders: [Mutex<Option<(u64, Embedder)>>; 2],
+    /// By priority.
+    embedders: [Mutex<Option<Embedder>>; 2],
     /// Called when there is another model, or a process to end in time.
     on_change: Box<dyn Fn() + Send + Sync>,
 }
@@ -50,6 +50,11 @@ pub(crate) enum Installed {
 impl Model {
     pub fn new(place: Option<(PathBuf, PathBuf)>, on_change: Box<dyn Fn() + Send + Sync>) -> Self {
         Self { place, state: Mutex::default(), embedders: Default::default(), on_change }
+    }
+
+    /// Where none can run, the vectors that a fuller build has made are left alone.
+    pub fn can_run(&self) -> bool {
+        self.place.is_some()
     }
 
     /// It looks in the folder each time, so the daemon need not be told of an install.
@@ -94,26 +99,30 @@ impl Model {
         priority: Priority,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Option<Vector> {
-        let (program, folder) = self.place.as_ref()?;
         let mut slot = self.embedders[priority as usize].lock();
-        let running = slot.take().filter(|(known, _)| *known == edition).map(|(_, embedder)| embedder);
-        let is_new = running.is_none();
-        // Whoever waited for the lock need not wait for the same failure.
-        if is_new && self.installed() != Installed::Usable(edition) {
+        let running = slot.as_mut().filter(|embedder| embedder.edition == edition);
+        if let Some(vector) = running.and_then(|embedder| embedder.embed(passage, is_cancelled)) {
+            return Some(vector);
+        }
+        // One that was idle may have been killed, which says nothing against the model.
+        *slot = None;
+        let embedder = slot.insert(self.start(edition, priority, is_cancelled)?);
+        let vector = embedder.embed(passage, is_cancelled);
+        // It has just embedded another text, so the fault is this one's, and must not stop the rest.
+        vector.or_else(|| slot.take().filter(|_| !is_cancelled()).map(|embedder| embedder.blank.clone()))
+    }
+
+    fn start(&self, edition: u64, priority: Priority, is_cancelled: &dyn Fn() -> bool) -> Option<Embedder> {
+        let (program, folder) = self.place.as_ref()?;
+        // Whoever has waited for a process that failed need not wait for the same again.
+        if is_cancelled() || self.installed() != Installed::Usable(edition) {
             return None;
         }
-        let ask = |mut embedder: Embedder| Ok((embedder.embed(passage, is_cancelled)?, embedder));
-        let ask_anew = || ask(Embedder::start(program, folder, priority)?);
-        // One that was idle may have been killed, which says nothing against the model.
-        let answer = running.and_then(|embedder| ask(embedder).ok()).map_or_else(ask_anew, Ok);
-        match answer {
-            Ok(((made_by, vector), embedder)) if made_by == edition => {
-                *slot = Some((edition, embedder));
-                if is_new {
-                    self.state.lock().failure = None;
-                    (self.on_change)();
-                }
-                return Some(vector);
+        match Embedder::start(program, folder, priority, is_cancelled) {
+            Ok(embedder) if embedder.edition == edition => {
+                self.state.lock().failure = None;
+                (self.on_change)();
+                return Some(embedder);
             }
             Ok(_) => self.fail(edition, "this program was upgraded, and the daemon needs a restart".into()),
             Err(_) if is_cancelled() => {}
@@ -132,11 +141,11 @@ impl Model {
 
     /// Ends the processes that are idle or of another model, and says when to do so again.
     pub fn end_idle(&self, installed: Installed) -> Option<Duration> {
-        let time_left = |slot: &Mutex<Option<(u64, Embedder)>>| {
+        let time_left = |slot: &Mutex<Option<Embedder>>| {
             let Some(mut slot) = slot.try_lock() else { return Some(Duration::from_secs(1)) };
-            let (edition, embedder) = slot.as_ref()?;
+            let embedder = slot.as_ref()?;
             let left = IDLE_TIME.checked_sub(embedder.used_at.elapsed());
-            let left = left.filter(|_| installed == Installed::Usable(*edition));
+            let left = left.filter(|_| installed == Installed::Usable(embedder.edition));
             slot.take_if(|_| left.is_none());
             left
         };

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::allocator;
 use crate::signal::Signal;
 
 #[derive(Default)]
@@ -13,6 +14,7 @@ pub(crate) struct Activity {
 
 impl Activity {
     pub fn note(&self) {
+        allocator::note_thread();
         if !self.was_used.swap(true, Ordering::Relaxed) {
             self.woken.raise();
         }

@@ -85,6 +85,9 @@ impl History {
         let owner = View::owner(policy.clone());
         let lens = BothViews { history: self, owner, guest: View::guest(policy), attempt: Cell::default() };
         let built = self.store.index_step(&lens, allow_partial);
+        if matches!(built, Ok(true)) {
+            self.activity.note();
+        }
         if built.as_ref().is_err_and(|error| error.is_damage())
             && let Some(attempt) = lens.attempt.take()
         {

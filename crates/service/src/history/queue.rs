@@ -1,7 +1,7 @@
 //! The copies that wait for the disk. Whoever hands one over does not wait.
 
 use std::mem;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cliplog_protocol::model::Skipped;
 use cliplog_protocol::{Error, Reason, Result};
@@ -43,6 +43,10 @@ impl Job {
         self.task.size()
     }
 
+    pub fn is_from_desktop(&self) -> bool {
+        matches!(&self.task, Task::Record(verdict) if verdict.arrival.source.is_desktop())
+    }
+
     pub fn is_copy(&self) -> bool {
         matches!(self.task, Task::Record(_))
     }
@@ -81,8 +85,11 @@ impl Queue {
         let ticket = Ticket::default();
         waiting.bytes += size;
         waiting.submitted += 1;
-        waiting.jobs.push(Job { task, ticket: ticket.clone() });
-        self.filled.notify_one();
+        let job = Job { task, ticket: ticket.clone() };
+        if waiting.jobs.is_empty() || !job.is_from_desktop() {
+            self.filled.notify_one();
+        }
+        waiting.jobs.push(job);
         Ok(ticket)
     }
 
@@ -97,13 +104,17 @@ impl Queue {
     }
 
     /// Everything that waits, or nothing after `timeout`; `None` once it is closed and empty.
-    pub fn take(&self, timeout: Option<Duration>) -> Option<Vec<Job>> {
+    /// The desktop's copies, which no caller waits for, are left to gather until `due`.
+    pub fn take(&self, timeout: Option<Duration>, due: Instant) -> Option<Vec<Job>> {
         let mut waiting = self.waiting.lock();
         let is_idle = |waiting: &mut Waiting| waiting.jobs.is_empty() && !waiting.is_closed;
         match timeout {
             Some(timeout) => drop(self.filled.wait_while_for(&mut waiting, is_idle, timeout)),
             None => self.filled.wait_while(&mut waiting, is_idle),
         }
+        let can_wait =
+            |waiting: &mut Waiting| waiting.jobs.iter().all(Job::is_from_desktop) && !waiting.is_closed;
+        self.filled.wait_while_until(&mut waiting, can_wait, due);
         if waiting.jobs.is_empty() && waiting.is_closed {
             return None;
         }

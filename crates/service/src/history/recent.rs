@@ -22,6 +22,7 @@ struct Faces {
     /// By the entry, and whether it is a guest who reads.
     known: BTreeMap<(EntryId, bool), Known>,
     size: usize,
+    was_used: bool,
 }
 
 /// A face, with all that it depends on.
@@ -53,9 +54,12 @@ impl RecentFaces {
             return load();
         }
         let key = (entry.id, view.is_guest());
-        if let Some(known) = self.0.lock().known.get(&key).filter(|known| known.is_for(entry, view)) {
+        let mut faces = self.0.lock();
+        faces.was_used = true;
+        if let Some(known) = faces.known.get(&key).filter(|known| known.is_for(entry, view)) {
             return Some(known.face.clone());
         }
+        drop(faces);
         let face = load()?;
         let mut faces = self.0.lock();
         if face.text.len() <= TEXT_LIMIT && faces.size < SIZE_LIMIT {
@@ -66,6 +70,11 @@ impl RecentFaces {
             faces.known.insert(key, known);
         }
         Some(face)
+    }
+
+    /// Whether it was asked since the last call.
+    pub fn take_use(&self) -> bool {
+        std::mem::take(&mut self.0.lock().was_used)
     }
 
     pub fn clear(&self) {

@@ -1,6 +1,6 @@
 //! Turning the clipboard's copies into events. All that wait are committed together.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cliplog_protocol::Error;
 use cliplog_protocol::model::Skipped;
@@ -18,6 +18,8 @@ use crate::outcome::{Outcome, Ticket};
 use crate::policy::{LONG_ENTRY, Source, Verdict, View};
 
 const RETRY_DELAY: Duration = Duration::from_secs(2);
+/// In a burst, commits are this far apart, or they would take the processor from capture.
+const BURST_INTERVAL: Duration = Duration::from_millis(25);
 
 impl History {
     /// Returns at once.
@@ -64,10 +66,14 @@ impl History {
         }
         // While the disk fails, the newest copy and the last job after it are kept and tried again.
         let mut failed: Vec<Job> = Vec::new();
-        while let Some(new_jobs) = self.queue.take((!failed.is_empty()).then_some(RETRY_DELAY)) {
+        let mut due_in_burst = Instant::now();
+        while let Some(new_jobs) = self.queue.take((!failed.is_empty()).then_some(RETRY_DELAY), due_in_burst)
+        {
             let has_new_copy = new_jobs.iter().any(Job::is_copy);
             let mut jobs = if has_new_copy { Vec::new() } else { failed };
             jobs.extend(new_jobs);
+            due_in_burst = Instant::now()
+                + if jobs.iter().all(Job::is_from_desktop) { BURST_INTERVAL } else { Duration::ZERO };
             failed = match self.store.write(|batch| self.commit(batch, &jobs)) {
                 Ok(outcomes) => {
                     self.succeed(jobs, outcomes);

@@ -170,9 +170,18 @@ impl History {
         Ok(value)
     }
 
+    /// For after a call. One that only counts, as a status bar's does, must not keep the caches.
+    pub fn note_caches(&self) {
+        if self.store.take_index_use() | self.recent.take_use() {
+            self.activity.note();
+        }
+    }
+
     pub fn drop_caches(&self) {
         self.recent.clear();
-        self.store.drop_caches();
+        if let Err(error) = self.store.drop_caches() {
+            tracing::warn!("the history did not open again, and the next use tries anew: {error}");
+        }
     }
 
     pub(super) fn announce(&self) {

@@ -136,13 +136,15 @@ impl History {
         passages
     }
 
-    /// Nobody is told, since no list or event shows a vector.
     pub fn keep_vectors(&self, embedded: &[Embedded]) -> Result<()> {
         self.store.write(|batch| {
             embedded.iter().try_for_each(|Embedded { entry, vectors }| batch.set_vectors(entry, vectors))
         })?;
         let weight = embedded.iter().map(|embedded| loose_weight(&embedded.entry)).sum();
         self.loose_vectors.fetch_add(weight, Ordering::Relaxed);
+        // A search by meaning may be waiting for one of these.
+        self.signals.changed.raise();
+        self.activity.note();
         Ok(())
     }
 
@@ -163,7 +165,7 @@ impl History {
     pub fn plan_packing(&self) -> Result<()> {
         if self.is_packing_due.swap(false, Ordering::Relaxed) {
             self.store.outdate_unpacked_segments()?;
-            self.activity.note();
+            self.note_caches();
         }
         Ok(())
     }

@@ -28,6 +28,9 @@ struct Pass<'a> {
 }
 
 pub(crate) fn run(history: &History, model: &Model) {
+    if !model.can_run() {
+        return;
+    }
     yield_priority();
     if model.installed() != Installed::None {
         history.ask_for_packing();

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::allocator::release_memory;
+use crate::allocator;
 use crate::history::History;
 
 const TICK: Duration = Duration::from_millis(500);
@@ -13,7 +13,7 @@ pub(crate) fn run(history: &History) {
     let activity = &history.activity;
     loop {
         let mut quiet_ticks = 0;
-        while quiet_ticks < QUIET_TICKS {
+        while quiet_ticks < QUIET_TICKS && !history.is_closing() {
             history.sleep(TICK);
             quiet_ticks = if activity.take() { 0 } else { quiet_ticks + 1 };
         }
@@ -22,8 +22,7 @@ pub(crate) fn run(history: &History) {
             return;
         }
         if !activity.take() {
-            history.drop_caches();
-            release_memory();
+            allocator::rest(|| history.drop_caches());
             activity.woken.wait(seen, None);
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
@@ -20,6 +21,7 @@ pub(crate) struct Index {
     disk: Arc<dyn Disk>,
     vault: Arc<Vault>,
     open: Mutex<HashMap<u64, Arc<Segment>>>,
+    pub was_used: AtomicBool,
     damaged: Mutex<HashSet<u64>>,
     /// To be built again. Searches use them until then.
     outdated: Mutex<HashSet<u64>>,
@@ -39,7 +41,14 @@ pub(crate) fn is_index_file(file: &str) -> bool {
 
 impl Index {
     pub fn new(disk: Arc<dyn Disk>, vault: Arc<Vault>) -> Self {
-        Self { disk, vault, open: Mutex::default(), damaged: Mutex::default(), outdated: Mutex::default() }
+        Self {
+            disk,
+            vault,
+            open: Mutex::default(),
+            was_used: AtomicBool::new(false),
+            damaged: Mutex::default(),
+            outdated: Mutex::default(),
+        }
     }
 
     /// Until the caller stores the seed that this returns, the file is only noise.
@@ -55,6 +64,7 @@ impl Index {
     }
 
     pub fn segment(&self, record: &SegmentRecord) -> Result<Arc<Segment>> {
+        self.was_used.store(true, Ordering::Relaxed);
         if let Some(segment) = self.open.lock().get(&record.name) {
             return Ok(segment.clone());
         }

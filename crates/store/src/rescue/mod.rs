@@ -49,15 +49,22 @@ fn open_for_reading(folder: &Path, name: &'static str) -> Result<File> {
     }
 }
 
-/// Estimates the entries that left no record, from the keys that no record names.
-fn count_traceless(folder: &Path, slots: &Slots, named_blobs: &HashSet<BlobId>, found: usize) -> usize {
-    let keys = slots.used().unwrap_or_default();
-    let named = keys.iter().filter(|&&slot| named_blobs.contains(&BlobId(slot))).count();
+/// Estimates the entries from the keys in use: those that records name, and those of entries that left none.
+fn estimate_count(
+    folder: &Path,
+    slots: &Slots,
+    named_blobs: &HashSet<BlobId>,
+    records: &[Vec<BlobId>],
+) -> usize {
+    let keys = HashSet::<BlobId>::from_iter(slots.used().unwrap_or_default().into_iter().map(BlobId));
+    // A stale page can hold an entry that was erased, and whose tombstone is lost.
+    let found = records.iter().filter(|blobs| blobs.iter().all(|blob| keys.contains(blob))).count();
+    let named = keys.intersection(named_blobs).count();
     let files = Folder(folder.into()).list().unwrap_or_default();
     let index_keys = files.iter().filter(|file| is_index_file(file)).count();
     let unnamed = (keys.len() - named).saturating_sub(index_keys);
     let keys_per_entry = if found == 0 { 1.0 } else { f64::max(1.0, named as f64 / found as f64) };
-    (unnamed as f64 / keys_per_entry).round() as usize
+    found + (unnamed as f64 / keys_per_entry).round() as usize
 }
 
 impl Remains {
@@ -83,10 +90,10 @@ impl Remains {
             entries.extend(postcard::to_stdvec(&entry).map(|bytes| (entry.position(), bytes)));
         });
         let estimate = || {
-            let slots = Slots::unchecked(slot_file);
-            let traceless =
-                named_blobs.map_or(0, |named| count_traceless(folder, &slots, &named, entries.len()));
-            (entries.len() + traceless) as u64
+            let Some(named) = named_blobs else { return entries.len() as u64 };
+            let decoded = entries.values().filter_map(|bytes| postcard::from_bytes::<Entry>(bytes).ok());
+            let records = Vec::from_iter(decoded.map(|entry| entry.blobs()));
+            estimate_count(folder, &Slots::unchecked(slot_file), &named, &records) as u64
         };
         Ok(Self {
             entry_count: stored_count.unwrap_or_else(estimate),

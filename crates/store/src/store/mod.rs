@@ -1,5 +1,6 @@
 //! The store as a whole: it joins the log, its keys and its index.
 
+mod caches;
 mod indexing;
 mod opening;
 mod packing;
@@ -10,6 +11,7 @@ mod verify;
 mod writing;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 pub use indexing::Lens;
 pub use opening::{Opening, Progress};
@@ -28,8 +30,8 @@ use crate::index::{Builds, Index};
 use crate::log::{Reader, Tables};
 use crate::sealing::Vault;
 
-/// redb's own default is 1 GiB, and it never gives any back. The system's page cache does the rest.
-const CACHE_SIZE: usize = 1 << 20;
+/// redb's own default is 1 GiB. The system's page cache does the rest.
+const CACHE_SIZE: usize = 4 << 20;
 
 pub struct Store {
     /// First, so that it is dropped before the database.
@@ -39,6 +41,8 @@ pub struct Store {
     clock: Clock,
     disk: Arc<dyn Disk>,
     file: File,
+    /// Since the database was last opened to empty its cache.
+    traffic: Arc<AtomicUsize>,
     /// `None` after a failed write, until it can be opened again.
     database: RwLock<Option<Database>>,
     writer: Mutex<Writer>,
@@ -61,17 +65,11 @@ impl Store {
     }
 
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
-        let reader = self.shared.get_or_open(|| {
+        let (reader, lease) = self.shared.get_or_open(|| {
             let tables = self.with_database(|database| Tables::read(&database.begin_read()?))?;
             Ok(Arc::new(Reader::new(self.vault.clone(), tables)))
         })?;
-        Ok(Snapshot { reader, index: &self.index })
-    }
-
-    /// Lets go of what searches have unsealed. The next one opens it again.
-    pub fn drop_caches(&self) {
-        self.shared.clear();
-        self.index.close_all();
+        Ok(Snapshot { reader, _lease: lease, index: &self.index })
     }
 
     /// A time that all committed events are at or before, and all events to come are after.
@@ -105,11 +103,12 @@ impl Store {
         }
         match &mut *self.database.write() {
             Some(database) => work(database),
-            closed => work(closed.insert(open_database(&self.file)?)),
+            closed => work(closed.insert(open_database(&self.file, &self.traffic)?)),
         }
     }
 }
 
-fn open_database(file: &File) -> Result<Database> {
-    Ok(Database::builder().set_cache_size(CACHE_SIZE).create_with_backend(Lent(file.clone()))?)
+fn open_database(file: &File, traffic: &Arc<AtomicUsize>) -> Result<Database> {
+    let lent = Lent { file: file.clone(), traffic: traffic.clone() };
+    Ok(Database::builder().set_cache_size(CACHE_SIZE).create_with_backend(lent)?)
 }

@@ -59,7 +59,8 @@ impl Store {
     fn open_and_migrate(disk: Arc<dyn Disk>, master: &MasterKey, opening: Opening) -> Result<Self> {
         let keys = Keys::new(master);
         let (slots, file) = open_files(&*disk, &keys)?;
-        let database = open_database(&file)?;
+        let traffic = Arc::default();
+        let database = open_database(&file, &traffic)?;
         let Readiness { needs_replay, last_time, moment } = prepare(&database, &slots)?;
         let vault = Arc::new(Vault { keys, slots });
         let store = Self {
@@ -69,6 +70,7 @@ impl Store {
             vault,
             clock: Clock::new(opening.clock.clone(), opening.steady_clock.clone(), last_time, moment),
             file,
+            traffic,
             database: RwLock::new(Some(database)),
             writer: Mutex::default(),
             planning: Mutex::default(),
@@ -108,7 +110,7 @@ fn open_files(disk: &dyn Disk, keys: &Keys) -> Result<(Slots, File)> {
     };
     let is_new = slots.was_never_used()?;
     let file = match database {
-        Some(file) if is_new && open_database(&file).is_ok() => file,
+        Some(file) if is_new && open_database(&file, &Arc::default()).is_ok() => file,
         _ if is_new => disk.create(DATABASE_FILE)?,
         Some(file) if file.len()? > 0 => file,
         _ => return Err(Error::MissingFile(DATABASE_FILE)),

@@ -9,6 +9,8 @@ use crate::log::{Reader, Reading};
 
 type Shared = Arc<Reader<'static, Reading>>;
 
+pub(super) type Lease = Arc<()>;
+
 #[derive(Default)]
 pub(super) struct SharedReader(Mutex<State>);
 
@@ -17,16 +19,19 @@ struct State {
     reader: Option<Shared>,
     /// Rises at the start and at the end of each write, so it is odd during one.
     phase: u64,
+    /// Each snapshot has a clone.
+    lease: Lease,
 }
 
 /// Until this is dropped, each reader is a new one.
 pub(super) struct Suspension<'s>(&'s SharedReader);
 
 impl SharedReader {
-    pub fn get_or_open(&self, open: impl FnOnce() -> Result<Shared>) -> Result<Shared> {
+    pub fn get_or_open(&self, open: impl FnOnce() -> Result<Shared>) -> Result<(Shared, Lease)> {
         let state = self.0.lock();
+        let lease = state.lease.clone();
         if let Some(reader) = &state.reader {
-            return Ok(reader.clone());
+            return Ok((reader.clone(), lease));
         }
         let phase = state.phase;
         drop(state);
@@ -35,7 +40,7 @@ impl SharedReader {
         if state.phase == phase && phase.is_multiple_of(2) {
             state.reader = Some(reader.clone());
         }
-        Ok(reader)
+        Ok((reader, lease))
     }
 
     /// Only for whoever has the writer locked.
@@ -45,9 +50,11 @@ impl SharedReader {
         state.reader = None;
         Suspension(self)
     }
+}
 
-    pub fn clear(&self) {
-        self.0.lock().reader = None;
+impl Suspension<'_> {
+    pub fn has_readers(&self) -> bool {
+        Arc::strong_count(&self.0.0.lock().lease) > 1
     }
 }
 

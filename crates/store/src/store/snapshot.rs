@@ -3,6 +3,7 @@
 use std::ops::{ControlFlow, Deref};
 use std::sync::Arc;
 
+use super::sharing::Lease;
 use crate::error::Result;
 use crate::index::{Index, full_edition};
 use crate::log::{Reader, Reading};
@@ -11,6 +12,7 @@ use crate::search::{self, Hints, Hit, Query};
 /// The history as it was at one moment.
 pub struct Snapshot<'s> {
     pub(super) reader: Arc<Reader<'s, Reading>>,
+    pub(super) _lease: Lease,
     pub(super) index: &'s Index,
 }
 

@@ -112,3 +112,18 @@ fn a_rescue_takes_no_name_for_a_copy() {
     assert_eq!(remains.blob(stale.blob).unwrap().len(), stale.size as usize);
     assert!(remains.holds(&entry.parts[0]) && !remains.holds(&stale));
 }
+
+#[test]
+fn dropping_the_caches_spares_a_reader_and_loses_nothing() {
+    let store = Store::open(Arc::new(Memory::default()), &master()).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let long = String::from_iter((0..2_000_000).map(|_| random.alphanumeric()));
+    let id = add(&store, &long).unwrap();
+    let snapshot = store.snapshot().unwrap();
+    store.drop_caches().unwrap();
+    assert!(text_of(&snapshot, &snapshot.entry(id).unwrap().unwrap()) == long);
+    drop(snapshot);
+    store.drop_caches().unwrap();
+    add(&store, "later").unwrap();
+    assert!(texts(&store) == ["later", &long] && store.verify().unwrap().is_sound());
+}
