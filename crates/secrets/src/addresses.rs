@@ -1,15 +1,11 @@
 //! The password in a URL.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-
 use crate::found::Found;
-use crate::pattern::compile;
+use crate::pattern::{Pattern, compile};
 use crate::values::is_placeholder;
 
 /// Neither part runs past a quote, and the user not past a separator, into a neighbour's mail address.
-static USER_AND_PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
+static USER_AND_PASSWORD: Pattern = Pattern::new(|| {
     let user = r#"(?:\$\{\w+\}|[^\s:/?#\[\]"'<>,;|\\()]*)"#;
     // People leave `/`, `?` and `#` unescaped in the address of a database.
     let password = r#"[^\s"/?#]+|[^\s"/?#@]+[/?#][^\s"@:]{0,64}"#;
@@ -17,8 +13,14 @@ static USER_AND_PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(crate) fn find(text: &str) -> impl Iterator<Item = Found> {
-    USER_AND_PASSWORD.captures_iter(text.as_bytes()).filter_map(|groups| {
-        let span = groups.get(1)?.range();
+    let regex = USER_AND_PASSWORD.get();
+    let mut from = 0;
+    let spans = std::iter::from_fn(move || {
+        let groups = regex.captures_at(text.as_bytes(), from)?;
+        from = groups.get(0)?.end();
+        Some(groups.get(1)?.range())
+    });
+    spans.filter_map(|span| {
         let is_image_digest = text[span.end..].starts_with("@sha256:");
         let password = &text[span.clone()];
         let is_password = !is_image_digest && !starts_with_port(password) && !is_placeholder(password);

@@ -18,6 +18,8 @@ mod shapes;
 
 mod named;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 pub use found::Found;
 pub use password::is_possible_password;
 
@@ -29,6 +31,11 @@ pub mod model {
 /// Changes with any change to this crate, so that what was masked before is masked anew.
 pub const EDITION: &str = env!("SOURCE_HASH");
 
+/// After this much text, the regexes that it called for and their caches take megabytes.
+const MUCH_TEXT: usize = 4 << 20;
+
+static BYTES_SEARCHED: AtomicUsize = AtomicUsize::new(0);
+
 /// Credentials may overlap, and come in no order, but a known shape comes before a guess at the same span.
 pub fn find(text: &str) -> impl Iterator<Item = Found> {
     find_by_shape(text).chain(named::find(text))
@@ -36,6 +43,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Found> {
 
 /// Only those that show what they are with no name beside them.
 pub fn find_by_shape(text: &str) -> impl Iterator<Item = Found> {
+    BYTES_SEARCHED.fetch_add(text.len(), Ordering::Relaxed);
     private_keys::find(text).chain(shapes::find(text)).chain(addresses::find(text))
 }
 
@@ -43,4 +51,14 @@ pub fn find_by_shape(text: &str) -> impl Iterator<Item = Found> {
 pub fn warm_up() {
     find("password = warming.up()\n").for_each(drop);
     is_possible_password("warming-the-model-up");
+}
+
+/// Where much text has been searched, it lets go of every regex. Says whether it has, and is cold.
+pub fn drop_grown_caches() -> bool {
+    let has_grown = BYTES_SEARCHED.load(Ordering::Relaxed) >= MUCH_TEXT;
+    if has_grown {
+        BYTES_SEARCHED.store(0, Ordering::Relaxed);
+        pattern::drop_all();
+    }
+    has_grown
 }

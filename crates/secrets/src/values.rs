@@ -1,11 +1,7 @@
 //! Telling a secret from what is written in its place.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-
 use crate::password::model_says_generated;
-use crate::pattern::compile;
+use crate::pattern::{Pattern, compile};
 use crate::word_list::WordList;
 
 /// A value is judged by its start, so that judging takes constant time.
@@ -69,7 +65,7 @@ pub(crate) fn is_placeholder(value: &str) -> bool {
 
 /// A variable, a template's field, or a pointer into a vault.
 fn is_reference(value: &str) -> bool {
-    static SURELY: LazyLock<Regex> = LazyLock::new(|| {
+    static SURELY: Pattern = Pattern::new(|| {
         let starts = [
             r"\\?[$#%]\{[\w. ]+(?:[}:(\[|]|$)|\$?\{\{|\$\([\w./-]+(?:[ )]|$)|<%=?(?: |$)|\[secret:",
             r"(?:op|vault|ref\+\w+)://|ENC[\[(]|\$env:|\$[A-Z_][A-Z0-9_]+(?:$|[^\w])",
@@ -77,7 +73,7 @@ fn is_reference(value: &str) -> bool {
         compile(&format!("^(?:{})", starts.join("|")))
     });
     // A generated password can have any of these forms by chance.
-    static PERHAPS: LazyLock<Regex> = LazyLock::new(|| {
+    static PERHAPS: Pattern = Pattern::new(|| {
         let wholes = [
             r"\\?\$[A-Za-z_{].*|\$\d|%\w+%|@\w+@|__\w+__|%(?:\(\w+\))?[a-z]|![a-zA-Z]+|[:@*][a-z_]+",
             r"\{.*\}|<.*>|\[.*\]|`.*|[<\[{][A-Za-z_-]*|&lt;.*",
@@ -86,8 +82,8 @@ fn is_reference(value: &str) -> bool {
     });
     let has_symbol_inside = || value.trim_start_matches(['\\', '$']).contains(['!', '#', '@', '^']);
     let is_a_word_with_a_sign = value.starts_with('$') && has_symbol_inside();
-    SURELY.is_match(value.as_bytes())
-        || (PERHAPS.is_match(value.as_bytes()) && !is_a_word_with_a_sign && !looks_generated(value))
+    SURELY.get().is_match(value.as_bytes())
+        || (PERHAPS.get().is_match(value.as_bytes()) && !is_a_word_with_a_sign && !looks_generated(value))
 }
 
 /// Stars, dots or a row of x, perhaps after a prefix.

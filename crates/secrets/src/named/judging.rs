@@ -1,11 +1,7 @@
 //! Whether a value is the secret that its name says it is.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-
 use super::names::Meaning;
-use crate::pattern::compile;
+use crate::pattern::{Pattern, compile};
 use crate::values::{has_letter_and_digit, is_long_hex, is_placeholder, looks_generated, start_of, words};
 use crate::word_list::WordList;
 
@@ -103,17 +99,17 @@ fn is_label(value: &str) -> bool {
 
 /// Where a secret is kept, or fetched from.
 fn is_location(value: &str) -> bool {
-    static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
+    static LOCATION: Pattern = Pattern::new(|| {
         compile(
             r"^(?:[~.]{0,2}/[\w./-]|[A-Za-z]:\\|\w+://|arn:|\S*\.(?:pem|key|json|txt|ya?ml|p12|crt|gpg)$)",
         )
     });
-    LOCATION.is_match(value.as_bytes())
+    LOCATION.get().is_match(value.as_bytes())
 }
 
 /// A call, a member, an element or a type.
 fn is_code(value: &str) -> bool {
-    static CODE: LazyLock<Regex> = LazyLock::new(|| {
+    static CODE: Pattern = Pattern::new(|| {
         let name = r"[A-Za-z_][\w]*";
         let member = format!(r"(?:\??\.|->|::){name}");
         let forms = [
@@ -124,5 +120,5 @@ fn is_code(value: &str) -> bool {
         ];
         compile(&format!("^[&*!@-]?(?:{})", forms.join("|")))
     });
-    CODE.is_match(value.as_bytes())
+    CODE.get().is_match(value.as_bytes())
 }

@@ -1,11 +1,8 @@
 //! What a name says of the value that it names.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::bytes::Regex;
-
-use crate::pattern::compile;
+use crate::pattern::{Pattern, compile};
 use crate::values::words;
 use crate::word_list::WordList;
 
@@ -119,13 +116,13 @@ pub(super) fn is_in_capitals(name: &str) -> bool {
 
 /// The next name from `from` on that could mean something.
 pub(super) fn next_name(text: &str, from: usize) -> Option<Range<usize>> {
-    static ANY_STEM: LazyLock<Regex> = LazyLock::new(|| {
+    static ANY_STEM: Pattern = Pattern::new(|| {
         // Three spellings of each are few enough for a vectorised search. All spellings are not.
         let spellings =
             |stem: &str| format!("{stem}|{}|{}{}", stem.to_uppercase(), stem[..1].to_uppercase(), &stem[1..]);
         compile(&STEMS.map(spellings).join("|"))
     });
-    let stem = ANY_STEM.find_at(text.as_bytes(), from)?;
+    let stem = ANY_STEM.get().find_at(text.as_bytes(), from)?;
     let is_in_name = |character: char| character.is_ascii_alphanumeric() || "_-.".contains(character);
     let start = from + text[from..stem.start()].trim_end_matches(is_in_name).len();
     let end = text.len() - text[stem.end()..].trim_start_matches(is_in_name).len();

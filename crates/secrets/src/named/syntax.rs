@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::names::is_in_capitals;
-use crate::pattern::compile;
+use crate::pattern::{Pattern, compile};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Link {
@@ -73,9 +73,9 @@ pub(super) fn quoted(rest: &str) -> Option<Range<usize>> {
 
 /// The length of the word that an `Authorization` header has before its credential.
 pub(super) fn scheme_length(value: &str) -> usize {
-    static SCHEME: LazyLock<Regex> =
-        LazyLock::new(|| compile("^(?i:bearer|basic|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm) "));
-    SCHEME.find(value.as_bytes()).map_or(0, |scheme| scheme.end())
+    static SCHEME: Pattern =
+        Pattern::new(|| compile("^(?i:bearer|basic|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm) "));
+    SCHEME.get().find(value.as_bytes()).map_or(0, |scheme| scheme.end())
 }
 
 /// The characters that end a bare value beside space. They depend on what the name is a part of.

@@ -1,10 +1,6 @@
 //! Forms that settle the matter. A hash is as random as a password, so no model could tell them apart.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-
-use crate::pattern::compile;
+use crate::pattern::{Pattern, compile};
 
 /// Each with a sample.
 const OTHER_THINGS: &[(&str, &str)] = &[
@@ -34,11 +30,11 @@ const OTHER_THINGS: &[(&str, &str)] = &[
 ];
 
 pub(super) fn is_something_else(word: &str) -> bool {
-    static ANY: LazyLock<Regex> = LazyLock::new(|| {
+    static ANY: Pattern = Pattern::new(|| {
         let forms = Vec::from_iter(OTHER_THINGS.iter().map(|(form, _)| *form));
         compile(&format!("^(?:{})$", forms.join("|")))
     });
-    ANY.is_match(word.as_bytes()) || is_joined_words(word)
+    ANY.get().is_match(word.as_bytes()) || is_joined_words(word)
 }
 
 /// Four groups of four small letters are left to the model, since Apple's app-specific passwords are so.

@@ -1,49 +1,74 @@
 //! One pass for the clues, and then one for each shape that could be there.
 
 use std::collections::BTreeSet;
-use std::iter;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
+use std::{array, iter};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::Anchored;
+use aho_corasick::automaton::Automaton;
+use aho_corasick::dfa::DFA;
 use regex::bytes::Regex;
 
 use super::shape::{Form, Shape};
 use super::surroundings::SURROUNDINGS;
 use super::tokens::TOKENS;
 use crate::found::Found;
+use crate::pattern::Slot;
+
+/// Each step of the automaton waits for the one before, so it walks this many parts of a text at once.
+const LANES: usize = 4;
 
 struct Catalogue {
-    clues: AhoCorasick,
+    clues: DFA,
     /// For each clue, the place of its shape.
     places: Vec<usize>,
     /// Most patterns are never needed, so each is compiled when its clue is first seen.
-    shapes: Vec<(&'static Shape, OnceLock<Regex>)>,
+    shapes: Vec<(&'static Shape, Slot)>,
 }
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    let shapes = Vec::from_iter(TOKENS.iter().chain(SURROUNDINGS).map(|shape| (shape, OnceLock::new())));
+    let shapes = Vec::from_iter(TOKENS.iter().chain(SURROUNDINGS).map(|shape| (shape, Slot::default())));
     let (mut clues, mut places) = (Vec::new(), Vec::new());
     for (place, (shape, _)) in shapes.iter().enumerate() {
         clues.extend(shape.clues.split(' '));
         places.resize(clues.len(), place);
     }
     // The DFA takes a megabyte more than the default automaton, and a quarter of its time.
-    let clues =
-        AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(clues).expect("the clues are few");
+    let clues = DFA::builder().prefilter(false).build(clues).expect("the clues are few");
     Catalogue { clues, places, shapes }
 });
 
 pub(crate) fn find(text: &str) -> impl Iterator<Item = Found> {
-    let Catalogue { clues, places, shapes } = &*CATALOGUE;
-    let mut possible = BTreeSet::new();
-    possible.extend(clues.find_overlapping_iter(text).map(|clue| places[clue.pattern()]));
-    possible.into_iter().flat_map(move |place| {
-        let (shape, regex) = &shapes[place];
-        find_shape(text, shape, regex.get_or_init(|| shape.compile()))
+    possible_shapes(text.as_bytes()).into_iter().flat_map(move |place| {
+        let (shape, regex) = &CATALOGUE.shapes[place];
+        find_shape(text, shape, regex.get_or_compile(|| shape.compile()))
     })
 }
 
-fn find_shape(text: &str, shape: &Shape, regex: &Regex) -> impl Iterator<Item = Found> {
+/// The places of the shapes that have a clue in the text.
+fn possible_shapes(text: &[u8]) -> BTreeSet<usize> {
+    let Catalogue { clues, places, .. } = &*CATALOGUE;
+    // The lanes overlap by more than any clue.
+    let stride = text.len().div_ceil(LANES);
+    let length = text.len().min(stride + clues.max_pattern_len());
+    let lanes: [&[u8]; LANES] =
+        array::from_fn(|lane| &text[(lane * stride).min(text.len() - length)..][..length]);
+    let mut states = [clues.start_state(Anchored::No).expect("it is built unanchored"); LANES];
+    let mut possible = BTreeSet::new();
+    for at in 0..length {
+        for (state, lane) in states.iter_mut().zip(lanes) {
+            *state = clues.next_state(Anchored::No, *state, lane[at]);
+            if clues.is_match(*state) {
+                let ending_here =
+                    (0..clues.match_len(*state)).map(|index| clues.match_pattern(*state, index));
+                possible.extend(ending_here.map(|clue| places[clue]));
+            }
+        }
+    }
+    possible
+}
+
+fn find_shape(text: &str, shape: &Shape, regex: Arc<Regex>) -> impl Iterator<Item = Found> {
     let mut from = 0;
     let spans = iter::from_fn(move || {
         let whole = regex.find_at(text.as_bytes(), from)?;
@@ -84,6 +109,21 @@ mod tests {
             },
         );
         (filled.into_owned(), last)
+    }
+
+    #[test]
+    fn a_clue_is_seen_wherever_it_stands() {
+        let (place, clue) = (CATALOGUE.shapes.iter().enumerate())
+            .flat_map(|(place, (shape, _))| shape.clues.split(' ').map(move |clue| (place, clue)))
+            .max_by_key(|(_, clue)| clue.len())
+            .unwrap();
+        for filling in [0, 1, 2, 3, 57, 200, 201, 202, 203] {
+            for before in 0..=filling {
+                let text = format!("{}{clue}{}", " ".repeat(before), " ".repeat(filling - before));
+                assert!(possible_shapes(text.as_bytes()).contains(&place), "{before} of {filling}");
+            }
+        }
+        assert!(possible_shapes(b"").is_empty());
     }
 
     #[test]

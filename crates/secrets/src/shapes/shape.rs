@@ -1,11 +1,10 @@
 //! One kind of credential, and what a match of it must pass.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::pattern::compile;
+use crate::pattern::{Pattern, compile};
 use crate::values::{is_blanked, is_long_hex, is_placeholder, looks_generated, start_of};
 
 pub(super) struct Shape {
@@ -85,10 +84,10 @@ fn is_unmistakable(prefix: &str) -> bool {
 
 /// An escape such as `\n`, `%20` or a terminal's colour ends in a letter or digit, and is still a gap.
 fn starts_a_word(before: &[u8]) -> bool {
-    static ESCAPE: LazyLock<Regex> =
-        LazyLock::new(|| compile(r"(?:\\[a-z]|(?:\\u00|\\x|%|=)[[:xdigit:]]{2}|\[[0-9;]*m)$"));
+    static ESCAPE: Pattern =
+        Pattern::new(|| compile(r"(?:\\[a-z]|(?:\\u00|\\x|%|=)[[:xdigit:]]{2}|\[[0-9;]*m)$"));
     let is_after_word = before.last().is_some_and(u8::is_ascii_alphanumeric);
-    !is_after_word || ESCAPE.is_match(&before[before.len().saturating_sub(16)..])
+    !is_after_word || ESCAPE.get().is_match(&before[before.len().saturating_sub(16)..])
 }
 
 /// As in `sk-proj-your-key-goes-here`, and in a name that only starts like a token.

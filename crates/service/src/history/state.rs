@@ -178,6 +178,7 @@ impl History {
     }
 
     pub fn drop_caches(&self) {
+        self.policy().drop_caches();
         self.recent.clear();
         if let Err(error) = self.store.drop_caches() {
             tracing::warn!("the history did not open again, and the next use tries anew: {error}");

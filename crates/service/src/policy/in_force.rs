@@ -46,6 +46,13 @@ impl Policy {
     pub fn warm_up(&self) {
         cliplog_secrets::warm_up();
     }
+
+    /// Gives back what finding credentials has cached, and is then ready again.
+    pub fn drop_caches(&self) {
+        if cliplog_secrets::drop_grown_caches() {
+            self.warm_up();
+        }
+    }
 }
 
 fn credentials_of(config: &Config) -> Arc<Credentials> {

@@ -97,12 +97,16 @@ fn index_backlog(history: &History) -> Result<bool> {
                 }
             }
         });
-        // The other thread must be told to end, whatever happens here.
-        let outcome = without_panic(|| {
-            let has_built = step()?;
-            while has_built && step()? {}
-            Ok(has_built)
+        // A thread that lives on would keep freed blocks from all over what a build took.
+        let building = scope.spawn(|| {
+            without_panic(|| {
+                let has_built = step()?;
+                while has_built && step()? {}
+                Ok(has_built)
+            })
         });
+        // The other thread must be told to end, whatever happens there.
+        let outcome = building.join().unwrap_or(Ok(false));
         is_done.store(true, Ordering::Relaxed);
         outcome
     })
