@@ -1,5 +1,6 @@
 //! Recording, reading and starting, each beside a peer on the same X server.
 
+use std::collections::HashSet;
 use std::process::Stdio;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -8,6 +9,7 @@ use cliplog_testbed::{Mcp, Process, Screen, eventually, offer, output_of};
 use serde_json::json;
 
 use crate::measure::{Spread, time, unstarted};
+use crate::ringboard::Ringboard;
 
 const COPIES: u32 = 1000;
 
@@ -22,7 +24,35 @@ pub fn burst(screen: &Screen, copies: u32, gap: Duration) {
     sleep(Duration::from_secs(2));
 }
 
+fn beside_ringboard() {
+    let gap = Duration::from_millis(1);
+    let kept = |texts: Vec<String>| {
+        HashSet::<String>::from_iter(texts.into_iter().filter(|text| text.starts_with("copy number"))).len()
+    };
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for _ in 0..5 {
+        let screen = Screen::x11();
+        let cliplog = unstarted().on(&screen).started();
+        burst(&screen, COPIES, gap);
+        ours.push(kept(cliplog.search(&["-n", "2000"])));
+        drop(cliplog);
+
+        let screen = Screen::x11();
+        let ringboard = Ringboard::start(Some(&screen));
+        let _watcher = ringboard.watch();
+        let application = screen.application();
+        eventually("Ringboard records a slow copy", || {
+            application.copy([offer("UTF8_STRING", "a first copy")]);
+            !ringboard.texts().is_empty()
+        });
+        burst(&screen, COPIES, gap);
+        theirs.push(kept(ringboard.texts()));
+    }
+    println!("of {COPIES} copies 1 ms apart, cliplog keeps {ours:?}; Ringboard {theirs:?}");
+}
+
 pub fn rate() {
+    beside_ringboard();
     let gap = Duration::from_millis(5);
     for triggers in [0, 100] {
         let screen = Screen::x11();

@@ -11,9 +11,17 @@ mod load;
 #[cfg(target_os = "linux")]
 mod masking;
 #[cfg(target_os = "linux")]
+mod meaning;
+#[cfg(target_os = "linux")]
 mod measure;
 #[cfg(target_os = "linux")]
+mod real;
+#[cfg(target_os = "linux")]
+mod real_text;
+#[cfg(target_os = "linux")]
 mod repeats;
+#[cfg(target_os = "linux")]
+mod ringboard;
 #[cfg(target_os = "linux")]
 mod scale;
 #[cfg(target_os = "linux")]
@@ -28,13 +36,16 @@ mod window;
 #[cfg(target_os = "linux")]
 fn main() {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let parts: [(&str, fn()); 13] = [
+    let parts: [(&str, fn()); 16] = [
         ("capture", capture::rate),
         ("read", capture::read),
         ("start", capture::start),
         ("masking", masking::run),
         ("large", large::run),
         ("repeats", repeats::run),
+        ("real", real::run),
+        ("quality", meaning::quality),
+        ("meaning", meaning::speed),
         ("100k", || scale::run(100_000)),
         ("1m", || scale::run(1_000_000)),
         ("hotkey", window::hotkey),

@@ -8,7 +8,7 @@ use cliplog_testbed::{Cliplog, Process};
 use serde_json::json;
 
 use crate::corpus::Corpus;
-use crate::measure::{Spread, mebibytes, time, unstarted};
+use crate::measure::{Spread, mebibytes, mebibytes_of, time, unstarted};
 use crate::search::{self, Fts5};
 
 /// Returns the milliseconds from the start of the import until the index is whole.
@@ -19,12 +19,24 @@ pub fn fill(cliplog: &Cliplog, texts: &[String]) -> f64 {
     time(|| (cliplog.run(&["import", path.to_str().unwrap()]), cliplog.await_index()))
 }
 
+/// Returns their bytes.
+pub fn describe(texts: &[String]) -> usize {
+    let mut sizes = Vec::from_iter(texts.iter().map(String::len));
+    sizes.sort_unstable();
+    let bytes: usize = sizes.iter().sum();
+    println!(
+        "{} entries, {:.0} MB, median {} bytes",
+        texts.len(),
+        bytes as f64 / 1e6,
+        sizes[texts.len() / 2]
+    );
+    bytes
+}
+
 pub fn run(count: usize) {
     let mut corpus = Corpus::new();
     let texts = corpus.entries(count);
-    let mut sizes = Vec::from_iter(texts.iter().map(String::len));
-    let (raw, median) = (sizes.iter().sum::<usize>() as f64, *sizes.select_nth_unstable(count / 2).1);
-    println!("{count} entries, {:.0} MB, median {median} bytes", raw / 1e6);
+    let raw = describe(&texts) as f64;
 
     let (cliplog, mut peer) = (unstarted().in_memory().started(), None);
     let (ours, peak) = (fill(&cliplog, &texts) / 1e3, mebibytes(&cliplog, "VmHWM"));
@@ -46,8 +58,11 @@ pub fn run(count: usize) {
     cliplog.run(&["start"]);
     cliplog.copy("a first copy");
     cliplog.search(&["an absent text"]);
-    std::thread::sleep(Duration::from_secs(3));
-    println!("idle after a copy and a search: {:.1} MiB resident", mebibytes(&cliplog, "VmRSS"));
+    let pid = cliplog.pid();
+    std::thread::sleep(Duration::from_secs(5));
+    let [private, resident] = ["RssAnon", "VmRSS"].map(|figure| mebibytes_of(pid, figure));
+    println!("idle after a copy and a search: {private:.1} MiB private, {resident:.1} resident");
+    println!("the first search after that: {:.1} ms", time(|| cliplog.search(&["an absent text"])));
     pick(&cliplog, &corpus);
     filter(&cliplog);
 

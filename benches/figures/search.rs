@@ -24,11 +24,11 @@ impl Fts5 {
         Self(database)
     }
 
-    fn search(&self, query: &str) -> Vec<u64> {
+    pub fn search(&self, query: &str) -> Vec<u64> {
         // Its index cannot answer under three characters.
         let (condition, argument) = match query.chars().count() {
             ..3 => ("instr(lower(text), ?)", query.to_lowercase()),
-            _ => ("clips MATCH ?", format!("\"{query}\"")),
+            _ => ("clips MATCH ?", format!("\"{}\"", query.replace('"', "\"\""))),
         };
         let sql = format!(
             "SELECT rowid, substr(text, 1, 800) FROM clips WHERE {condition} ORDER BY rowid DESC LIMIT 20"
