@@ -49,10 +49,18 @@ impl Probe {
     /// The cosine of the angle to the vector that has these bytes.
     pub fn similarity(&self, vector: &[u8]) -> f32 {
         let (scale, numbers) = split(vector);
-        let product = |(&ours, theirs): (&i16, &u8)| i32::from(ours) * i32::from(theirs.cast_signed());
-        let sum: i32 = self.numbers.iter().zip(numbers).map(product).sum();
+        // Runs of a fixed length compile to vector instructions that are twice as fast.
+        let (our_runs, our_rest) = self.numbers.as_chunks::<32>();
+        let (their_runs, their_rest) = numbers.as_chunks::<32>();
+        let runs: i32 = our_runs.iter().zip(their_runs).map(|(ours, theirs)| dot(ours, theirs)).sum();
+        let sum = runs + dot(our_rest, their_rest);
         sum as f32 * self.scale * scale
     }
+}
+
+#[inline]
+fn dot(ours: &[i16], theirs: &[u8]) -> i32 {
+    ours.iter().zip(theirs).map(|(&ours, theirs)| i32::from(ours) * i32::from(theirs.cast_signed())).sum()
 }
 
 fn split(bytes: &[u8]) -> (f32, &[u8]) {
@@ -69,7 +77,7 @@ mod tests {
         let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
         for _ in 0..200 {
             let (size, pull) = (10f32.powi(random.i32(-6..6)), random.f32() * 4.0 - 2.0);
-            let one = Vec::from_iter((0..384).map(|_| (random.f32() - 0.5) * size));
+            let one = Vec::from_iter((0..400).map(|_| (random.f32() - 0.5) * size));
             let other = Vec::from_iter(one.iter().map(|number| number / size * pull + random.f32() - 0.5));
             let cosine = dot(&one, &other) / dot(&one, &one).sqrt() / dot(&other, &other).sqrt();
             let similarity = Vector::of(&one).probe().similarity(Vector::of(&other).as_bytes());

@@ -29,7 +29,7 @@ pub(crate) struct Segment {
     /// The texts of the long documents, each piece with its document.
     pieces: Vec<(DocId, Segment)>,
     /// What [`Self::in_place`] last gave, with the stale weight that the segment had then.
-    in_place: Mutex<Option<(u64, Arc<Docs>)>>,
+    in_place: Mutex<Option<(u64, Arc<[Placed]>)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ impl Doc<'_> {
     }
 
     pub fn is_for(self, audience: Audience) -> bool {
-        [audience_code(None), audience_code(Some(audience))].contains(&self.column(4))
+        is_code_for(self.column(4), audience)
     }
 
     pub fn length(self) -> usize {
@@ -75,6 +75,23 @@ impl Doc<'_> {
     pub fn is_among(self, docs: &Docs) -> bool {
         docs.0.get(self.id as usize) == Some(&true)
     }
+}
+
+/// A document with the columns that a search by meaning needs of all, and that are slow to decode.
+pub(crate) struct Placed {
+    pub id: DocId,
+    pub position: Position,
+    audience: u8,
+}
+
+impl Placed {
+    pub fn is_for(&self, audience: Audience) -> bool {
+        is_code_for(self.audience.into(), audience)
+    }
+}
+
+fn is_code_for(code: u64, audience: Audience) -> bool {
+    [audience_code(None), audience_code(Some(audience))].contains(&code)
 }
 
 /// Some of a segment's documents.
@@ -122,24 +139,25 @@ impl Segment {
         Doc { segment: self, id }
     }
 
-    pub fn docs(&self) -> impl Iterator<Item = Doc<'_>> {
+    pub fn docs(&self) -> impl ExactSizeIterator<Item = Doc<'_>> {
         (0..self.reader.max_doc()).map(|id| self.doc(id))
     }
 
     /// The documents whose entries have not been copied again since.
-    pub fn in_place(&self, record: &SegmentRecord, log: &Reader<Reading>) -> Result<Arc<Docs>> {
+    pub fn in_place(&self, record: &SegmentRecord, log: &Reader<Reading>) -> Result<Arc<[Placed]>> {
         let mut known = self.in_place.lock();
         if let Some((_, docs)) = known.as_ref().filter(|(weight, _)| *weight == record.stale_weight) {
             return Ok(docs.clone());
         }
         let positions = log.positions(record.range())?.rev().collect::<Result<Vec<_>>>()?;
         let mut positions = positions.into_iter().peekable();
-        let is_in_place = |doc: Doc| {
+        let if_in_place = |doc: Doc| {
             let position = doc.position();
             while positions.next_if(|next| *next > position).is_some() {}
-            positions.peek() == Some(&position)
+            let placed = Placed { id: doc.id, position, audience: doc.column(4) as u8 };
+            (positions.peek() == Some(&position)).then_some(placed)
         };
-        let docs = Arc::new(Docs(self.docs().map(is_in_place).collect()));
+        let docs = Arc::<[Placed]>::from_iter(self.docs().filter_map(if_in_place));
         *known = Some((record.stale_weight, docs.clone()));
         Ok(docs)
     }

@@ -42,7 +42,8 @@ pub(super) fn rank_all(filters: &mut Filters, index: &Index, meaning: &Meaning) 
         tallying.add(index, stretch)?;
     }
     let rank = |(position, score)| Rank { with_typos: false, score, position };
-    let mut ranks = Vec::from_iter(tallying.tally.scores().map(rank));
+    let mut ranks = Vec::with_capacity(tallying.tally.rows.len());
+    ranks.extend(tallying.tally.scores().map(rank));
     if let Some(after) = query.after {
         // A copy made since the page before has moved every score a little.
         let after = ranks.iter().copied().find(|rank| rank.position == after.position).unwrap_or(after);
@@ -84,16 +85,18 @@ impl Tallying<'_, '_> {
 
     fn add_indexed(&mut self, record: &SegmentRecord, segment: &Segment) -> Result<()> {
         let has_hits = self.filters.enter(segment)?;
-        let in_place = segment.in_place(record, self.filters.log)?;
-        let mut row_of_doc = Vec::new();
-        for doc in segment.docs() {
-            let position = doc.position();
-            let is_seen = doc.is_for(self.filters.query.audience) && !self.unseen.contains(&position.id);
-            let counts = is_seen && doc.is_among(&in_place);
-            row_of_doc.push(counts.then_some(self.tally.rows.len()));
-            if counts {
-                let may_be_hit = has_hits && self.is_wanted(position) && self.filters.pass(doc);
-                self.tally.rows.push(Row { position, similarity: None, may_be_hit });
+        let (audience, has_filters) = (self.filters.query.audience, self.filters.are_set());
+        let mut row_of_doc = vec![None; segment.docs().len()];
+        for doc in segment.in_place(record, self.filters.log)?.iter() {
+            let position = doc.position;
+            if doc.is_for(audience) && !self.unseen.contains(&position.id) {
+                let passes = !has_filters || (has_hits && self.filters.pass(segment.doc(doc.id)));
+                row_of_doc[doc.id as usize] = Some(self.tally.rows.len());
+                self.tally.rows.push(Row {
+                    position,
+                    similarity: None,
+                    may_be_hit: passes && self.is_wanted(position),
+                });
             }
         }
         for (place, stem) in self.meaning.stems.iter().enumerate() {
