@@ -1,7 +1,7 @@
 //! `cliplog model`.
 
 use std::io::{self, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use bytesize::ByteSize;
@@ -32,7 +32,7 @@ pub fn run(command: Model) -> Result<()> {
 }
 
 /// The program that the daemon runs for a model.
-pub fn program() -> Option<std::path::PathBuf> {
+pub fn program() -> Option<PathBuf> {
     std::env::current_exe().ok()
 }
 
@@ -59,14 +59,15 @@ fn install(wanted: &Path) -> Result<()> {
         }
     };
     print(format_args!("Installed {}.", one_line(&name)))?;
-    Ok(match daemon_status() {
+    match daemon_status() {
         None => print("The daemon uses it from its next start.")?,
         Some(OwnerStatus { embedding_pending: 0, .. }) => {}
         Some(OwnerStatus { embedding_pending, .. }) => {
             let count = plural(embedding_pending as usize, "entry is", "entries are");
-            print(format_args!("{count} being embedded, newest first; `cliplog status` shows how far."))?
+            print(format_args!("{count} being embedded, newest first; `cliplog status` shows how far."))?;
         }
-    })
+    }
+    Ok(())
 }
 
 fn download(model: &Offered, folders: &Folders) -> Result<String> {
