@@ -15,7 +15,7 @@ static HANDLES: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 static RESTS: AtomicU64 = AtomicU64::new(1);
 
 thread_local! {
-    static NOTED_AFTER_REST: Cell<u64> = const { Cell::new(0) };
+    static NOTED_AFTER_REST: Cell<u64> = Cell::default();
 }
 
 /// glibc raises its thresholds to the largest block that was freed, and every thread's arena then keeps
