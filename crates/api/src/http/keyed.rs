@@ -70,6 +70,7 @@ impl KeyedListener {
         };
         let _runtime = self.runtime.enter();
         let prepare = |socket: TcpListener| {
+            connections::keep_from_children(&socket);
             socket.set_nonblocking(true)?;
             Ok((socket.local_addr()?.port(), tokio::net::TcpListener::from_std(socket.try_clone()?)?, socket))
         };
