@@ -20,7 +20,7 @@ const FOLDER_HOLDS: &str = "a model's folder holds config.json, 1_Pooling/config
 
 pub fn run(command: Model) -> Result<()> {
     match command {
-        Model::Install { model } => install(model.as_deref().unwrap_or(Path::new(OFFERED[0].name))),
+        Model::Install { model } => install(model.as_deref()),
         Model::Remove => remove(),
         Model::Serve { folder, background } => {
             if background {
@@ -42,21 +42,11 @@ fn yield_priority() {
     let _ = rustix::process::nice(10);
 }
 
-fn install(wanted: &Path) -> Result<()> {
+fn install(wanted: Option<&Path>) -> Result<()> {
     let folders = Folders::find()?;
-    let is_named = |model: &&Offered| {
-        let short = model.repository.rsplit('/').next().unwrap_or_default();
-        [model.name, model.repository].iter().any(|name| wanted.as_os_str().eq_ignore_ascii_case(name))
-            || (wanted.as_os_str().eq_ignore_ascii_case(short) && !wanted.is_dir())
-    };
-    let name = match OFFERED.iter().find(is_named) {
-        Some(model) if !wanted.join("config.json").exists() => download(model, &folders)?,
-        _ if wanted.is_dir() => cliplog_meaning::install(&Source::Folder(wanted), &folders)
-            .map_err(|error| anyhow!("{error}; nothing was changed, and {FOLDER_HOLDS}"))?,
-        _ => {
-            let names = OFFERED.map(|model| model.name).join(", ");
-            bail!("{} is neither a folder nor one of the models on offer: {names}", wanted.display())
-        }
+    let name = match wanted {
+        Some(wanted) => install_name_or_folder(wanted, &folders)?,
+        None => download(&OFFERED[0], &folders)?,
     };
     print(format_args!("Installed {}.", one_line(&name)))?;
     match daemon_status() {
@@ -68,6 +58,23 @@ fn install(wanted: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn install_name_or_folder(wanted: &Path, folders: &Folders) -> Result<String> {
+    let is_named = |model: &&Offered| {
+        let short = model.repository.rsplit('/').next().unwrap_or_default();
+        [model.name, model.repository].iter().any(|name| wanted.as_os_str().eq_ignore_ascii_case(name))
+            || (wanted.as_os_str().eq_ignore_ascii_case(short) && !wanted.is_dir())
+    };
+    match OFFERED.iter().find(is_named) {
+        Some(model) if !wanted.join("config.json").exists() => download(model, folders),
+        _ if wanted.is_dir() => cliplog_meaning::install(&Source::Folder(wanted), folders)
+            .map_err(|error| anyhow!("{error}; nothing was changed, and {FOLDER_HOLDS}")),
+        _ => {
+            let names = OFFERED.map(|model| model.name).join(", ");
+            bail!("{} is neither a folder nor one of the models on offer: {names}", wanted.display())
+        }
+    }
 }
 
 fn download(model: &Offered, folders: &Folders) -> Result<String> {

@@ -51,17 +51,31 @@ pub fn install(source: &Source, folders: &Folders) -> Result<String> {
     let target = folders.model();
     let staging = target.with_extension("partial");
     remove_folder(&staging)?;
-    let staged = stage(source, &staging);
-    let name = staged.inspect_err(|_| drop(remove_folder(&staging)))?;
-    remove_folder(&target)?;
-    fs::rename(&staging, &target).map_err(Error::at(target))?;
-    Ok(name)
+    let installed = stage(source, &staging).and_then(|name| swap_in(&staging, &target).map(|()| name));
+    installed.inspect_err(|_| drop(remove_folder(&staging)))
+}
+
+/// The old model is deleted last, since a deletion that fails half way cannot be undone.
+fn swap_in(staging: &Path, target: &Path) -> Result<()> {
+    let old = target.with_extension("old");
+    remove_folder(&old)?;
+    if target.exists() {
+        fs::rename(target, &old).map_err(Error::at(target))?;
+    }
+    if let Err(error) = fs::rename(staging, target) {
+        drop(fs::rename(&old, target));
+        return Err(Error::at(target)(error));
+    }
+    drop(remove_folder(&old));
+    Ok(())
 }
 
 /// Says whether there was one.
 pub fn remove(folders: &Folders) -> Result<bool> {
     let _turn = lock(folders)?;
-    remove_folder(&folders.model().with_extension("partial"))?;
+    for leftover in ["partial", "old"] {
+        remove_folder(&folders.model().with_extension(leftover))?;
+    }
     remove_folder(&folders.model())
 }
 
@@ -113,4 +127,18 @@ fn lock(folders: &Folders) -> Result<File> {
     let lock = Folders::private_file().open(&path).map_err(Error::at(path))?;
     lock.try_lock().or(Err(Error::Busy))?;
     Ok(lock)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_swap_that_fails_leaves_the_model_before() {
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("model");
+        write(&target.join("weights"), b"before").unwrap();
+        assert!(swap_in(&folder.path().join("gone"), &target).is_err());
+        assert_eq!(fs::read(target.join("weights")).unwrap(), b"before");
+    }
 }
