@@ -99,8 +99,9 @@ impl Described {
         let vectors = Vec::from_iter(self.texts.iter().map(&mut embed));
         self.report("MiniLM alone", |at| {
             let probe = embed(&self.descriptions[at]).probe();
-            let mut found =
-                Vec::from_iter(vectors.iter().map(|vector| probe.similarity(vector.as_bytes())).enumerate());
+            let mut found = Vec::from_iter(
+                vectors.iter().map(|vector| probe.similarity(vector.as_bytes()).unwrap()).enumerate(),
+            );
             found.sort_by(|a, b| b.1.total_cmp(&a.1));
             found.iter().take(10).map(|&(place, _)| place).collect()
         });

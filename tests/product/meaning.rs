@@ -1,5 +1,9 @@
 //! Search by meaning, by words alone and with a model.
 
+use std::io::{ErrorKind, Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
 use crate::common::*;
 use crate::toy_model;
 
@@ -88,13 +92,35 @@ fn a_wait_ends_with_a_copy_that_shares_no_word() {
 }
 
 #[test]
+fn the_models_process_holds_no_connection_and_no_port_open() {
+    let cliplog = with_texts(in_memory(), &["a hound"]);
+    let http = cliplog.api();
+    let connect = || TcpStream::connect(http.url.replace("http://", ""));
+    let key = http.headers["x-api-key"].to_str().unwrap();
+    let mut stream = connect().unwrap();
+    write!(stream, "GET /v1/events HTTP/1.1\r\nhost: localhost\r\nx-api-key: {key}\r\n\r\n").unwrap();
+    stream.read_exact(&mut [0]).unwrap();
+    toy_model::install(&cliplog, 1);
+    assert_eq!(best(&cliplog, "hound"), "a hound");
+
+    cliplog.run(&["api", "disable"]);
+    stream.set_read_timeout(Some(Duration::from_secs(10))).unwrap();
+    let ending = stream.read_to_end(&mut Vec::new()).map_err(|error| error.kind());
+    assert!(matches!(ending, Ok(_) | Err(ErrorKind::ConnectionReset)), "{ending:?}");
+    eventually("the port is closed", || connect().is_err());
+}
+
+#[test]
 fn a_text_on_which_the_model_fails_stops_no_other() {
-    let cliplog = with_texts(in_memory(), &["automobile", "hound"]);
+    let cliplog = with_texts(in_memory(), &["automobile", "hound", "hound zebra"]);
     let folder = toy_model::make(&cliplog, 1);
     toy_model::spoil_hound(&folder);
     cliplog.run(&["model", "install", folder.to_str().unwrap()]);
     cliplog.await_vectors();
     assert_eq!([best(&cliplog, "car"), best(&cliplog, "hound")], ["automobile", "hound"]);
+    assert_eq!(cliplog.search(&["--meaning", "hound"]), ["hound", "hound zebra"], "by its words alone");
+    let by_vector = cliplog.search(&["--meaning", "car"]);
+    assert!(!by_vector.iter().any(|text| text.contains("hound")), "{by_vector:?}");
 }
 
 #[test]
@@ -154,7 +180,7 @@ fn the_model_runs_apart_and_its_end_costs_nothing() {
     cliplog.copy("invoice");
     cliplog.await_vectors();
     assert_eq!(best(&cliplog, "bill"), "invoice");
-    eventually_within(std::time::Duration::from_secs(90), "they end when idle", || children().is_empty());
+    eventually_within(Duration::from_secs(90), "they end when idle", || children().is_empty());
 
     assert_eq!(best(&cliplog, "car"), "automobile");
     let child = children()[0];
@@ -186,6 +212,26 @@ const IN_ENGLISH: [&str; 6] = [
 #[ignore = "downloads a model"]
 fn the_default_model_finds_commands_by_what_they_do() {
     finds_with_real_model(&[], IN_ENGLISH);
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "downloads a model"]
+fn an_edit_does_not_wait_for_the_backlog() {
+    let backlog = Vec::from_iter((0..5000).map(|number| format!("{number} {}", "a note ".repeat(5))));
+    let cliplog = unstarted().in_memory().online().started();
+    cliplog.feed(&["import", "-"], lines(backlog.iter().map(|text| json!({"text": text}))));
+    let id = cliplog.copy("a draft").to_string();
+    let pending = || cliplog.status()["embeddingPending"].as_u64().unwrap();
+    cliplog.run(&["model", "install", "minilm"]);
+    // On busy cores, the background gets little time.
+    let patience = Duration::from_secs(180);
+    eventually_within(patience, "it has begun", || pending() < 5000);
+
+    cliplog.run(&["edit", &id, "--text", COMMANDS[5]]);
+    let is_found = || best(&cliplog, "terminate the web browser") == COMMANDS[5];
+    eventually_within(patience, "it is embedded anew", is_found);
+    assert!(pending() > 0);
 }
 
 #[cfg(unix)]

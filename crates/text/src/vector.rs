@@ -46,15 +46,15 @@ impl Vector {
 }
 
 impl Probe {
-    /// The cosine of the angle to the vector that has these bytes.
-    pub fn similarity(&self, vector: &[u8]) -> f32 {
+    /// The cosine of the angle to the vector that has these bytes. `None` where that is blank.
+    pub fn similarity(&self, vector: &[u8]) -> Option<f32> {
         let (scale, numbers) = split(vector);
         // Runs of a fixed length compile to vector instructions that are twice as fast.
         let (our_runs, our_rest) = self.numbers.as_chunks::<32>();
         let (their_runs, their_rest) = numbers.as_chunks::<32>();
         let runs: i32 = our_runs.iter().zip(their_runs).map(|(ours, theirs)| dot(ours, theirs)).sum();
         let sum = runs + dot(our_rest, their_rest);
-        sum as f32 * self.scale * scale
+        (scale > 0.0).then_some(sum as f32 * self.scale * scale)
     }
 }
 
@@ -80,10 +80,11 @@ mod tests {
             let one = Vec::from_iter((0..400).map(|_| (random.f32() - 0.5) * size));
             let other = Vec::from_iter(one.iter().map(|number| number / size * pull + random.f32() - 0.5));
             let cosine = dot(&one, &other) / dot(&one, &one).sqrt() / dot(&other, &other).sqrt();
-            let similarity = Vector::of(&one).probe().similarity(Vector::of(&other).as_bytes());
+            let similarity = Vector::of(&one).probe().similarity(Vector::of(&other).as_bytes()).unwrap();
             assert!((similarity - cosine).abs() < 0.003, "{similarity} {cosine}");
         }
         let nothing = Vector::of(&[0.0; 4]);
-        assert_eq!(nothing.probe().similarity(nothing.as_bytes()), 0.0);
+        assert_eq!(nothing.probe().similarity(nothing.as_bytes()), Some(0.0));
+        assert_eq!(nothing.probe().similarity(nothing.blank().as_bytes()), None);
     }
 }

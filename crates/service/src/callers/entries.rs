@@ -14,14 +14,12 @@ use cliplog_text::meaning::passage;
 use super::caller::{Caller, Owner};
 use super::notifications::Change;
 use crate::embedding::{Installed, Priority};
-use crate::history::Scope;
+use crate::history::{Scope, with_failed_model};
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Seen, View};
 use crate::retry::until_uninterrupted;
 
 const LONGEST_WAIT_SECONDS: f64 = 50.0;
-const MODEL_FAILED: &str =
-    "The embedding model cannot be used, so only the words counted. `cliplog status` says why.";
 
 impl Caller {
     /// `is_cancelled` is asked a few times a second during a wait.
@@ -48,7 +46,7 @@ impl Caller {
         let has_entries = |page: &Page| !page.entries.is_empty();
         let mut page = self.history().wait_for(self.actor(), timeout, is_cancelled, attempt, has_entries)?;
         if has_model_failed {
-            page.hint = Some(page.hint.map_or(MODEL_FAILED.into(), |hint| format!("{MODEL_FAILED} {hint}")));
+            page.hint = with_failed_model(page.hint);
         }
         self.note_read("search results", page.entries.iter().map(|entry| entry.id));
         Ok(page)

@@ -28,7 +28,7 @@ pub(crate) struct Embedder {
     pub used_at: Instant,
     /// That of the model which it has loaded.
     pub edition: u64,
-    /// A vector that is like no other, for a text on which the model fails.
+    /// Stands in for an entry on which the model fails, which then ranks by its words.
     pub blank: Vector,
 }
 

@@ -83,8 +83,8 @@ impl Model {
         Some(Found { manifest: manifest.ok(), installed_at, problem })
     }
 
+    /// As of the last call of [`Self::installed`].
     pub fn status(&self) -> Option<ModelStatus> {
-        self.installed();
         let state = self.state.lock();
         let Found { manifest, problem, .. } = state.found.clone()?;
         let failure = state.failure.as_ref().map(|(problem, _)| problem.clone());
@@ -107,9 +107,12 @@ impl Model {
         // One that was idle may have been killed, which says nothing against the model.
         *slot = None;
         let embedder = slot.insert(self.start(edition, priority, is_cancelled)?);
-        let vector = embedder.embed(passage, is_cancelled);
+        if let Some(vector) = embedder.embed(passage, is_cancelled) {
+            return Some(vector);
+        }
         // It has just embedded another text, so the fault is this one's, and must not stop the rest.
-        vector.or_else(|| slot.take().filter(|_| !is_cancelled()).map(|embedder| embedder.blank.clone()))
+        let blank = slot.take()?.blank.clone();
+        (priority == Priority::Background && !is_cancelled()).then_some(blank)
     }
 
     fn start(&self, edition: u64, priority: Priority, is_cancelled: &dyn Fn() -> bool) -> Option<Embedder> {

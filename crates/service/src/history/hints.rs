@@ -5,9 +5,18 @@ use cliplog_protocol::model::{Mode, Search};
 use super::listing::has_query;
 
 const PAUSED: &str = "Recording is paused, so new copies are not in the history.";
+const MODEL_FAILED: &str =
+    "The embedding model cannot be used, so only the words counted. `cliplog status` says why.";
 
 pub(super) fn hint(search: &Search, has_entries: bool, is_paused: bool) -> Option<String> {
-    let hints = [(!has_entries).then(|| why_none(search)), is_paused.then_some(PAUSED)];
+    join([(!has_entries).then(|| why_none(search)), is_paused.then_some(PAUSED)])
+}
+
+pub(crate) fn with_failed_model(hint: Option<String>) -> Option<String> {
+    join([Some(MODEL_FAILED), hint.as_deref()])
+}
+
+fn join(hints: [Option<&str>; 2]) -> Option<String> {
     Some(Vec::from_iter(hints.into_iter().flatten()).join(" ")).filter(|hint| !hint.is_empty())
 }
 

@@ -3,14 +3,14 @@
 use std::cell::Cell;
 use std::sync::atomic::Ordering;
 
-use cliplog_protocol::{Result, without_panic};
+use cliplog_protocol::Result;
 use cliplog_store::search::Face;
 use cliplog_store::{Document, Entry, Lens, Snapshot};
 
 use super::loading::Viewer;
 use super::sites::site_keys;
 use super::state::History;
-use super::strikes::{Attempt, RISKY_WEIGHT, Task};
+use super::strikes::{Attempt, Task};
 use crate::policy::View;
 
 /// Gives an entry one document, or one for each audience where guests see it masked.
@@ -28,20 +28,15 @@ impl Lens for BothViews<'_> {
     }
 
     fn documents(&self, snapshot: &Snapshot, entry: &Entry) -> Vec<Document> {
-        let strikes = &self.history.strikes;
         self.attempt.set(None);
-        if strikes.is_set_aside(Task::Index, entry.id) {
-            return Vec::new();
-        }
-        self.history.ask_for_preview(entry);
-        if entry.disk_weight() >= RISKY_WEIGHT {
-            self.attempt.set(strikes.begin(Task::Index, entry.id));
-        }
-        without_panic(|| Ok(self.make_documents(snapshot, entry))).unwrap_or_else(|_| {
-            self.attempt.set(None);
-            strikes.set_aside(Task::Index, entry.id);
-            Vec::new()
-        })
+        let make = || {
+            self.history.ask_for_preview(entry);
+            self.make_documents(snapshot, entry)
+        };
+        let made = self.history.strikes.guard(Task::Index, entry.id, entry.disk_weight(), make);
+        let (documents, attempt) = made.unwrap_or_default();
+        self.attempt.set(attempt);
+        documents
     }
 
     fn is_cancelled(&self) -> bool {

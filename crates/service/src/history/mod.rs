@@ -80,6 +80,7 @@ mod opening;
 
 mod transfer;
 
+pub(crate) use hints::with_failed_model;
 pub(crate) use search::Scope;
 pub(crate) use state::History;
 pub(crate) use strikes::Task;

@@ -80,8 +80,7 @@ impl History {
         let mark = self.store.mark();
         let snapshot = self.store.snapshot()?;
         // A commit can land between the mark and the snapshot; what it holds must not come again.
-        let newest = snapshot.positions(Position::FIRST..=Position::LAST)?.next_back().transpose()?;
-        let latest = newest.map_or(mark, |newest| newest.at.max(mark));
+        let latest = snapshot.newest_position()?.map_or(mark, |newest| newest.at.max(mark));
         let current = current(view, &snapshot, on_clipboard)?;
         let current_id = current.as_ref().ok().map(|entry| entry.id);
         let lister = Lister {

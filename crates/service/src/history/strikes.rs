@@ -9,14 +9,13 @@ use std::{fs, thread};
 
 use cliplog_protocol::model::EntryId;
 use cliplog_protocol::{Folders, without_panic};
-use cliplog_store::Entry;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 /// One death may be a kill or a power loss that had nothing to do with the entry.
 const LIMIT: u8 = 2;
 /// Work on an entry of this weight could use up the memory, so it is noted first.
-pub(super) const RISKY_WEIGHT: u64 = 1 << 20;
+const RISKY_WEIGHT: u64 = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -75,15 +74,28 @@ impl Strikes {
     }
 
     /// Does work that only reads. `None` where the entry is set aside, as it is by a panic.
-    pub(super) fn guard<T>(&self, task: Task, entry: &Entry, work: impl FnOnce() -> T) -> Option<T> {
-        if self.is_set_aside(task, entry.id) {
+    /// A death counts until the attempt is dropped, so that the caller can go on with the value.
+    pub(super) fn guard<T>(
+        &self,
+        task: Task,
+        id: EntryId,
+        weight: u64,
+        work: impl FnOnce() -> T,
+    ) -> Option<(T, Option<Attempt<'_>>)> {
+        if self.is_set_aside(task, id) {
             return None;
         }
-        let _attempt = (entry.disk_weight() >= RISKY_WEIGHT).then(|| self.begin(task, entry.id));
-        without_panic(|| Ok(work())).inspect_err(|_| self.set_aside(task, entry.id)).ok()
+        let attempt = (weight >= RISKY_WEIGHT).then(|| self.begin(task, id)).flatten();
+        if let Ok(value) = without_panic(|| Ok(work())) {
+            return Some((value, attempt));
+        }
+        // Its end clears the entry's count, so it must come first.
+        drop(attempt);
+        self.set_aside(task, id);
+        None
     }
 
-    pub(super) fn set_aside(&self, task: Task, id: EntryId) {
+    fn set_aside(&self, task: Task, id: EntryId) {
         self.change(|state| _ = state.deaths.insert((task, id), LIMIT));
     }
 
@@ -134,5 +146,19 @@ impl Drop for Attempt<'_> {
                 state.deaths.remove(&self.work);
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_sets_aside_an_entry_of_any_weight() {
+        let strikes = Strikes::load(None);
+        for (id, weight) in [(1, 0), (2, RISKY_WEIGHT)] {
+            assert!(strikes.guard(Task::Embedding, id, weight, || panic!()).is_none());
+        }
+        assert_eq!(strikes.all_set_aside(), [1, 2].into());
     }
 }

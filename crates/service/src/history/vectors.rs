@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use cliplog_protocol::Result;
 use cliplog_protocol::embedding::Vector;
-use cliplog_store::{Entry, Position, Snapshot, VectorEditions, loose_weight};
+use cliplog_store::{Batch, Entry, Position, Snapshot, VectorEditions, loose_weight};
 use cliplog_text::meaning::passage;
 
 use super::loading::Viewer;
@@ -17,6 +17,8 @@ use crate::policy::View;
 const CLEARED_AT_ONCE: usize = 5000;
 /// So many entries are looked at under one snapshot.
 const LOOKED_AT_ONCE: usize = 5000;
+/// Stored while a check is under way, and once the model is removed.
+const NO_LENS: u64 = u64::MAX;
 
 /// An entry that waits, with its passage for each audience where those differ.
 pub(crate) struct Unembedded {
@@ -59,7 +61,7 @@ impl History {
     }
 
     pub fn newest_position(&self) -> Result<Option<Position>> {
-        Ok(self.store.snapshot()?.positions(Position::FIRST..=Position::LAST)?.next_back().transpose()?)
+        Ok(self.store.snapshot()?.newest_position()?)
     }
 
     /// Erases the vectors of any other model.
@@ -71,26 +73,41 @@ impl History {
         if is_in_use {
             return Ok(());
         }
-        while !self.store.write(|batch| batch.clear_vectors(CLEARED_AT_ONCE))? {
+        let lens = if model.is_some() { View::guest(self.policy()).edition() } else { NO_LENS };
+        let editions = VectorEditions { model: model.unwrap_or(0), lens };
+        let clear_some = |batch: &mut Batch| -> Result<bool> {
+            let is_clear = batch.clear_vectors(CLEARED_AT_ONCE)?;
+            if is_clear {
+                batch.set_vector_editions(editions);
+            }
+            Ok(is_clear)
+        };
+        while !self.store.write(clear_some)? {
             if self.is_closing() {
                 return Ok(());
             }
-        }
-        if let Some(model) = model {
-            self.set_vector_editions(VectorEditions { model, lens: self.lens_edition() })?;
         }
         self.ask_for_packing();
         Ok(())
     }
 
-    fn lens_edition(&self) -> u64 {
-        View::guest(self.policy()).edition()
+    /// If so, the index may have vectors to take in or to drop.
+    pub fn has_had_a_model(&self) -> Result<bool> {
+        Ok(self.store.snapshot()?.vector_editions()? != VectorEditions::default())
     }
 
     /// What the vectors will go by once all are checked, where entries may now read otherwise than before.
-    pub fn due_vector_check(&self) -> Result<Option<VectorEditions>> {
+    pub fn begin_vector_check(&self, owner: &View) -> Result<Option<VectorEditions>> {
         let stored = self.store.snapshot()?.vector_editions()?;
-        Ok(Some(VectorEditions { lens: self.lens_edition(), ..stored }).filter(|due| *due != stored))
+        let due = VectorEditions { lens: owner.as_guest().edition(), ..stored };
+        if due == stored {
+            return Ok(None);
+        }
+        // A check that is cut short stays due, even where the lens changes back.
+        if stored.lens != NO_LENS {
+            self.set_vector_editions(VectorEditions { lens: NO_LENS, ..stored })?;
+        }
+        Ok(Some(due))
     }
 
     pub fn set_vector_editions(&self, editions: VectorEditions) -> Result<()> {
@@ -101,7 +118,12 @@ impl History {
     }
 
     /// The newest entry in `range` that waits. With `checks`, so does one that lacks a vector for its text.
-    pub fn next_unembedded(&self, range: RangeInclusive<Position>, checks: bool) -> Result<Look> {
+    pub fn next_unembedded(
+        &self,
+        owner: &View,
+        range: RangeInclusive<Position>,
+        checks: bool,
+    ) -> Result<Look> {
         let snapshot = self.store.snapshot()?;
         let mut look = Look::End;
         for position in snapshot.positions(range)?.rev().take(LOOKED_AT_ONCE) {
@@ -112,7 +134,7 @@ impl History {
                 continue;
             }
             let Some(entry) = snapshot.entry(position.id)? else { continue };
-            let passages = self.passages(&snapshot, &entry);
+            let passages = self.passages(owner, &snapshot, &entry);
             if !is_embedded || passages.iter().any(|text| snapshot.vector(&entry, text).is_none()) {
                 return Ok(Look::Found(Box::new(Unembedded { entry, passages })));
             }
@@ -124,14 +146,14 @@ impl History {
     }
 
     /// A hidden entry has a guest's too, for when it is shown again.
-    fn passages(&self, snapshot: &Snapshot, entry: &Entry) -> Vec<String> {
-        let owner = View::owner(self.policy());
+    fn passages(&self, owner: &View, snapshot: &Snapshot, entry: &Entry) -> Vec<String> {
         let passage_for = |view: &View| {
             let seen = Viewer::new(view, snapshot).present_text(entry).ok()?;
             Some(passage(&seen.text()).to_owned()).filter(|passage| !passage.is_empty())
         };
-        let both = || Vec::from_iter([&owner, &owner.as_guest()].into_iter().filter_map(passage_for));
-        let mut passages = self.strikes.guard(Task::Embedding, entry, both).unwrap_or_default();
+        let both = || Vec::from_iter([owner, &owner.as_guest()].into_iter().filter_map(passage_for));
+        let made = self.strikes.guard(Task::Embedding, entry.id, entry.disk_weight(), both);
+        let (mut passages, _) = made.unwrap_or_default();
         passages.dedup();
         passages
     }

@@ -8,10 +8,13 @@ use cliplog_store::{LOOSE_LIMIT, Position, VectorEditions};
 use super::priority::yield_priority;
 use crate::embedding::{Installed, Model, Priority};
 use crate::history::{Embedded, History, Look};
+use crate::policy::View;
 
 const RETRY_DELAY: Duration = Duration::from_secs(30);
 /// One commit takes the vectors of this long. A new copy waits no longer for its turn.
 const BATCH_TIME: Duration = Duration::from_millis(500);
+/// A pass gives way to a new one no sooner than this, since each walks over all that is done.
+const SHORTEST_PASS: Duration = Duration::from_secs(3);
 /// While a backlog lasts, segments are built again less often.
 const BACKLOG_LOOSE_LIMIT: u64 = 16 * LOOSE_LIMIT;
 
@@ -20,11 +23,14 @@ struct Pass<'a> {
     history: &'a History,
     model: &'a Model,
     edition: u64,
+    /// All of a pass goes by one policy, so that the stored lens says what the vectors are of.
+    view: View,
     check: Option<VectorEditions>,
     /// What is left to look at, newest last. Each is the two ends of a range.
     left: Vec<(Position, Position)>,
     /// All that is later came after the walk began.
     newest: Position,
+    first_kept_at: Option<Instant>,
 }
 
 pub(crate) fn run(history: &History, model: &Model) {
@@ -32,7 +38,7 @@ pub(crate) fn run(history: &History, model: &Model) {
         return;
     }
     yield_priority();
-    if model.installed() != Installed::None {
+    if history.has_had_a_model().unwrap_or(false) {
         history.ask_for_packing();
     }
     let signal = &history.signals.embedding;
@@ -42,7 +48,7 @@ pub(crate) fn run(history: &History, model: &Model) {
             model.end_idle(Installed::None);
             return;
         }
-        let retry_in = work(history, model).unwrap_or_else(|error| {
+        let retry_in = work(history, model, || signal.count() != seen).unwrap_or_else(|error| {
             tracing::warn!("embedding is behind: {error}");
             history.sleep(RETRY_DELAY);
             Some(Duration::ZERO)
@@ -53,7 +59,7 @@ pub(crate) fn run(history: &History, model: &Model) {
 }
 
 /// Says when to go on, where that does not wait for a change.
-fn work(history: &History, model: &Model) -> Result<Option<Duration>> {
+fn work(history: &History, model: &Model, has_changed: impl Fn() -> bool) -> Result<Option<Duration>> {
     let edition = match model.installed() {
         Installed::None => return history.use_model(None).map(|()| None),
         Installed::Unusable(retry_in) => {
@@ -63,17 +69,29 @@ fn work(history: &History, model: &Model) -> Result<Option<Duration>> {
         Installed::Usable(edition) => edition,
     };
     history.use_model(Some(edition))?;
-    let check = history.due_vector_check()?;
-    let mut pass = Pass { history, model, edition, check, left: Vec::new(), newest: Position::FIRST };
+    let view = View::owner(history.policy());
+    let check = history.begin_vector_check(&view)?;
+    let newest = Position::FIRST;
+    let mut pass =
+        Pass { history, model, edition, view, check, left: Vec::new(), newest, first_kept_at: None };
     while pass.step()? {
         history.pack_vectors_beyond(BACKLOG_LOOSE_LIMIT);
         model.end_idle(Installed::Usable(edition));
+        // An edit, a recognised text or a new pattern may have left work among what is passed.
+        if has_changed() && pass.may_give_way() {
+            return Ok(Some(Duration::ZERO));
+        }
     }
     history.pack_vectors_beyond(LOOSE_LIMIT);
     Ok(None)
 }
 
 impl Pass<'_> {
+    /// A check keeps no note of how far it has come.
+    fn may_give_way(&self) -> bool {
+        self.check.is_none() && self.first_kept_at.is_some_and(|at| at.elapsed() >= SHORTEST_PASS)
+    }
+
     /// Embeds one batch, and says whether there is more to do.
     fn step(&mut self) -> Result<bool> {
         let is_wanted =
@@ -89,6 +107,7 @@ impl Pass<'_> {
         let has_model = self.fill(&mut batch)?;
         if !batch.is_empty() {
             self.history.keep_vectors(&batch)?;
+            self.first_kept_at.get_or_insert_with(Instant::now);
         }
         if let Some(editions) = self.check.filter(|_| has_model && self.left.is_empty()) {
             self.history.set_vector_editions(editions)?;
@@ -108,7 +127,8 @@ impl Pass<'_> {
             && began.elapsed() < BATCH_TIME
             && let Some((oldest, newest)) = self.left.pop()
         {
-            let reached = match self.history.next_unembedded(oldest..=newest, self.check.is_some())? {
+            let look = self.history.next_unembedded(&self.view, oldest..=newest, self.check.is_some())?;
+            let reached = match look {
                 Look::End => continue,
                 Look::Reached(position) => position,
                 Look::Found(waiting) => {

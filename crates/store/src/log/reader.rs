@@ -107,6 +107,10 @@ impl<M: Mode> Reader<'_, M> {
         }))
     }
 
+    pub fn newest_position(&self) -> Result<Option<Position>> {
+        self.positions(Position::FIRST..=Position::LAST)?.next_back().transpose()
+    }
+
     /// The entries that hold exactly these bytes, now or in an earlier value.
     pub fn holders_of(&self, bytes: &[u8]) -> Result<Vec<Entry>> {
         match self.find_blob(Role::Copied, bytes)? {

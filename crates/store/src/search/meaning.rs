@@ -114,7 +114,7 @@ impl Tallying<'_, '_> {
         if let Some(packed) = segment.vectors()?.filter(|packed| packed.model() == model) {
             packed.each(|doc, vector| {
                 if let Some(&Some(row)) = row_of_doc.get(doc as usize) {
-                    self.tally.rows[row].similarity = Some(probe.similarity(vector));
+                    self.tally.rows[row].similarity = probe.similarity(vector);
                 }
             })?;
         }
@@ -135,7 +135,7 @@ impl Tallying<'_, '_> {
 
     fn similarity(&self, entry: &Entry, text: &str) -> Option<f32> {
         let (_, probe) = self.vector?;
-        Some(probe.similarity(self.filters.log.vector(entry, text)?.as_bytes()))
+        probe.similarity(self.filters.log.vector(entry, text)?.as_bytes())
     }
 
     fn is_wanted(&self, position: Position) -> bool {
