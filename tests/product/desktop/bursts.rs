@@ -52,7 +52,9 @@ fn copies_made_while_capture_is_busy_are_kept() {
     for round in 0..20 {
         let texts = [format!("{round}{long}"), format!("a{round}"), format!("b{round}"), format!("c{round}")];
         let before = asked_for_text();
-        for text in &texts {
+        application.copy([offer("UTF8_STRING", &texts[0])]);
+        eventually("the long one is fetched", || application.sent_in_chunks() > round);
+        for text in &texts[1..] {
             application.copy([offer("UTF8_STRING", text)]);
             sleep(Duration::from_millis(50));
         }

@@ -3,7 +3,7 @@
 mod wayland;
 mod x11;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -28,6 +28,7 @@ impl Offer {
 #[derive(Default)]
 struct Record {
     requests: Mutex<Vec<String>>,
+    sent_in_chunks: AtomicUsize,
     is_owner: AtomicBool,
     /// Set while a copy is not to be announced.
     is_quiet: AtomicBool,
@@ -64,6 +65,11 @@ impl Application {
     /// The offered types that were asked for, in order.
     pub fn requests(&self) -> Vec<String> {
         self.record.requests.lock().unwrap().clone()
+    }
+
+    /// How many values it has sent in chunks, to their end. Only on X11.
+    pub fn sent_in_chunks(&self) -> usize {
+        self.record.sent_in_chunks.load(Ordering::SeqCst)
     }
 
     pub fn is_owner(&self) -> bool {

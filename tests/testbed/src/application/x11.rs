@@ -155,9 +155,11 @@ impl Owner {
                             kind,
                             &bytes[sent..end],
                         )?;
-                        sending.extend(
-                            (end > sent).then_some(((change.window, change.atom), (kind, bytes, end))),
-                        );
+                        if end > sent {
+                            sending.insert((change.window, change.atom), (kind, bytes, end));
+                        } else {
+                            self.record.sent_in_chunks.fetch_add(1, Ordering::SeqCst);
+                        }
                     }
                 }
                 _ => {}
