@@ -4,10 +4,10 @@ use std::io::Read;
 use std::time::Duration;
 
 use reqwest::blocking::Client;
+use sha2::{Digest, Sha256};
 
 use crate::catalogue::{Offered, Pinned};
 use crate::error::{Error, Result};
-use crate::files::checksum_of;
 
 pub const DEFAULT_HUB: &str = "https://huggingface.co";
 /// For the answer, and then for each read.
@@ -37,7 +37,7 @@ pub(crate) fn fetch(hub: &str, model: &Offered, file: &Pinned, on_progress: &dyn
     if received < file.size {
         return Err(Error::BrokenOff { address, received, size: file.size });
     }
-    if checksum_of(&bytes).sha256 != file.sha256 {
+    if hex::encode(Sha256::digest(&bytes)) != file.sha256 {
         return Err(Error::WrongDownload { address });
     }
     Ok(bytes)

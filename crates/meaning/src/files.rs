@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use cliplog_protocol::embedding::{Checksum, Manifest};
-use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 
@@ -17,8 +16,9 @@ pub(crate) const ALL: [&str; 4] = [CONFIG, POOLING, TOKENIZER, WEIGHTS];
 /// Many times a small model. It keeps a wrong folder from filling the memory.
 const SIZE_LIMIT: u64 = 2 << 30;
 
+/// Every load takes it, and BLAKE3 is many times quicker than the SHA-256 that pins a download.
 pub(crate) fn checksum_of(bytes: &[u8]) -> Checksum {
-    Checksum { size: bytes.len() as u64, sha256: hex::encode(Sha256::digest(bytes)) }
+    Checksum { size: bytes.len() as u64, blake3: blake3::hash(bytes).to_string() }
 }
 
 pub(crate) fn read(folder: &Path, file: &'static str) -> Result<Vec<u8>> {

@@ -25,7 +25,7 @@ pub struct Manifest {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Checksum {
     pub size: u64,
-    pub sha256: String,
+    pub blake3: String,
 }
 
 impl Manifest {
@@ -53,7 +53,7 @@ impl Manifest {
 
     /// Vectors of different editions cannot be compared.
     pub fn edition(&self) -> u64 {
-        let head = |file: &Checksum| u64::from_str_radix(file.sha256.get(..16)?, 16).ok();
+        let head = |file: &Checksum| u64::from_str_radix(file.blake3.get(..16)?, 16).ok();
         self.files.values().filter_map(head).fold(EMBEDDING_VERSION, u64::wrapping_add)
     }
 }
