@@ -133,6 +133,7 @@ fn a_failed_download_changes_nothing_and_nothing_else_downloads() {
         assert_holds(&requests.recv().unwrap(), "GET /ibm-granite/granite-embedding-30m-english/resolve/");
     }
     server.join().unwrap();
+    assert_holds(&cliplog.fails(2, &["model", "install"]), "cannot be downloaded");
     fs::rename(toy_model::make(&cliplog, 2), cliplog.folder().join("english")).unwrap();
     let beside_a_namesake = cliplog.command(&["model", "install"]).current_dir(cliplog.folder()).output();
     assert_holds(&String::from_utf8_lossy(&beside_a_namesake.unwrap().stderr), "cannot be downloaded");
