@@ -29,6 +29,8 @@ mod search;
 #[cfg(target_os = "linux")]
 mod soak;
 #[cfg(target_os = "linux")]
+mod sync;
+#[cfg(target_os = "linux")]
 mod upgrade;
 #[cfg(target_os = "linux")]
 mod window;
@@ -36,7 +38,7 @@ mod window;
 #[cfg(target_os = "linux")]
 fn main() {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
-    let parts: [(&str, fn()); 16] = [
+    let parts: [(&str, fn()); 17] = [
         ("capture", capture::rate),
         ("read", capture::read),
         ("start", capture::start),
@@ -51,6 +53,7 @@ fn main() {
         ("hotkey", window::hotkey),
         ("keys", window::keys),
         ("load", load::run),
+        ("sync", sync::run),
         ("soak", soak::run),
         ("upgrade", upgrade::run),
     ];

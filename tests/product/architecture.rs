@@ -63,6 +63,7 @@ fn each_module_uses_only_those_declared_above_it() {
         "protocol/src/lib.rs",
         "store/src/lib.rs",
         "meaning/src/lib.rs",
+        "sync/src/lib.rs",
         "service/src/lib.rs",
         "api/src/lib.rs",
         "chooser/src/lib.rs",

@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::common::*;
 
 /// libfaketime reads the clock's offset from a file, at each call.
-fn on_a_false_clock(config: &str) -> Cliplog {
+pub fn on_a_false_clock(config: &str) -> Cliplog {
     let library =
         Command::new("faketime").args(["-m", "now", "printenv", "LD_PRELOAD"]).output().unwrap().stdout;
     let cliplog = unstarted().in_memory().configured(config);
@@ -20,7 +20,7 @@ fn on_a_false_clock(config: &str) -> Cliplog {
         .started()
 }
 
-fn set_clock(cliplog: &Cliplog, offset: &str) {
+pub fn set_clock(cliplog: &Cliplog, offset: &str) {
     let draft = cliplog.folder().join("draft");
     fs::write(&draft, offset).unwrap();
     fs::rename(draft, cliplog.folder().join("clock")).unwrap();

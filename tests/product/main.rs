@@ -29,6 +29,8 @@ mod schemas;
 mod setup;
 mod snippets;
 mod storage;
+#[cfg(feature = "sync")]
+mod sync;
 mod tokens;
 #[cfg(feature = "model")]
 mod toy_model;

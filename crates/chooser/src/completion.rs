@@ -19,17 +19,19 @@ pub struct Completion {
     pub query: String,
 }
 
-/// The applications and sites of the entries that have been listed.
+/// The applications, sites and devices of the entries that have been listed.
 #[derive(Default)]
 pub(crate) struct Sources {
     apps: BTreeSet<String>,
     sites: BTreeSet<String>,
+    devices: BTreeSet<String>,
 }
 
 impl Sources {
     pub fn learn(&mut self, entry: &Summary) {
         let can_be_typed = |name: &&str| !name.contains(|c: char| c == '"' || c.is_control());
         self.apps.extend(entry.app.as_deref().filter(can_be_typed).map(str::to_owned));
+        self.devices.extend(entry.device.as_deref().filter(can_be_typed).map(str::to_owned));
         self.sites.extend(site_of(entry));
     }
 
@@ -47,12 +49,13 @@ impl Sources {
         let values = match filter {
             Filter::App => self.apps.iter().map(String::as_str).collect(),
             Filter::Site => self.sites.iter().map(String::as_str).collect(),
+            Filter::Device => self.devices.iter().map(String::as_str).collect(),
             _ => filter.usual_values(),
         };
         let begun = begun.to_lowercase();
         let mut fitting = Vec::from_iter(values.into_iter().filter_map(|value| {
             let at = value.to_lowercase().find(&begun)?;
-            let takes_any_part = matches!(filter, Filter::App | Filter::Site);
+            let takes_any_part = matches!(filter, Filter::App | Filter::Site | Filter::Device);
             (at == 0 || takes_any_part).then_some((at > 0, value))
         }));
         fitting.sort_by_key(|&(is_inside, _)| is_inside);

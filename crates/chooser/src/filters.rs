@@ -15,19 +15,22 @@ pub(crate) enum Filter {
     App,
     Site,
     Kind,
+    Device,
     Since,
     Until,
     Is,
 }
 
 impl Filter {
-    pub const ALL: [Self; 6] = [Self::App, Self::Site, Self::Kind, Self::Since, Self::Until, Self::Is];
+    pub const ALL: [Self; 7] =
+        [Self::App, Self::Site, Self::Kind, Self::Device, Self::Since, Self::Until, Self::Is];
 
     pub fn prefix(self) -> &'static str {
         match self {
             Self::App => "app:",
             Self::Site => "site:",
             Self::Kind => "kind:",
+            Self::Device => "device:",
             Self::Since => "since:",
             Self::Until => "until:",
             Self::Is => "is:",
@@ -37,7 +40,7 @@ impl Filter {
     /// None where the values come from the history.
     pub fn usual_values(self) -> Vec<&'static str> {
         match self {
-            Self::App | Self::Site => Vec::new(),
+            Self::App | Self::Site | Self::Device => Vec::new(),
             Self::Kind => KINDS.map(Kind::name).into(),
             Self::Since | Self::Until => TIMES.into(),
             Self::Is => STATES.into(),
@@ -61,6 +64,7 @@ impl Filter {
         match self {
             _ if value.trim().is_empty() => return None,
             Self::App => search.app = Some(value.to_owned()),
+            Self::Device => search.device = Some(value.to_owned()),
             Self::Site => search.site = Some(lower),
             Self::Kind => search.kind = Some(KINDS.into_iter().find(|kind| kind.name() == lower)?),
             Self::Since => search.since = Some(time()?),

@@ -5,6 +5,8 @@
 
 pub mod text;
 
+pub mod devices;
+
 mod colour;
 
 mod filters;

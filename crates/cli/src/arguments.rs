@@ -28,6 +28,11 @@ const STEPS: &str = "Steps:
 Example:
   cliplog action set slug trim lower replace '\\W+' -";
 
+const LOGINS: &str =
+    "A login is asked for, or read from standard input or from these variables, and is stored sealed:
+  S3      AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY; also AWS_REGION and AWS_ENDPOINT_URL
+  WebDAV  CLIPLOG_MAILBOX_USER, CLIPLOG_MAILBOX_PASSWORD";
+
 const FORGET_CHOICES: [&str; 8] = ["ids", "matching", "last", "all", "kind", "app", "until", "unpinned"];
 
 /// The clipboard's memory, for people and their AI assistants.
@@ -161,6 +166,9 @@ pub enum Command {
     /// Serve /mcp and /v1 on loopback, under a key.
     #[command(subcommand)]
     Api(Api),
+    /// Share one history among your computers.
+    #[command(subcommand)]
+    Sync(Sync),
     /// Add entries from JSON Lines, or from another clipboard manager.
     Import {
         /// A file, or - for standard input. With --from gpaste, its history.xml.
@@ -351,6 +359,9 @@ pub struct Search {
     /// The site that it was copied from or links to, such as example.org.
     #[arg(long)]
     pub site: Option<String>,
+    /// Part of the name of the device that it was copied on.
+    #[arg(long)]
+    pub device: Option<String>,
     /// A date, a time, or a span such as 2h.
     #[arg(long)]
     pub since: Option<String>,
@@ -544,6 +555,42 @@ pub enum Key {
     ToKeyring,
     /// Move it back to a private file.
     ToFile,
+}
+
+#[derive(Subcommand)]
+pub enum Sync {
+    /// Show a code and a ticket, and wait up to ten minutes for one attempt to join.
+    Invite {
+        /// What to call this device [default: its host name].
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Pair with the device that shows a code or a ticket, and merge the two histories.
+    Join {
+        #[arg(required = true, value_name = "CODE or TICKET")]
+        code: Vec<String>,
+        /// What to call this device [default: its host name].
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Show each device, when it was last heard, and what it has yet to confirm.
+    Devices,
+    /// Set a third place, for devices that are never on together.
+    #[command(after_help = LOGINS)]
+    Mailbox {
+        /// A folder, s3://BUCKET/FOLDER, or the https:// address of a WebDAV folder.
+        #[arg(value_name = "FOLDER or URL")]
+        place: Option<String>,
+        /// Use no mailbox, and delete this device's files from it.
+        #[arg(long, conflicts_with = "place")]
+        off: bool,
+    },
+    /// Exchange with every device and the mailbox that can be reached, and wait until that is done.
+    Now,
+    /// Revoke a device. It keeps what it has.
+    Remove { name: String },
+    /// Stop syncing, and keep the history here.
+    Leave,
 }
 
 #[derive(Subcommand)]

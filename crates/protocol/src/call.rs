@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::model::{
     self, Access, Amendment, Arrangement, Chosen, Detail, EntryId, Exported, Filter, Forgotten, Happening,
     Imported, ListedRule, NamedRule, OwnerStatus, Page, PasteQueue, Pruning, QueueChange, Room, Rule,
-    RuleKind, Selection, Summary, Trial, Value, VariableSummary, Verification, Window, Written,
+    RuleKind, Selection, Summary, SyncCommand, SyncStatus, Trial, Value, VariableSummary, Verification,
+    Window, Written,
 };
 use crate::request::{ApiChange, Greeting, Request};
 use crate::time::Span;
@@ -151,6 +152,7 @@ calls! {
     Export(cursor: Option<String>, secrets: bool) -> ExportChunk [lines] = Request::Export { cursor, secrets };
     /// The last events, or the last reads by guests.
     Log(reads: bool, count: usize) -> Vec<Happening> = Request::Log { reads, count };
+    Sync(command: SyncCommand) -> SyncStatus = Request::Sync(command);
     Verify -> Verification = Request::Verify;
     Reindex -> () = Request::Reindex;
     /// Its reply comes again for each run of events.

@@ -14,7 +14,7 @@ use crate::connection::{Connection, Stuck};
 use crate::error::{Reason, Result};
 use crate::folders::Folders;
 use crate::guest::{GuestGreeting, GuestRequest, REQUEST_LIMIT, ToolCall, request_too_large};
-use crate::model::Happening;
+use crate::model::{Happening, SyncCommand};
 use crate::request::{Greeting, Request};
 
 /// How long a daemon that is alive may take over a call.
@@ -33,6 +33,7 @@ fn timeout_of(request: &Request) -> Option<Duration> {
         | Request::Prune { .. }
         | Request::Import { .. }
         | Request::ImportPart { .. }
+        | Request::Sync(SyncCommand::AwaitPairing | SyncCommand::Exchange | SyncCommand::Leave)
         | Request::Verify
         | Request::Reindex => WHOLE_HISTORY_TIMEOUT,
         _ => USUAL_TIMEOUT,

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::guest::ToolCall;
 use crate::model::{
-    Amendment, Arrangement, EntryId, Filter, QueueChange, Room, Rule, RuleKind, Search, Selection, Window,
+    Amendment, Arrangement, EntryId, Filter, QueueChange, Room, Rule, RuleKind, Search, Selection,
+    SyncCommand, Window,
 };
 use crate::time::Span;
 
@@ -93,6 +94,7 @@ pub enum Request {
         reads: bool,
         count: usize,
     },
+    Sync(SyncCommand),
     Verify,
     Reindex,
     /// From then on the daemon pushes the events after this mark, or after now, and takes no request.

@@ -4,6 +4,8 @@
 //! [`Guest`] has the same methods through [`Caller`], and no way to reach the owner's view.
 //! Each module uses only those declared above it.
 
+#![cfg_attr(not(feature = "sync"), allow(dead_code, reason = "some parts serve only sync"))]
+
 mod allocator;
 
 mod signal;

@@ -129,6 +129,7 @@ impl Service {
         ];
         parts.clipboard.connection.connect();
         let watcher = Worker::start(WATCHER, &parts, |parts| parts.clipboard.keep_watching())?;
+        parts.start_sync();
         Ok(Self { parts, watcher, recorder, workers, _lock: lock })
     }
 
@@ -143,6 +144,7 @@ impl Service {
     /// Makes every copy that was taken durable. An index build is given up, as it is disposable.
     pub fn stop(self) {
         self.parts.clipboard.catch_up();
+        self.parts.stop_sync();
         self.parts.clipboard.close();
         self.watcher.join_within(WATCHER_TIMEOUT);
         self.parts.history.close();

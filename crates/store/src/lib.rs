@@ -25,9 +25,9 @@ pub use clock::{Micros, Moment, SteadyClock, WallClock, now};
 pub use error::{Error, Result};
 pub use index::Document;
 pub use log::{
-    Actor, AppFormat, Batch, BlobId, Change, Derivation, Derived, Device, EARLIER_LIMIT, EarlierValue, Entry,
-    EntryId, Event, GlobalId, Mode, Origin, Part, Parts, Position, Provenance, Reader, Retention, Shelf,
-    Stamp, VectorEditions, is_much,
+    Actor, AppFormat, Batch, BlobId, Change, Copies, Derivation, Derived, Device, EARLIER_LIMIT,
+    EarlierValue, Entry, EntryId, Event, GlobalId, Mode, Origin, Part, Parts, Position, Provenance, Reader,
+    Retention, Shelf, Stamp, Tracking, Unshared, VectorEditions, Writing, is_much,
 };
 pub use rescue::Remains;
 pub use sealing::MasterKey;

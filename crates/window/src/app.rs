@@ -101,6 +101,9 @@ impl ApplicationHandler<Signal> for App {
         for pressed in resident.early_hotkeys.drain(..) {
             resident.signals.send(Signal::HotkeyInTurn(pressed));
         }
+        resident
+            .watcher
+            .watch_devices(resident.shown.as_ref().is_some_and(|shown| shown.popup.shows_devices()));
         let now = Instant::now();
         if resident.context.chooser.forgetting_deadline().is_some_and(|deadline| deadline <= now) {
             resident.forget_due(Some(now));
@@ -154,8 +157,9 @@ impl Resident {
             }
             Signal::State(state) => {
                 self.tray.show(&state);
-                let is_same = (state.recording, &state.queue)
-                    == (self.context.state.recording, &self.context.state.queue);
+                let is_same = (state.recording, &state.queue, &state.sync)
+                    == (self.context.state.recording, &self.context.state.queue, &self.context.state.sync);
+                self.context.state.sync = state.sync;
                 self.context.state.recording = state.recording;
                 self.context.state.queue = state.queue;
                 if is_same {

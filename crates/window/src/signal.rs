@@ -3,7 +3,7 @@
 use std::sync::{Arc, mpsc};
 
 use cliplog_chooser::Problem;
-use cliplog_protocol::model::{EntryId, PasteQueue, Summary};
+use cliplog_protocol::model::{EntryId, PasteQueue, Summary, SyncStatus};
 use serde::{Deserialize, Serialize};
 use vello_cpu::Pixmap;
 use winit::event_loop::EventLoopProxy;
@@ -49,6 +49,7 @@ pub struct State {
     pub queue: PasteQueue,
     /// With credentials masked.
     pub recent: Vec<Summary>,
+    pub sync: SyncStatus,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -6,6 +6,7 @@ mod http;
 #[cfg(target_os = "linux")]
 mod keyboard;
 mod mcp;
+mod pairing;
 mod process;
 mod program;
 #[cfg(target_os = "linux")]
@@ -17,6 +18,7 @@ pub use http::{Http, Reply};
 #[cfg(target_os = "linux")]
 pub use keyboard::Keyboard;
 pub use mcp::{Mcp, check_result};
+pub use pairing::{Invitation, ON_LOOPBACK};
 #[cfg(target_os = "linux")]
 pub use process::process_figure;
 pub use process::{Process, eventually, eventually_within, output_of};

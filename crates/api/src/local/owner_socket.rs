@@ -9,7 +9,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use cliplog_protocol::address::Stream;
 use cliplog_protocol::call::{self, Call, ExportChunk};
-use cliplog_protocol::model::{Access, Holding, OwnerStatus, Writing};
+use cliplog_protocol::model::{Access, Holding, OwnerStatus, SyncCommand, Writing};
 use cliplog_protocol::{ApiChange, Error, Folders, Greeting, Request, Result, VERSION, frame, without_panic};
 use cliplog_service::{Guests, Owner};
 use serde_json::{Value, json};
@@ -81,19 +81,34 @@ fn text(bytes: Vec<u8>) -> Result<String> {
 
 impl Daemon {
     fn converse(&self, stream: &Stream) -> io::Result<()> {
+        let mut has_open_pairing = false;
+        let ended = self.answer_all(stream, &mut has_open_pairing);
+        // A code that nobody shows any more must not stay good.
+        if has_open_pairing {
+            drop(self.owner.sync(SyncCommand::CancelPairing, &|| false));
+        }
+        ended
+    }
+
+    fn answer_all(&self, stream: &Stream, has_open_pairing: &mut bool) -> io::Result<()> {
         let mut reader = BufReader::new(stream);
         loop {
             let frame = frame::read(&mut reader)?;
             if has_left(stream) {
                 return Ok(());
             }
-            let answer = match serde_json::from_slice(&frame.header) {
+            let request = serde_json::from_slice(&frame.header);
+            let begins_pairing =
+                matches!(request, Ok(Request::Sync(SyncCommand::Invite { .. } | SyncCommand::Join { .. })));
+            *has_open_pairing &= !matches!(request, Ok(Request::Sync(SyncCommand::AwaitPairing)));
+            let answer = match request {
                 Ok(request) => without_panic(|| self.answer(&self.owner, request, frame.payload, stream)),
                 Err(_) => Err(Error::invalid(
                     "",
                     "this daemon does not know the request; run `cliplog stop`, then `cliplog start`",
                 )),
             };
+            *has_open_pairing |= begins_pairing && answer.is_ok();
             send(stream, answer)?;
         }
     }
@@ -187,6 +202,7 @@ impl Daemon {
                 reply::<call::Export>(ExportChunk { report, lines: lines.into() })
             }
             Request::Log { reads, count } => reply::<call::Log>(owner.log(reads, count)?),
+            Request::Sync(command) => reply::<call::Sync>(owner.sync(command, is_cancelled)?),
             Request::Verify => reply::<call::Verify>(owner.verify()?),
             Request::Reindex => reply::<call::Reindex>(owner.reindex()?),
             Request::Subscribe(after) => self.push_events(after, stream)?,

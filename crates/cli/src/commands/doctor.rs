@@ -26,7 +26,8 @@ pub fn run(json: bool) -> Result<()> {
         ("model", crate::model::finding(&folders)),
     ];
     if let Some(status) = status {
-        findings.extend(of_daemon(status));
+        let sync = super::sync::findings(status.sync.clone());
+        findings.extend(of_daemon(status).into_iter().chain(sync));
         findings.push(("guests", guest_socket(&folders)));
     }
     findings.extend(crate::window::finding(&folders).map(|finding| ("window", finding)));

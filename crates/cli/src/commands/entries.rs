@@ -22,6 +22,7 @@ pub fn show(id: EntryId, format: Option<Format>, json: bool) -> Result<()> {
     let entry = &detail.summary;
     let mut facts = vec![entry.kind.to_string(), format!("copied {}", local_time(entry.copied_at))];
     facts.extend(entry.app.as_ref().map(|app| format!("in {}", one_line(app))));
+    facts.extend(entry.device.as_ref().map(|device| format!("on {}", one_line(device))));
     facts.extend((detail.copy_count > 1).then(|| format!("{} times", detail.copy_count)));
     facts.extend(entry.name.as_ref().map(|name| format!("named {}", one_line(name))));
     let flags = [

@@ -110,6 +110,9 @@ fn status_rows(full: OwnerStatus) -> Vec<(&'static str, String)> {
         ("meaning", meaning(full.model, status.entries, full.embedding_pending)),
         ("api", api),
     ];
+    rows.extend(
+        super::sync::findings(full.sync).into_iter().map(|(label, Ok(text) | Err(text))| (label, text)),
+    );
     if full.recognition_pending > 0 || full.recognition_failed > 0 {
         let (pending, failed) = (full.recognition_pending, full.recognition_failed);
         rows.push(("images", format!("{pending} waiting for text recognition, {failed} failed")));

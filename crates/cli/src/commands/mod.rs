@@ -6,6 +6,10 @@ mod menu;
 
 mod clipboard;
 
+mod mailbox;
+
+mod sync;
+
 mod doctor;
 
 mod entries;
@@ -87,6 +91,7 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
         Command::Run { action, id } => clipboard::finish(Link::open()?.call(call::Run(action, id))?, json),
         Command::Try { text, app } => rules::rehearse(&text, app, json),
         Command::Api(command) => access::api(command),
+        Command::Sync(command) => sync::run(command, json),
         Command::Import { file, from } => transfer::import(file, from, json),
         Command::Export { secrets } => transfer::export(secrets),
         Command::Rescue { output, secrets } => rescue::run(&output, secrets, json),

@@ -34,6 +34,10 @@ pub struct Search {
     pub app: Option<String>,
     /// The site that a copy came from or links to, such as example.org.
     pub site: Option<String>,
+    /// Part of the name of the device that it was copied on. No tool lists it, which saves a model tokens.
+    #[schemars(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     pub pinned: Option<bool>,
     /// A date, an RFC 3339 time, today, yesterday, or a span back such as 2h.
     pub since: Option<String>,
@@ -127,6 +131,9 @@ pub struct Summary {
     /// The page that a browser's copy came from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_url: Option<String>,
+    /// The other device that it was copied on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     #[serde(default, skip_serializing_if = "is_false")]
     pub pinned: bool,
     /// What the owner calls this pin.

@@ -5,6 +5,8 @@ mod clipboard;
 mod erasing;
 mod history;
 mod rules;
+mod sync;
+
 mod status;
 mod variables;
 mod window;
@@ -15,6 +17,7 @@ pub use erasing::*;
 pub use history::*;
 pub use rules::*;
 pub use status::*;
+pub use sync::*;
 pub use variables::*;
 pub use window::*;
 

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EntryId, Limit, is_false};
+use super::{EntryId, Limit, SyncStatus, is_false};
 
 const DEFAULT_PORT: u16 = 28787;
 
@@ -85,6 +85,8 @@ pub struct OwnerStatus {
     /// The keyed listener, where it is enabled.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub api: Option<Listening>,
+    #[serde(default)]
+    pub sync: SyncStatus,
 }
 
 #[derive(Serialize, Deserialize)]

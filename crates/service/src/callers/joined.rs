@@ -28,6 +28,9 @@ pub(crate) struct Joined {
     passing_on: Mutex<()>,
     /// Locked while the first of the paste queue is copied, so that two callers get two entries.
     pub(super) queue_turn: Mutex<()>,
+    /// It holds these parts in turn, until it is stopped.
+    #[cfg(feature = "sync")]
+    pub(super) sync: Mutex<Option<Arc<cliplog_sync::Node>>>,
 }
 
 impl Joined {
@@ -49,6 +52,8 @@ impl Joined {
             failed_workers: Mutex::default(),
             passing_on: Mutex::default(),
             queue_turn: Mutex::default(),
+            #[cfg(feature = "sync")]
+            sync: Mutex::default(),
         }
     }
 

@@ -16,6 +16,12 @@ mod choosing;
 
 mod definitions;
 
+#[cfg(feature = "sync")]
+mod syncing;
+
+#[cfg(not(feature = "sync"))]
+mod no_sync;
+
 mod status;
 
 pub use caller::{Caller, Guest, Guests, Owner};

@@ -127,6 +127,7 @@ impl Owner {
             withheld: history.withheld(),
             config_problem: history.config_problem(),
             api: None,
+            sync: self.sync_status()?,
         })
     }
 

@@ -20,6 +20,8 @@ mod app_formats;
 
 mod revival;
 
+mod following;
+
 mod watcher;
 
 mod live;

@@ -59,6 +59,7 @@ impl Clipboard {
             is_rule_output: served_result.is_some(),
             owner: listed.and_then(|listing| listing.owner),
             since: Instant::now(),
+            copied_elsewhere_at: None,
         };
         let recording = self.record(&state, verdict, copy.is_rule_output);
         if !is_concealed {

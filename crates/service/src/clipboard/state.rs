@@ -70,6 +70,8 @@ pub(super) struct KnownCopy {
     pub is_rule_output: bool,
     pub owner: Option<u64>,
     pub since: Instant,
+    /// Set where it follows another device's clipboard.
+    pub copied_elsewhere_at: Option<Instant>,
 }
 
 impl KnownCopy {
@@ -85,6 +87,7 @@ impl KnownCopy {
             is_rule_output: false,
             owner: None,
             since: Instant::now(),
+            copied_elsewhere_at: None,
         }
     }
 }

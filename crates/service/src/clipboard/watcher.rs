@@ -11,6 +11,7 @@ use cliplog_store::Actor;
 
 use super::app_formats::SlowTypes;
 use super::fetch::{Fetcher, Gathered};
+use super::following::resembles;
 use super::revival::Revival;
 use super::rule_output::{Likeness, RuleOutput};
 use super::state::{Clipboard, KnownCopy};
@@ -20,6 +21,8 @@ use crate::policy::{Arrival, Labels, Privacy, Source};
 const LISTING_TIMEOUT: Duration = Duration::from_secs(10);
 /// Desktops and other managers announce a copy again within this time; people do not.
 const ECHO_WINDOW: Duration = Duration::from_millis(500);
+/// The same for another device's copy, which a manager may take a while to encode anew.
+const FOLLOWED_ECHO_WINDOW: Duration = Duration::from_secs(3);
 const CAPTURE_TRIES: u32 = 2;
 const FIRST_RECONNECT_DELAY: Duration = Duration::from_millis(250);
 const LONGEST_RECONNECT_DELAY: Duration = Duration::from_secs(2);
@@ -342,12 +345,22 @@ impl Watcher<'_> {
         let repeats_withheld = clipboard.repeats_withheld(&content);
         let likeness = |output: &RuleOutput| output.likeness(&content);
         let likeness = clipboard.state.lock().rule_output.as_ref().map_or(Likeness::Unlike, likeness);
-        if !repeats_withheld && self.absorb_echo(&listing, &content, likeness == Likeness::Same) {
+        let followed = clipboard.state.lock().last.clone().filter(|last| last.copied_elsewhere_at.is_some());
+        let repeats_followed = followed
+            .and_then(|last| last.content)
+            .is_some_and(|served| likeness != Likeness::Unlike || resembles(&content, &served));
+        if !repeats_withheld
+            && self.absorb_echo(&listing, &content, likeness == Likeness::Same, repeats_followed)
+        {
             return;
         }
         self.last_types.clone_from(&listing.types);
-        // What is only found on the clipboard sets no action off.
-        let source = if likeness == Likeness::Unlike { self.source.clone() } else { Source::Found };
+        // What is only found on the clipboard sets no action off, and no other device's clipboard.
+        let source = if likeness == Likeness::Unlike && !repeats_followed {
+            self.source.clone()
+        } else {
+            Source::Found
+        };
         let arrival = Arrival {
             app: listing.app.clone(),
             address,
@@ -365,12 +378,19 @@ impl Watcher<'_> {
     }
 
     /// Says whether the copy was the last one over again.
-    fn absorb_echo(&self, listing: &Listing, content: &Content, repeats_output: bool) -> bool {
+    fn absorb_echo(
+        &self,
+        listing: &Listing,
+        content: &Content,
+        repeats_output: bool,
+        repeats_followed: bool,
+    ) -> bool {
         let mut state = self.clipboard.state.lock();
         let Some(last) = &state.last else { return false };
         let is_live = last.serial > state.emptied_at || last.since.elapsed() < ECHO_WINDOW;
         let is_output_again = repeats_output && last.is_rule_output;
-        if !is_live || !(is_output_again || is_echo(last, listing, content)) {
+        let is_taken_over = repeats_followed && last.since.elapsed() < FOLLOWED_ECHO_WINDOW;
+        if !is_taken_over && (!is_live || !(is_output_again || is_echo(last, listing, content))) {
             return false;
         }
         let echo =

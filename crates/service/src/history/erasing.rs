@@ -45,6 +45,8 @@ impl Step {
 pub(super) enum Erasure {
     /// Asked for, by a command or a trigger. What rules put in variables goes too.
     Forget,
+    /// The same, as its time is up.
+    Expire,
     /// To keep within a limit. The variables stay.
     Evict,
 }
@@ -122,6 +124,7 @@ pub(super) fn erase_in(
         was_shown.insert(id, entry.is_some_and(|entry| guest_view.shows(&entry)));
         match erasure {
             Erasure::Forget => batch.forget(id)?,
+            Erasure::Expire => batch.forget_expired(id)?,
             Erasure::Evict => drop(batch.evict(id)?),
         }
     }

@@ -21,7 +21,7 @@ fn join(hints: [Option<&str>; 2]) -> Option<String> {
 }
 
 pub(super) fn has_filter(search: &Search) -> bool {
-    let texts = [&search.app, &search.site, &search.since, &search.until];
+    let texts = [&search.app, &search.site, &search.device, &search.since, &search.until];
     search.kind.is_some() || search.pinned.is_some() || texts.iter().any(|text| text.is_some())
 }
 

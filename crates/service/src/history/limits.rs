@@ -21,6 +21,8 @@ pub(super) struct Limits {
 /// An import under way. Nothing is evicted until it is known what all of it would push out.
 pub(super) struct Import {
     pub has_parts: bool,
+    /// It comes from another device.
+    pub is_merge: bool,
     pub entries_before: u64,
     pub last_id_before: EntryId,
     pub last_part_at: Instant,

@@ -72,7 +72,8 @@ impl<'v, 's, M: Mode> Viewer<'v, 's, M> {
         let address = self
             .address(entry)
             .and_then(|address| self.view.address(&address, is_masked || self.was_masked(entry)));
-        Listed { entry, app, address, is_masked, name, is_current: current == Some(entry.id) }
+        let device = entry.device.and_then(|name| self.reader.label(name));
+        Listed { entry, app, device, address, is_masked, name, is_current: current == Some(entry.id) }
     }
 }
 

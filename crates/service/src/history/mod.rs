@@ -22,6 +22,8 @@ mod recent;
 
 mod activity;
 
+mod devices;
+
 mod state;
 
 mod loading;
@@ -80,8 +82,13 @@ mod opening;
 
 mod transfer;
 
+#[cfg(feature = "sync")]
+mod sharing;
+
 pub(crate) use hints::with_failed_model;
 pub(crate) use search::Scope;
+#[cfg(feature = "sync")]
+pub(crate) use sharing::Aftermath;
 pub(crate) use state::History;
 pub(crate) use strikes::Task;
 pub use transfer::{Rescue, export_schema};

@@ -78,9 +78,11 @@ impl History {
         let source = Source::Recognised(image.content.size() as u64);
         // Triggers erase later copies only, and an image may have waited for months.
         let predates_rules = self.predates_an_erasing_trigger(&image.entry)?;
+        // This device's triggers must not erase another's image there.
+        let is_spared = predates_rules || image.entry.device.is_some();
         let verdict = self.admit(Arrival {
             app: image.app.clone(),
-            entry: predates_rules.then_some(image.entry.id),
+            entry: is_spared.then_some(image.entry.id),
             ..Arrival::new(Content::from_text(text), source)
         });
         let guest_view = View::guest(self.policy());
@@ -89,7 +91,7 @@ impl History {
             if let Some(kept) = Kept::of(&verdict) {
                 let entry = kept.put_as_recognised(batch, &entry)?;
                 kept.apply_to(batch, entry, false)?;
-            } else if entry.is_pinned_by_owner() || predates_rules {
+            } else if entry.is_pinned_by_owner() || is_spared {
                 // A reading can be wrong, so it never costs the owner a pin.
                 let entry = batch.recognise(entry.id, "")?;
                 hide(batch, entry)?;

@@ -173,6 +173,10 @@ impl History {
         if let Some(result) = result.filter(|result| entry.parts != **result) {
             entry = batch.edit(entry.id, result, None)?;
         }
+        // Other devices' clipboards follow a copy, but not what was only found here.
+        if arrival.source != Source::Found {
+            self.devices.note_copy(entry.id, self.now());
+        }
         Ok(kept.apply_to(batch, entry, is_fresh_copy)?.id)
     }
 

@@ -21,6 +21,8 @@ const RECORDERS_TIMEOUT: Duration = Duration::from_millis(200);
 const STATUS_TIMEOUT: Duration = Duration::from_secs(2);
 /// An import that is silent for this long has been given up.
 const IMPORT_TIMEOUT: Duration = Duration::from_secs(60);
+/// A merge from another device does not say that it has ended, and its parts come quickly.
+const MERGE_TIMEOUT: Duration = Duration::from_secs(5);
 /// An import may push out half of the entries that were there, or this many.
 const EVICTED_BY_ANY_IMPORT: u64 = 100;
 
@@ -47,9 +49,9 @@ impl History {
     fn enforce(&self, limits: &mut Limits) -> Result<usize> {
         let expired = |batch: &Batch, most| Ok(batch.expired(&self.store.moment(), most)?);
         if !self.store.snapshot()?.expired(&self.store.moment(), 1)?.is_empty() {
-            self.erase(Actor::Owner, Erasure::Forget, expired)?;
+            self.erase(Actor::Owner, Erasure::Expire, expired)?;
         }
-        if limits.import.as_ref().is_some_and(|import| import.last_part_at.elapsed() < IMPORT_TIMEOUT) {
+        if limits.import.as_ref().is_some_and(|import| import.last_part_at.elapsed() < timeout_of(import)) {
             return Ok(0);
         }
         self.judge_import(limits)?;
@@ -123,9 +125,28 @@ impl History {
     }
 
     pub(super) fn begin_import_part(&self, is_last: bool) -> Result<()> {
+        self.begin_part(is_last, false)
+    }
+
+    /// To the limits, a backlog between devices is an import.
+    pub fn hold_limits_for_merge(&self) {
+        if let Err(error) = self.begin_part(false, true) {
+            tracing::debug!("the limits are not held back for a merge: {error}");
+        }
+    }
+
+    pub fn release_limits_after_merge(&self) {
+        let is_merging = self.limits.lock().import.as_ref().is_some_and(|import| import.is_merge);
+        if is_merging && let Err(error) = self.finish_import() {
+            tracing::warn!("old entries cannot be removed: {error}");
+        }
+    }
+
+    fn begin_part(&self, is_last: bool, is_merge: bool) -> Result<()> {
         let mut limits = self.limits.lock();
         if let Some(import) = &mut limits.import {
             import.last_part_at = Instant::now();
+            import.is_merge &= is_merge;
             return Ok(());
         }
         self.judge_settings(&mut limits)?;
@@ -136,6 +157,7 @@ impl History {
         let snapshot = self.store.snapshot()?;
         limits.import = Some(Import {
             has_parts: !is_last,
+            is_merge,
             entries_before: snapshot.entry_count()?,
             last_id_before: snapshot.last_id()?,
             last_part_at: Instant::now(),
@@ -234,14 +256,18 @@ impl History {
     /// How long it is until there is something to enforce, where there will be.
     pub fn next_expiry(&self) -> Result<Option<Duration>> {
         let limits = self.limits.lock();
-        let is_importing = limits.import.is_some();
-        let max_age = limits.in_force().max_age.filter(|_| !is_importing);
+        let import_timeout = limits.import.as_ref().map(timeout_of);
+        let max_age = limits.in_force().max_age.filter(|_| import_timeout.is_none());
         drop(limits);
         let moment = self.store.moment();
         let due = self.store.snapshot()?.next_due(max_age, &moment)?;
         let until_due = due.map(|at| Duration::from_micros(at.saturating_sub(moment.now).max(0) as u64));
-        Ok(until_due.into_iter().chain(is_importing.then_some(IMPORT_TIMEOUT)).min())
+        Ok(until_due.into_iter().chain(import_timeout).min())
     }
+}
+
+fn timeout_of(import: &Import) -> Duration {
+    if import.is_merge { MERGE_TIMEOUT } else { IMPORT_TIMEOUT }
 }
 
 fn describe(config: &Config, in_force: Retention) -> Vec<Limit> {

@@ -12,6 +12,7 @@ use cliplog_store::{Entry, EntryId, Micros, Position, Snapshot};
 use serde::{Deserialize, Serialize};
 
 use super::cursors::{decode_cursor, encode_cursor, parse_mark};
+use super::devices::DeviceFilter;
 use super::entries::current;
 use super::hints::{has_filter, hint};
 use super::listing::{Lister, has_query};
@@ -94,7 +95,9 @@ impl History {
             last_id: snapshot.last_id()?,
         };
         let viewer = Viewer::new(view, &snapshot);
+        let device = search.device.as_deref().map(|wanted| DeviceFilter::new(wanted, &self.devices));
         let face = |entry: &Entry| match &site {
+            _ if device.as_ref().is_some_and(|device| !device.passes(&snapshot, entry)) => None,
             _ if !snapshot.was_copied_in(entry, &period).unwrap_or(false) => None,
             Some(site) => site.pick(&viewer, entry, || lister.face(entry)),
             None => lister.face(entry),

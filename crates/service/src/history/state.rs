@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use super::activity::Activity;
 use super::definitions::{load_preferences, load_rules, save_preferences};
+use super::devices::Devices;
 use super::limits::Limits;
 use super::log_notes::{Note, PendingReads};
 use super::paste_queue::Queued;
@@ -44,6 +45,7 @@ pub(crate) struct History {
     pub(super) is_packing_due: AtomicBool,
     pub(super) recent: RecentFaces,
     pub activity: Activity,
+    pub devices: Devices,
     pub strikes: Strikes,
     closed: Signal,
     pub signals: Signals,
@@ -59,6 +61,8 @@ pub(crate) struct Signals {
     /// The history or the embedding model has changed.
     pub embedding: Signal,
     pub erased: Signal,
+    /// As `changed`, and sync raises it for itself.
+    pub sync: Signal,
 }
 
 impl History {
@@ -90,6 +94,7 @@ impl History {
             is_packing_due: AtomicBool::new(false),
             recent: RecentFaces::default(),
             activity: Activity::default(),
+            devices: Devices::new(master),
             strikes,
             closed: Signal::default(),
             signals: Signals::default(),
@@ -192,5 +197,6 @@ impl History {
         self.signals.changed.raise();
         self.signals.chores.raise();
         self.signals.embedding.raise();
+        self.signals.sync.raise();
     }
 }

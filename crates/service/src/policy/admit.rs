@@ -58,7 +58,8 @@ fn screen(policy: &Policy, arrival: &Arrival) -> Finding {
 
 /// A guest must not be able to give one of the owner's entries an expiry, nor must using an old entry.
 fn can_expire(arrival: &Arrival) -> bool {
-    arrival.source.actor() == Actor::Owner && arrival.entry.is_none() && arrival.source != Source::Completed
+    let was_judged = matches!(arrival.source, Source::Completed | Source::Synced(_));
+    arrival.source.actor() == Actor::Owner && arrival.entry.is_none() && !was_judged
 }
 
 /// Pins, actions and abbreviations are for copies that the owner is making, with nothing private in them.
@@ -71,5 +72,5 @@ fn takes_all_rules(policy: &Policy, arrival: &Arrival, facts: &dyn Facts) -> boo
 
 /// A pause stops the recording of the clipboard, and no other change.
 fn can_be_paused(source: &Source) -> bool {
-    !matches!(source, Source::Edited(_) | Source::Imported | Source::Recognised(_))
+    !matches!(source, Source::Edited(_) | Source::Imported | Source::Synced(_) | Source::Recognised(_))
 }

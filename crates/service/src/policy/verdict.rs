@@ -26,6 +26,8 @@ pub(crate) enum Source {
     Merged(Actor),
     Edited(Actor),
     Imported,
+    /// It comes from another device, where the rules have had their turn.
+    Synced(Actor),
     /// The owner runs this action on it.
     Action(String),
     /// Text that was read in an image of this many bytes.
@@ -35,7 +37,11 @@ pub(crate) enum Source {
 impl Source {
     pub fn actor(&self) -> Actor {
         match *self {
-            Self::Written(actor) | Self::Restored(actor) | Self::Merged(actor) | Self::Edited(actor) => actor,
+            Self::Written(actor)
+            | Self::Restored(actor)
+            | Self::Merged(actor)
+            | Self::Edited(actor)
+            | Self::Synced(actor) => actor,
             Self::Copied
             | Self::Found
             | Self::Completed

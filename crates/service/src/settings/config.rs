@@ -1,6 +1,7 @@
 //! The keys of `config.toml`, and their defaults.
 
 use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::{fs, io};
 
@@ -59,6 +60,7 @@ pub struct Config {
     /// How long the recognition of one image may take.
     pub(crate) recognition_timeout: Span,
     pub(crate) api: ApiConfig,
+    pub(crate) sync: SyncConfig,
     pub window: WindowConfig,
 }
 
@@ -77,6 +79,45 @@ pub(crate) struct ApiConfig {
     pub tools: Toolset,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SyncConfig {
+    /// Whether a fresh copy on another device becomes this clipboard too.
+    pub clipboard: bool,
+    /// Larger entries are neither sent nor taken.
+    #[schemars(with = "Size")]
+    pub max_entry: ByteSize,
+    /// Whether devices are sought, and this one is announced, on the local network.
+    pub discovery: bool,
+    /// The UDP address to listen on. Port 0 picks one, and keeps to it.
+    #[schemars(with = "String")]
+    pub listen: SocketAddr,
+    /// An iroh relay, for devices that cannot reach each other directly.
+    #[schemars(with = "Option<String>")]
+    pub relay: Option<Relay>,
+}
+
+impl Default for SyncConfig {
+    fn default() -> Self {
+        let listen = (Ipv4Addr::UNSPECIFIED, 0).into();
+        Self { clipboard: true, max_entry: ByteSize::mib(10), discovery: true, listen, relay: None }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Relay(pub String);
+
+impl TryFrom<String> for Relay {
+    type Error = &'static str;
+
+    fn try_from(address: String) -> Result<Self, Self::Error> {
+        let is_web_address =
+            url::Url::parse(&address).is_ok_and(|url| ["https", "http"].contains(&url.scheme()));
+        if is_web_address { Ok(Self(address)) } else { Err("a relay is a URL that starts with https://") }
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
@@ -93,6 +134,7 @@ impl Default for Config {
             recognise_text: true,
             recognition_timeout: "30s".parse().expect("the default is a span"),
             api: ApiConfig::default(),
+            sync: SyncConfig::default(),
             window: WindowConfig::default(),
         }
     }

@@ -15,7 +15,8 @@ use super::event::{
 use super::limits::Retention;
 use super::projection::{Row, entry_rows, event_rows};
 use super::reader::Reader;
-use super::tables::{Counters, VectorEditions, Writing};
+use super::tables::{Counters, Tracking, VectorEditions, Writing};
+use super::unshared::Unshared;
 use crate::clock::{Clock, Micros};
 use crate::error::{Error, Result};
 use crate::sealing::Role;
@@ -30,15 +31,17 @@ pub struct Batch<'t> {
     /// Places where the index no longer tells the truth.
     pub(crate) touched: Vec<Position>,
     pub(super) counters: Counters,
-    clock: &'t Clock,
+    pub(super) clock: &'t Clock,
     actor: Actor,
+    /// What it changes has come from another device, and need not be noted for sync.
+    pub(super) is_merging: bool,
     /// They share one tombstone.
     forgotten: Vec<GlobalId>,
 }
 
 /// A copy whose bytes are stored, for an entry to take up.
 pub struct Parts {
-    parts: Vec<Part>,
+    pub(super) parts: Vec<Part>,
     kind: Kind,
 }
 
@@ -83,6 +86,7 @@ impl<'t> Batch<'t> {
             touched: Vec::new(),
             clock,
             actor: Actor::Owner,
+            is_merging: false,
             forgotten: Vec::new(),
         })
     }
@@ -222,7 +226,13 @@ impl<'t> Batch<'t> {
     pub fn forget(&mut self, id: EntryId) -> Result<()> {
         let entry = self.evict(id)?;
         self.forgotten.push(entry.global_id);
-        Ok(())
+        self.track(Unshared::Forgotten(id))
+    }
+
+    /// As [`Self::forget`], for an entry whose time is up.
+    pub fn forget_expired(&mut self, id: EntryId) -> Result<()> {
+        self.forget(id)?;
+        self.track(Unshared::Expired(id))
     }
 
     /// Erases an entry from this device: its events, blobs and vectors, and each index file that has seen it.
@@ -239,12 +249,14 @@ impl<'t> Batch<'t> {
         self.counters.subtract(&entry);
         self.counters.served.take_if(|served| *served == id);
         self.take_rows(entry_rows(&entry))?;
+        self.track(Unshared::Entry(id))?;
         Ok(entry)
     }
 
     /// Sets a name on a shelf. The value that it replaces is erased.
     pub fn define(&mut self, shelf: Shelf, name: &str, body: &[u8]) -> Result<()> {
         self.undefine(shelf, name)?;
+        self.track_shelf(shelf)?;
         let name = self.put_label(name.as_bytes())?;
         let body = self.blobs.put(&mut self.reader, Role::Copied, body)?;
         self.log_apart(Change::Defined { shelf, name, body })
@@ -254,6 +266,7 @@ impl<'t> Batch<'t> {
     pub fn undefine(&mut self, shelf: Shelf, name: &str) -> Result<bool> {
         let Some(number) = self.defining_event(shelf, name)? else { return Ok(false) };
         self.remove_event(number)?;
+        self.track_shelf(shelf)?;
         Ok(true)
     }
 
@@ -273,7 +286,7 @@ impl<'t> Batch<'t> {
         self.reader.drop_segments(|_| true)
     }
 
-    fn change_and_touch(&mut self, change: Change) -> Result<Entry> {
+    pub(super) fn change_and_touch(&mut self, change: Change) -> Result<Entry> {
         let entry = self.change(change)?;
         self.touch(entry.position())?;
         Ok(entry)
@@ -286,6 +299,19 @@ impl<'t> Batch<'t> {
         self.project(Some(before), number, &event)
     }
 
+    fn track(&mut self, change: Unshared) -> Result<()> {
+        let is_tracked = match self.counters.tracking {
+            Tracking::Nothing => false,
+            Tracking::Erasures => matches!(change, Unshared::Forgotten(_) | Unshared::Expired(_)),
+            Tracking::Everything => true,
+        };
+        if is_tracked && !self.is_merging { self.reader.note_unshared(change) } else { Ok(()) }
+    }
+
+    fn track_shelf(&mut self, shelf: Shelf) -> Result<()> {
+        if shelf == Shelf::Variables { self.track(Unshared::Variables) } else { Ok(()) }
+    }
+
     /// Logs an event that is about no entry.
     fn log_apart(&mut self, change: Change) -> Result<()> {
         let (number, event) = self.append(None, change)?;
@@ -293,6 +319,9 @@ impl<'t> Batch<'t> {
     }
 
     fn append(&mut self, previous: Option<u64>, change: Change) -> Result<(u64, Event)> {
+        if let Some(id) = change.entry() {
+            self.track(Unshared::Entry(id))?;
+        }
         let tick = self.clock.tick();
         let number = self.counters.last_event + 1;
         let stamp =

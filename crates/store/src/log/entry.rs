@@ -71,6 +71,8 @@ pub struct Entry {
     pub kind: Kind,
     pub app: Option<BlobId>,
     pub source_address: Option<BlobId>,
+    /// The name of the other device on which it was last copied.
+    pub device: Option<BlobId>,
     /// Its place in the order of copying, which is its time unless the clock has been set back.
     place: Micros,
     pub copied_at: Micros,
@@ -175,6 +177,7 @@ impl Entry {
             kind,
             app,
             source_address: None,
+            device: None,
             copied_at,
             first_copied_at: first_copied_at.unwrap_or(copied_at),
             copy_count,
@@ -199,13 +202,17 @@ impl Entry {
     fn apply(&mut self, event: &Event) {
         let is_use = matches!(
             event.change,
-            Change::CopiedAgain { .. } | Change::Edited { .. } | Change::Pinned { .. }
+            Change::CopiedAgain { .. }
+                | Change::Edited { .. }
+                | Change::Pinned { .. }
+                | Change::Merged { .. }
         );
         if is_use && event.actor == Actor::Owner {
             self.belongs_to_guests = false;
         }
         match event.change {
-            Change::CopiedAgain { app, copied_at, .. } => {
+            Change::CopiedAgain { origin, app, copied_at, .. } => {
+                self.device.take_if(|_| origin == Origin::Copied);
                 self.place = copied_at.unwrap_or(event.stamp.clock);
                 self.copied_at = copied_at.unwrap_or(event.time());
                 self.copy_count = self.copy_count.saturating_add(1);
@@ -221,6 +228,18 @@ impl Entry {
                 self.derivations.clear();
                 self.app_formats.clear();
                 self.allowed = false;
+            }
+            Change::Merged { device, app, copied_at, first_copied_at, copy_count, place, .. } => {
+                self.device = device;
+                self.app = app.or(self.app);
+                self.place = place;
+                self.copied_at = copied_at;
+                self.first_copied_at = first_copied_at;
+                self.copy_count = copy_count;
+            }
+            Change::Superseded { ref parts, replaced_at, .. } => {
+                let place = self.earlier.partition_point(|value| value.replaced_at <= replaced_at);
+                self.earlier.insert(place, EarlierValue { parts: parts.clone(), replaced_at });
             }
             Change::Pinned { pinned, .. } => {
                 self.pinned = pinned;
@@ -264,6 +283,11 @@ impl Entry {
         self.retired.len()
     }
 
+    /// Whose it is, for the limits and for merging.
+    pub fn holder(&self) -> Actor {
+        if self.belongs_to_guests { Actor::Guest } else { Actor::Owner }
+    }
+
     pub fn is_pinned_by_owner(&self) -> bool {
         self.pinned && self.pinned_by == Actor::Owner
     }
@@ -290,7 +314,7 @@ impl Entry {
     pub(crate) fn blobs(&self) -> Vec<BlobId> {
         let mut blobs = Vec::from_iter(self.all_parts().chain(&self.recognised).map(|part| part.blob));
         blobs.extend(self.app_formats.iter().flat_map(|format| [format.name, format.blob]));
-        blobs.extend([self.app, self.source_address, self.pin_name].into_iter().flatten());
+        blobs.extend([self.app, self.source_address, self.device, self.pin_name].into_iter().flatten());
         blobs.extend(self.derivations.iter().filter_map(|&(_, value)| value));
         blobs.extend(&self.retired);
         blobs.sort_unstable();

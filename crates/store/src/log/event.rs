@@ -61,6 +61,8 @@ pub enum Origin {
     Copied,
     Written,
     Imported,
+    /// It came from another device.
+    Synced,
 }
 
 /// A namespace of named values.
@@ -180,6 +182,23 @@ pub enum Change {
         id: EntryId,
         allowed: bool,
     },
+    /// The entry's copies, with those on other devices counted in.
+    Merged {
+        id: EntryId,
+        /// The name of the device of the last copy, unless that is this one.
+        device: Option<BlobId>,
+        app: Option<BlobId>,
+        copied_at: Micros,
+        first_copied_at: Micros,
+        copy_count: u64,
+        place: Micros,
+    },
+    /// An earlier value that the entry had on another device only.
+    Superseded {
+        id: EntryId,
+        parts: Vec<Part>,
+        replaced_at: Micros,
+    },
 }
 
 impl Change {
@@ -196,7 +215,9 @@ impl Change {
             | Self::Sourced { id, .. }
             | Self::Attached { id, .. }
             | Self::Derived { id, .. }
-            | Self::Allowed { id, .. } => Some(id),
+            | Self::Allowed { id, .. }
+            | Self::Merged { id, .. }
+            | Self::Superseded { id, .. } => Some(id),
             Self::Defined { .. } | Self::Noted { .. } | Self::Forgotten { .. } => None,
         }
     }
@@ -215,6 +236,7 @@ impl Event {
             Change::Added { copied_at, .. } | Change::CopiedAgain { copied_at, .. } => {
                 Some(copied_at.unwrap_or(self.time()))
             }
+            Change::Merged { copied_at, .. } => Some(copied_at),
             _ => None,
         }
     }
@@ -225,6 +247,7 @@ impl Event {
             Change::Added { copied_at, .. } | Change::CopiedAgain { copied_at, .. } => {
                 Some(copied_at.unwrap_or(self.stamp.clock))
             }
+            Change::Merged { place, .. } => Some(place),
             _ => None,
         }
     }

@@ -26,7 +26,11 @@ mod ageing;
 
 mod retention;
 
+mod unshared;
+
 mod batch;
+
+mod merging;
 
 mod marks;
 
@@ -39,9 +43,11 @@ pub use event::{
     Stamp,
 };
 pub use limits::Retention;
+pub use merging::Copies;
 pub use reader::Reader;
 pub(crate) use replay::{Readiness, prepare};
 pub use retention::is_much;
 pub(crate) use segments::{SegmentRecord, Stretch};
 pub(crate) use tables::{EVENT_HOLDER, Reading, Tables, chunk_key, is_mid_replay};
-pub use tables::{Mode, VectorEditions};
+pub use tables::{Mode, Tracking, VectorEditions, Writing};
+pub use unshared::Unshared;

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::sealing::Slot;
 
 /// Raised with any change to `Entry` or to a projection's table. A store that has another replays its log.
-pub(super) const PROJECTION_VERSION: u32 = 5;
+pub(super) const PROJECTION_VERSION: u32 = 6;
 
 /// Whether tables are open for reading or for writing.
 pub trait Mode {
@@ -89,6 +89,10 @@ tables! {
         segments: (Micros, EntryId) => &'static [u8],
         /// Sealed, or empty for an entry with no text.
         vectors: EntryId => &'static [u8],
+        /// What sync knows of the entries, in its own encoding. It holds no content.
+        shared: &'static [u8] => &'static [u8],
+        /// The entries that have changed since sync last looked, each with what became of it.
+        unshared: EntryId => u8,
     }
     projections {
         entries: EntryId => &'static [u8],
@@ -139,6 +143,17 @@ pub(crate) struct Counters {
     pub moment: Option<Moment>,
     pub limits: Option<Retention>,
     pub vectors: VectorEditions,
+    pub tracking: Tracking,
+}
+
+/// Which changes are noted for sync.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub enum Tracking {
+    #[default]
+    Nothing,
+    /// Sync has been on, and may be again.
+    Erasures,
+    Everything,
 }
 
 /// What the stored vectors go by.

@@ -205,7 +205,10 @@ impl<'p> Records<'p> {
 fn blobs_in(change: &Change) -> Vec<BlobId> {
     match *change {
         Change::Added { ref parts, app, .. } => parts.iter().map(|part| part.blob).chain(app).collect(),
-        Change::Edited { ref parts, .. } => parts.iter().map(|part| part.blob).collect(),
+        Change::Edited { ref parts, .. } | Change::Superseded { ref parts, .. } => {
+            parts.iter().map(|part| part.blob).collect()
+        }
+        Change::Merged { device, app, .. } => device.into_iter().chain(app).collect(),
         Change::Attached { ref formats, .. } => {
             formats.iter().flat_map(|format| [format.name, format.blob]).collect()
         }

@@ -50,4 +50,5 @@ pub enum Destination {
     IgnoredApps,
     Settings,
     Reads,
+    Devices,
 }

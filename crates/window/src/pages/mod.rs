@@ -12,9 +12,12 @@ mod reads;
 
 mod settings;
 
+mod devices;
+
 mod popup;
 
 pub use context::{Context, Effect};
+pub use devices::{DeviceRow, DevicesPage, device_rows};
 pub use editor::Editor;
 pub use list::List;
 pub use popup::{Page, Popup};

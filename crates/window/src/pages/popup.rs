@@ -5,6 +5,7 @@ use winit::event::Ime;
 use winit::keyboard::NamedKey;
 
 use super::context::{Context, Destination, Effect};
+use super::devices::DevicesPage;
 use super::editor::Editor;
 use super::list::List;
 use super::reads::Reads;
@@ -17,6 +18,7 @@ pub enum Page {
     Editor(Box<Editor>),
     Settings(Box<SettingsPage>),
     Reads(Box<Reads>),
+    Devices(Box<DevicesPage>),
 }
 
 pub struct Popup {
@@ -35,8 +37,13 @@ impl Popup {
             None => Some(self.list.field()),
             Some(Page::Editor(editor)) => Some(&mut editor.field),
             Some(Page::Settings(settings)) => settings.field.as_mut(),
+            Some(Page::Devices(devices)) => devices.field.as_mut(),
             Some(Page::Reads(_)) => None,
         }
+    }
+
+    pub fn shows_devices(&self) -> bool {
+        matches!(self.pages.last(), Some(Page::Devices(_)))
     }
 
     /// Such a window stays when the user looks something up elsewhere.
@@ -55,6 +62,7 @@ impl Popup {
             None => self.list.press(press, context, fonts),
             Some(Page::Editor(editor)) => editor.press(press, context, fonts),
             Some(Page::Settings(settings)) => settings.press(press, context, fonts),
+            Some(Page::Devices(devices)) => devices.press(press, context, fonts),
             Some(Page::Reads(_)) if press.named == Some(NamedKey::Escape) && !press.is_repeat => Effect::Back,
             Some(Page::Reads(reads)) => {
                 if let Some(step) = press.step(reads.scroll.rows_in_a_page()) {
@@ -94,10 +102,18 @@ impl Popup {
                 settings.activate(context, fonts)
             }
             (Some(Page::Settings(settings)), Click::Back) => settings.leave(),
+            (Some(Page::Devices(devices)), Click::Back) => devices.leave(),
             (Some(_), Click::Back) => Effect::Back,
             (Some(page), click) => {
                 match (page, click) {
                     (Page::Settings(settings), Click::Scrollbar) => settings.scroll.drag_to(at.y),
+                    (Page::Devices(devices), Click::Scrollbar) => devices.scroll.drag_to(at.y),
+                    (Page::Devices(devices), Click::Confirm) => devices.activate(context, fonts),
+                    // A double click must not remove a device.
+                    (Page::Devices(devices), Click::Row(row)) if button == Button::Single => {
+                        devices.select(row, context);
+                        devices.activate(context, fonts);
+                    }
                     (Page::Reads(reads), Click::Scrollbar) if reads.entry_scroll.is_beside(at) => {
                         reads.entry_scroll.drag_to(at.y)
                     }
@@ -119,6 +135,7 @@ impl Popup {
             None => self.list.wheel(by, pointer, context),
             Some(Page::Editor(editor)) => editor.field.scroll(by),
             Some(Page::Settings(settings)) => settings.scroll.by(by),
+            Some(Page::Devices(devices)) => devices.scroll.by(by),
             Some(Page::Reads(reads)) if reads.entry_scroll.is_beside(pointer) => reads.entry_scroll.by(by),
             Some(Page::Reads(reads)) => reads.scroll.by(by),
         }
@@ -142,6 +159,7 @@ impl Popup {
                 Ok(Page::Editor(Editor::of_ignored_apps(context).into()))
             }
             Effect::Open(Destination::Settings) => Ok(Page::Settings(SettingsPage::load(context).into())),
+            Effect::Open(Destination::Devices) => Ok(Page::Devices(DevicesPage::new().into())),
             Effect::Open(Destination::Reads) => Reads::load(context).map(|page| Page::Reads(page.into())),
             other => return other,
         };

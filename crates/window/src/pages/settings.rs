@@ -26,6 +26,7 @@ pub enum Setting {
     MaxAge,
     IgnoredApps,
     Reads,
+    Devices,
     /// By its place among the assistants.
     Assistant(usize),
 }
@@ -72,7 +73,7 @@ impl SettingsPage {
             vec![Setting::Hotkey(Purpose::Open), Setting::Hotkey(Purpose::PasteNext), Setting::Paste];
         rows.extend(context.needs_permission.then_some(Setting::Permission));
         rows.extend([Setting::Theme, Setting::Login, Setting::MaxSize, Setting::MaxEntries, Setting::MaxAge]);
-        rows.extend([Setting::IgnoredApps, Setting::Reads]);
+        rows.extend([Setting::IgnoredApps, Setting::Reads, Setting::Devices]);
         rows.extend((0..assistants.len()).map(Setting::Assistant));
         let starts_at_login = context.setup.starts_at_login();
         Self { rows, selected: 0, field: None, scroll: Scroll::default(), starts_at_login, assistants }
@@ -137,6 +138,7 @@ impl SettingsPage {
             }
             Setting::Permission => return Ok(Effect::AskToPaste),
             Setting::IgnoredApps => return Ok(Effect::Open(Destination::IgnoredApps)),
+            Setting::Devices => return Ok(Effect::Open(Destination::Devices)),
             Setting::Reads => return Ok(Effect::Open(Destination::Reads)),
             Setting::Hotkey(_) | Setting::MaxSize | Setting::MaxEntries | Setting::MaxAge => {
                 let Some(field) = &self.field else {

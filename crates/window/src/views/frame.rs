@@ -3,7 +3,7 @@
 use vello_cpu::kurbo::Size;
 
 use super::parts::{Bands, Canvas, Cut, FOOTER_HEIGHT, HEADER_HEIGHT, MARGIN, ROW_HEIGHT};
-use super::{editor, list, overlays, reads, settings};
+use super::{devices, editor, list, overlays, reads, settings};
 use crate::pages::{Context, Page, Popup};
 
 /// It has a row for each number key.
@@ -22,6 +22,7 @@ pub fn draw(canvas: &mut Canvas, popup: &mut Popup, context: &mut Context) {
         None => list::draw(canvas, &bands, &mut popup.list, context),
         Some(Page::Editor(page)) => editor::draw(canvas, &bands, page),
         Some(Page::Settings(page)) => settings::draw(canvas, &bands, page, context),
+        Some(Page::Devices(page)) => devices::draw(canvas, &bands, page, &context.state.sync),
         Some(Page::Reads(page)) => reads::draw(canvas, &bands, page, &mut context.loader),
     }
     if let Some(notice) = &context.chooser.notice {

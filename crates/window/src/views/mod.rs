@@ -18,7 +18,11 @@ mod editor;
 
 mod reads;
 
+mod setting_rows;
+
 mod settings;
+
+mod devices;
 
 mod frame;
 

@@ -67,6 +67,7 @@ fn draw_facts(canvas: &mut Canvas, area: &mut Rect, entry: &Summary, is_part: bo
     let time = entry.copied_at.to_zoned_datetime(jiff::tz::TimeZone::system());
     let mut when = vec![time.strftime("%Y-%m-%d %H:%M").to_string()];
     when.extend(entry.app.as_deref().map(one_line));
+    when.extend(entry.device.as_deref().map(|device| format!("on {}", one_line(device))));
     let kind = match entry.kind {
         Kind::Text => "Text",
         Kind::Url => "Link",

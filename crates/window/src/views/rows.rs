@@ -107,6 +107,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, row: Row, loader: &mut Loader) {
 fn facts_of(entry: &Summary) -> Vec<String> {
     let mut facts = Vec::from_iter(entry.hidden.then(|| "Hidden".to_owned()));
     facts.extend(site_of(entry).or(entry.app.clone()).map(|source| one_line(&source)));
+    facts.extend(entry.device.as_deref().map(|device| format!("on {}", one_line(device))));
     facts.push(ago(entry.copied_at));
     facts.extend(entry.current.then(|| "on the clipboard".to_owned()));
     facts

@@ -37,7 +37,7 @@ fn settings_take_effect_and_keep_the_file_as_it_was_saved() {
     keys.write("bank");
     keys.press("esc");
     reader.reads("not saved");
-    keys.press("ctrl+enter down down enter");
+    keys.press("ctrl+enter down down down enter");
     reader.reads("Restart Claude Code");
 
     let expected = "\u{feff}# mine\r\nmax_age = \"6m\" # a year\r\nignored_apps = [\"vault\", \"bank\"]\r\n\r\n\

@@ -94,6 +94,7 @@ pub(super) fn entry_line(
         copy_count: Some(entry.copy_count).filter(|&count| count != 1),
         app: entry.app.and_then(label),
         source_url: entry.source_address.and_then(label),
+        device: entry.device.and_then(label),
         app_formats: app_formats.collect(),
         pinned: entry.pinned.then_some(true),
         pinned_by_guest: (entry.pinned && !entry.is_pinned_by_owner()).then_some(true),

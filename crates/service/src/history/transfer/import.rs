@@ -5,7 +5,9 @@ use std::sync::Arc;
 use cliplog_formats::Content;
 use cliplog_protocol::Result;
 use cliplog_protocol::model::Imported;
-use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, Micros, Origin, Parts, Position, Provenance};
+use cliplog_store::{
+    Actor, Batch, Copies, EARLIER_LIMIT, Entry, Micros, Origin, Parts, Position, Provenance,
+};
 use jiff::Timestamp;
 
 use super::import_definitions::Taken;
@@ -77,8 +79,8 @@ impl History {
         if line.earlier_values.len() > EARLIER_LIMIT {
             return Err(format!("it is over the limit of {EARLIER_LIMIT} earlier values"));
         }
-        if let Some(app) = &mut line.app {
-            app.truncate(app.floor_char_boundary(APP_LIMIT));
+        for name in [&mut line.app, &mut line.device].into_iter().flatten() {
+            name.truncate(name.floor_char_boundary(APP_LIMIT));
         }
         line.pin_name = line.pin_name.map(|name| name.trim().to_owned());
         line.pin_name.take_if(|name| name.is_empty() || self.name_problem(name).is_some());
@@ -204,6 +206,12 @@ impl Judged {
         let mut entry = batch.add(values.remove(0), from)?;
         for (value, replaced_at) in values.into_iter().zip(times) {
             entry = batch.edit(entry.id, value, past(replaced_at, now))?;
+        }
+        if let Some(device) = self.line.device.as_deref() {
+            let (last_at, first_at, count) = (entry.copied_at, entry.first_copied_at, entry.copy_count);
+            let copies =
+                Copies { device: Some(device), app: None, last_at, first_at, count, is_fresh: false };
+            entry = batch.merge_copies(entry.id, copies)?;
         }
         if let Some(recognised) = self.recognised.as_ref().and_then(Kept::of) {
             entry = recognised.put_as_recognised(batch, &entry)?;

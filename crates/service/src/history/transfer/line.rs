@@ -35,6 +35,9 @@ pub(super) struct Line {
     pub app: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_url: Option<String>,
+    /// The other device that it was copied on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub app_formats: Vec<AppFormat>,
     #[serde(skip_serializing_if = "Option::is_none")]

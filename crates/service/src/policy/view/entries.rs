@@ -15,6 +15,7 @@ use crate::outcome::Outcome;
 pub(crate) struct Listed<'e> {
     pub entry: &'e Entry,
     pub app: Option<String>,
+    pub device: Option<String>,
     /// As the view shows it.
     pub address: Option<String>,
     pub is_masked: bool,
@@ -49,7 +50,7 @@ impl View {
     /// Also gives the offset at which the text goes on.
     pub fn summary(
         &self,
-        Listed { entry, app, address, is_masked, name, is_current }: Listed,
+        Listed { entry, app, device, address, is_masked, name, is_current }: Listed,
         face: &Face,
         offset: usize,
         characters: usize,
@@ -65,6 +66,7 @@ impl View {
             copied_at: timestamp(entry.copied_at),
             app: app.map(|app| self.name(&app).into_owned()),
             source_url: address,
+            device: device.map(|name| self.name(&name).into_owned()),
             pinned: entry.pinned,
             name: name.map(|name| self.text(&name).into_owned()),
             current: is_current,

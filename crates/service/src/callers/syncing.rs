@@ -1,0 +1,125 @@
+//! Sync's link to the history and the clipboard.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use cliplog_protocol::model::{EntryId, SyncCommand, SyncStatus};
+use cliplog_protocol::time::Micros;
+use cliplog_protocol::{Error, Result};
+use cliplog_sync::merge::{Source, Target};
+use cliplog_sync::{Network, Node, Replica};
+
+use super::caller::Owner;
+use super::joined::Joined;
+use crate::history::Aftermath;
+use crate::policy::{Arrival, View};
+use crate::retry::until_uninterrupted;
+
+struct Parts(Arc<Joined>);
+
+impl Joined {
+    pub fn start_sync(self: &Arc<Self>) {
+        *self.sync.lock() = Some(Node::open(Arc::new(Parts(self.clone()))));
+    }
+
+    pub fn stop_sync(&self) {
+        let node = self.sync.lock().take();
+        node.inspect(|node| node.stop());
+    }
+
+    fn node(&self) -> Result<Arc<Node>> {
+        self.sync.lock().clone().ok_or_else(|| Error::storage("the daemon is stopping"))
+    }
+
+    fn pass_on(&self, Aftermath { fresh, revised, .. }: Aftermath) {
+        self.pass_on_erasures();
+        let fresh = fresh.filter(|_| self.history.policy().config.sync.clipboard);
+        if let Some((id, age)) = fresh {
+            let age = Duration::from_micros(age.unsigned_abs());
+            self.with_entry(id, |entry| self.clipboard.follow(entry, id, age));
+        } else if let Some((_, id)) = self.clipboard.current_entry().filter(|(_, id)| revised.contains(id)) {
+            self.with_entry(id, |entry| self.clipboard.renew(entry, id));
+        }
+    }
+
+    fn with_entry(&self, id: EntryId, serve: impl FnOnce(Arrival) -> Result<()>) {
+        let restored = self.history.restore(&View::owner(self.history.policy()), id);
+        if let Err(error) = restored.and_then(|(entry, _)| serve(entry)) {
+            tracing::debug!("the clipboard did not follow another device's: {error}");
+        }
+    }
+}
+
+impl Replica for Parts {
+    fn now(&self) -> Micros {
+        self.0.history.now()
+    }
+
+    fn network(&self) -> Network {
+        let sync = &self.0.history.policy().config.sync;
+        Network {
+            listen: sync.listen,
+            discovery: sync.discovery,
+            relay: sync.relay.clone().map(|relay| relay.0),
+        }
+    }
+
+    fn read(&self, work: &mut dyn FnMut(&dyn Source) -> Result<()>) -> Result<()> {
+        self.0.history.read_for_sync(work)
+    }
+
+    fn write(&self, work: &mut dyn FnMut(&mut dyn Target) -> Result<()>) -> Result<()> {
+        self.0.history.merge_for_sync(work).map(|aftermath| self.0.pass_on(aftermath))
+    }
+
+    fn load_state(&self) -> Result<Option<Vec<u8>>> {
+        until_uninterrupted(|| self.0.history.sync_state())
+    }
+
+    fn save_state(&self, state: &[u8]) -> Result<()> {
+        self.0.history.save_sync_state(state)
+    }
+
+    fn is_tracking(&self) -> Result<bool> {
+        self.0.history.is_tracking()
+    }
+
+    fn set_tracking(&self, is_on: bool) -> Result<()> {
+        self.0.history.set_tracking(is_on)
+    }
+
+    fn set_name(&self, name: &str) {
+        self.0.history.devices.set_own_name(name);
+    }
+
+    fn hold_limits(&self) {
+        self.0.history.hold_limits_for_merge();
+    }
+
+    fn release_limits(&self) {
+        self.0.history.release_limits_after_merge();
+    }
+
+    fn change_count(&self) -> u64 {
+        self.0.history.signals.sync.count()
+    }
+
+    fn await_change(&self, seen: u64, timeout: Duration) {
+        self.0.history.signals.sync.wait(seen, Some(timeout));
+    }
+
+    fn wake(&self) {
+        self.0.history.signals.sync.raise();
+    }
+}
+
+impl Owner {
+    pub fn sync(&self, command: SyncCommand, is_cancelled: &dyn Fn() -> bool) -> Result<SyncStatus> {
+        self.parts.catch_up();
+        self.parts.node()?.obey(command, is_cancelled)
+    }
+
+    pub(super) fn sync_status(&self) -> Result<SyncStatus> {
+        self.parts.node().map_or(Ok(SyncStatus::default()), |node| node.status())
+    }
+}

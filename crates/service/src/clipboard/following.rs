@@ -1,0 +1,82 @@
+//! Putting another device's copy on the clipboard, and knowing it again when it comes back changed.
+
+use std::time::{Duration, Instant};
+
+use cliplog_formats::{Content, Format, Representation, picture};
+use cliplog_protocol::Result;
+use cliplog_protocol::model::EntryId;
+
+use super::rule_output::RuleOutput;
+use super::state::{Clipboard, KnownCopy};
+use crate::outcome::{Outcome, Ticket};
+use crate::policy::Arrival;
+
+/// The ages that other devices give are no more exact than this.
+const AGE_ERROR: Duration = Duration::from_secs(1);
+const THUMBNAIL_SIDE: u32 = 32;
+/// The most by which a lossy encoding changes a colour of a thumbnail.
+const ENCODING_ERROR: u8 = 24;
+
+impl Clipboard {
+    /// Serves an entry that was copied elsewhere `age` ago, unless the clipboard holds a later copy.
+    pub fn follow(&self, entry: Arrival, id: EntryId, age: Duration) -> Result<()> {
+        let Some((serial, _)) = self.catch_up() else { return Ok(()) };
+        let is_later = |last: &KnownCopy| match last.copied_elsewhere_at {
+            Some(at) => at.elapsed() + AGE_ERROR < age,
+            None => last.since.elapsed() < age,
+        };
+        if self.state.lock().last.as_ref().is_some_and(is_later) {
+            return Ok(());
+        }
+        let copied_at = Instant::now().checked_sub(age).unwrap_or_else(Instant::now);
+        self.serve_as(
+            entry,
+            KnownCopy {
+                copied_elsewhere_at: Some(copied_at),
+                ..KnownCopy::unread(serial, Ticket::of(Outcome::Entry(id)))
+            },
+        )
+    }
+
+    /// For the entry that the clipboard holds, once another device has edited it or sent its own formats.
+    pub fn renew(&self, entry: Arrival, id: EntryId) -> Result<()> {
+        let last = self.state.lock().last.clone().filter(|last| last.ticket.entry() == Some(id));
+        // An application that still owns it has more to offer than was recorded.
+        let is_outdated = |last: &KnownCopy| last.is_served || last.content.as_ref() != Some(&entry.content);
+        let Some(last) = last.filter(is_outdated) else { return Ok(()) };
+        let copied_elsewhere_at = last.copied_elsewhere_at.or(Some(last.since));
+        self.serve_as(entry, KnownCopy { copied_elsewhere_at, ..last })
+    }
+
+    fn serve_as(&self, entry: Arrival, copy: KnownCopy) -> Result<()> {
+        let Arrival { content, app_formats, .. } = entry;
+        self.state.lock().rule_output = Some(RuleOutput::after(None, &content, content.clone()));
+        let replacing = copy.serial;
+        self.serve_again(KnownCopy { content: Some(content), app_formats, ..copy }, replacing)
+    }
+}
+
+/// Whether `copy` may be what a desktop or another manager has made of `served`.
+pub(super) fn resembles(copy: &Content, served: &Content) -> bool {
+    let adds_format =
+        |value: &Representation| value.format() != Format::Text && served.get(value.format()).is_none();
+    if copy.iter().any(adds_format) {
+        return false;
+    }
+    match (copy.get(Format::Image), served.get(Format::Image)) {
+        (Some(one), Some(other)) => one == other || is_same_picture(one, other).unwrap_or(false),
+        _ => {
+            let (text, served_text) = (copy.text(), served.text());
+            !text.trim().is_empty() && text.trim().lines().eq(served_text.trim().lines())
+        }
+    }
+}
+
+fn is_same_picture(one: &Representation, other: &Representation) -> Option<bool> {
+    if picture::dimensions(one).ok()? != picture::dimensions(other).ok()? {
+        return Some(false);
+    }
+    let small = |image| picture::thumbnail(image, THUMBNAIL_SIDE, THUMBNAIL_SIDE).ok();
+    let (one, other) = (small(one)?, small(other)?);
+    Some(one.iter().zip(other.iter()).all(|(&one, &other)| one.abs_diff(other) <= ENCODING_ERROR))
+}

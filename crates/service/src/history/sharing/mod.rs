@@ -1,0 +1,11 @@
+//! The history as sync's merge rules read and change it.
+
+mod values;
+
+mod reading;
+
+mod merging;
+
+mod access;
+
+pub(crate) use merging::Aftermath;

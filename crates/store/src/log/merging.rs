@@ -1,0 +1,72 @@
+//! The changes that only sync makes.
+
+use super::batch::{Batch, Parts};
+use super::entry::Entry;
+use super::event::{Change, EntryId};
+use super::tables::Tracking;
+use super::unshared::Unshared;
+use crate::clock::Micros;
+use crate::error::{Error, Result};
+
+/// An entry's copies on all devices.
+pub struct Copies<'a> {
+    /// Where the last was made, unless that is here.
+    pub device: Option<&'a str>,
+    pub app: Option<&'a str>,
+    pub last_at: Micros,
+    pub first_at: Micros,
+    pub count: u64,
+    /// The last was made just now, and so stands above every other entry.
+    pub is_fresh: bool,
+}
+
+impl Batch<'_> {
+    pub fn set_tracking(&mut self, tracking: Tracking) {
+        self.counters.tracking = tracking;
+    }
+
+    /// From here on, this batch's changes are not noted for sync.
+    pub fn begin_merging(&mut self) {
+        self.is_merging = true;
+    }
+
+    /// Entries come in the order in which they were added.
+    pub fn take_unshared(&mut self) -> Result<Option<Unshared>> {
+        self.reader.pop_unshared()
+    }
+
+    /// With no value, the row is removed.
+    pub fn set_shared_row(&mut self, key: &[u8], value: Option<&[u8]>) -> Result<()> {
+        match value {
+            Some(value) => drop(self.reader.tables.shared.insert(key, value)?),
+            None => drop(self.reader.tables.shared.remove(key)?),
+        }
+        Ok(())
+    }
+
+    /// It never moves an entry down.
+    pub fn merge_copies(&mut self, id: EntryId, copies: Copies) -> Result<Entry> {
+        let before = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
+        let place = if copies.is_fresh { self.clock.tick().order } else { copies.last_at };
+        let place = place.max(before.position().at);
+        if place != before.position().at {
+            self.reader.note_moved_on(&before)?;
+        }
+        // Both are labels that many entries share.
+        let device = self.blobs.put_app(&mut self.reader, copies.device)?;
+        let app = self.blobs.put_app(&mut self.reader, copies.app)?;
+        self.change_and_touch(Change::Merged {
+            id,
+            device,
+            app,
+            copied_at: copies.last_at.max(before.copied_at),
+            first_copied_at: copies.first_at.min(before.first_copied_at),
+            copy_count: copies.count,
+            place,
+        })
+    }
+
+    pub fn add_earlier_value(&mut self, id: EntryId, value: Parts, replaced_at: Micros) -> Result<Entry> {
+        self.change_and_touch(Change::Superseded { id, parts: value.parts, replaced_at })
+    }
+}

@@ -1,0 +1,21 @@
+//! The devices that share a history: who they are, what each has heard, and how they write to each other.
+
+mod keys;
+
+mod lineage;
+
+mod roster;
+
+mod envelope;
+
+mod letter;
+
+mod state;
+
+pub(crate) use envelope::Envelope;
+pub use envelope::Refusal;
+pub use keys::DeviceId;
+pub(crate) use keys::Voucher;
+pub(crate) use letter::{Card, Content, Letter};
+pub(crate) use roster::{Addresses, Roster, check_name};
+pub(crate) use state::{Group, Peer, Posted};

@@ -1,0 +1,35 @@
+//! One history on several devices. `docs/sync.md` has the protocol and the threat model.
+//!
+//! A [`Node`] syncs a [`Replica`]. Each module uses only those declared above it.
+
+mod codec;
+
+mod spans;
+
+pub mod merge;
+
+mod group;
+
+mod replica;
+
+mod skew;
+
+mod device;
+
+mod outbox;
+
+mod mailbox;
+
+mod live;
+
+mod exchange;
+
+mod running;
+
+mod node;
+
+#[cfg(test)]
+mod simulation;
+
+pub use node::Node;
+pub use replica::{FRESH_FOR, Network, Replica};

@@ -1,0 +1,22 @@
+//! The carrier for devices that are on together: QUIC connections by iroh, dialled by a device's key.
+
+mod frames;
+
+mod hub;
+
+mod endpoint;
+
+mod session;
+
+mod dialing;
+
+mod code;
+
+mod pairing;
+
+mod listening;
+
+pub(crate) use code::Invitation;
+pub(crate) use hub::{Hub, blocking};
+pub(crate) use listening::keep_listening;
+pub(crate) use pairing::{invite, join};

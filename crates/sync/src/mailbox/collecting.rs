@@ -1,0 +1,103 @@
+//! Reading the other devices' files.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use cliplog_protocol::Result;
+
+use super::files::{File, Files};
+use super::names::{Kind, Named};
+use crate::device::{CARD_LIMIT, Device, PARCEL_LIMIT, Via};
+use crate::group::{DeviceId, Refusal};
+use crate::merge::Lane;
+
+const COMPLAINT_LIMIT: usize = 32;
+const NAME_LIMIT: usize = 100;
+
+/// What became of the files that were read, so that none is fetched twice for nothing.
+#[derive(Default)]
+pub struct Collector {
+    /// With each refusal, how many letters the device had taken by then.
+    read: HashMap<File, Option<(Refusal, u64)>>,
+}
+
+impl Collector {
+    pub fn keep_only(&mut self, listing: &[Named]) {
+        let mut before = std::mem::take(&mut self.read);
+        self.read.extend(listing.iter().filter_map(|named| before.remove_entry(&named.file)));
+    }
+
+    pub fn forget_refusals(&mut self) {
+        self.read.retain(|_, refusal| refusal.is_none());
+    }
+
+    /// The names of those that their writers should replace.
+    pub fn damaged(&self) -> Vec<String> {
+        let damaged = self.read.iter().filter(|(_, refusal)| matches!(refusal, Some((Refusal::Damaged, _))));
+        let mut names = Vec::from_iter(damaged.map(|(file, _)| file.name.clone()));
+        names.retain(|name| name.len() <= NAME_LIMIT);
+        names.sort();
+        names.truncate(COMPLAINT_LIMIT);
+        names
+    }
+
+    /// One card can vouch for the writer of another, so they are read until none brings news.
+    pub fn cards(&mut self, device: &Device, files: &dyn Files, listing: &[Named]) -> Result<()> {
+        let cards = Vec::from_iter(listing.iter().filter(|named| named.kind == Kind::Card));
+        let mut has_news = true;
+        while has_news {
+            has_news = false;
+            for card in cards.iter().filter(|card| card.writer != device.id().writer()) {
+                has_news |= self.read(device, files, card, CARD_LIMIT)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Newest first.
+    pub fn parcels(
+        &mut self,
+        device: &Device,
+        files: &dyn Files,
+        listing: &[Named],
+        lane: Lane,
+    ) -> Result<()> {
+        let mut parcels = Vec::from_iter(listing.iter().filter_map(|named| match &named.kind {
+            Kind::Parcel(own, span) if *own == lane => Some((span, named)),
+            _ => None,
+        }));
+        parcels.sort_by_key(|(span, _)| Reverse(span.end));
+        for (span, parcel) in parcels {
+            let Some(writer) = writer_of(device, parcel) else { continue };
+            if device
+                .look(|group| group.peers.get(&writer).is_some_and(|peer| !peer.heard[lane].covers(span)))
+            {
+                self.read(device, files, parcel, PARCEL_LIMIT)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether it was taken.
+    fn read(&mut self, device: &Device, files: &dyn Files, named: &Named, limit: usize) -> Result<bool> {
+        let is_worth_reading = match self.read.get(&named.file) {
+            None => true,
+            Some(&Some((Refusal::Early | Refusal::Stranger, taken))) => taken != device.letters_taken(),
+            Some(_) => false,
+        };
+        if !is_worth_reading || device.is_out() {
+            return Ok(false);
+        }
+        let Some(bytes) = files.get(&named.file.name, limit)? else { return Ok(false) };
+        let refusal = device.receive(bytes, Via::Mailbox)?.err();
+        if let (Some(Refusal::NewerFormat), Some(writer)) = (refusal, writer_of(device, named)) {
+            device.note_refusal(writer, Refusal::NewerFormat);
+        }
+        self.read.insert(named.file.clone(), refusal.map(|refusal| (refusal, device.letters_taken())));
+        Ok(refusal.is_none())
+    }
+}
+
+pub fn writer_of(device: &Device, named: &Named) -> Option<DeviceId> {
+    device.peers().into_iter().find(|peer| peer.writer() == named.writer)
+}

@@ -1,0 +1,174 @@
+//! Writing this device's files, and deleting those that have done their work.
+
+use std::collections::HashMap;
+
+use cliplog_protocol::Result;
+
+use super::collecting::writer_of;
+use super::files::{File, Files};
+use super::names::{Kind, Named, new_name};
+use crate::device::{CARD_LIMIT, Device};
+use crate::group::{Card, DeviceId, Group, Posted};
+use crate::merge::{self, Head, Heard, Lane};
+use crate::replica::read;
+
+/// Past this many small files, they are written again as few.
+const SMALL_FILE_LIMIT: usize = 100;
+const SMALL: u64 = 64 << 10;
+
+#[derive(Default)]
+pub struct Poster {
+    card: Option<PostedCard>,
+}
+
+struct PostedCard {
+    name: String,
+    says: (Card, Head),
+    bytes: Vec<u8>,
+    /// As it was when it was last read back.
+    checked: Option<File>,
+}
+
+impl Poster {
+    /// No other device can ask for a card that it cannot read, so its writer checks it.
+    pub fn check_card(&mut self, files: &dyn Files, listing: &[Named]) -> Result<()> {
+        let Some(mut card) = self.card.take() else { return Ok(()) };
+        let Some(Named { file, .. }) = listing.iter().find(|named| named.file.name == card.name) else {
+            return Ok(());
+        };
+        if card.checked.as_ref() == Some(file)
+            || files.get(&card.name, CARD_LIMIT)?.as_ref() == Some(&card.bytes)
+        {
+            card.checked = Some(file.clone());
+            self.card = Some(card);
+        }
+        Ok(())
+    }
+
+    /// Deletes the parcels that are confirmed, damaged or retracted, and the files of removed devices.
+    pub fn prune(&self, device: &Device, files: &dyn Files, listing: &mut Vec<Named>) -> Result<()> {
+        let retracted = read(&*device.replica, |source| Ok(merge::counters(source)?.retracted))?;
+        let sizes =
+            HashMap::<_, _>::from_iter(listing.iter().map(|named| (&named.file.name, named.file.size)));
+        let mut kept = device.look(|group| {
+            Vec::from_iter(group.posted.iter().filter(|posted| is_needed(posted, group)).cloned())
+        });
+        kept.retain(|posted| sizes.get(&posted.name) == Some(&posted.size));
+        kept.retain(|posted| posted.lane == Lane::Tombstones || !retracted.overlaps(&posted.span));
+        if kept.iter().filter(|posted| posted.size < SMALL).count() > SMALL_FILE_LIMIT {
+            kept.retain(|posted| posted.size >= SMALL);
+        }
+        let (own, removed) = device.look(|group| (group.id().writer(), group.roster.removed.clone()));
+        let is_spent = |named: &Named| match named.kind {
+            _ if named.writer != own => removed.iter().any(|id| id.writer() == named.writer),
+            Kind::Card => false,
+            Kind::Parcel(..) => kept.iter().all(|posted| posted.name != named.file.name),
+        };
+        delete_where(files, listing, is_spent)?;
+        if device.look(|group| group.posted != kept) {
+            device.note(|group| group.posted = kept);
+        }
+        if !retracted.is_empty() {
+            device.replica.write(&mut |target| merge::clear_retracted(target, &retracted))?;
+        }
+        Ok(())
+    }
+
+    pub fn post_card(
+        &mut self,
+        device: &Device,
+        files: &dyn Files,
+        listing: &mut Vec<Named>,
+        damaged: Vec<String>,
+    ) -> Result<()> {
+        let (to, own, head) = (device.peers(), device.id().writer(), device.head()?);
+        let says = (device.look(|group| group.card(&to, damaged.clone())), head);
+        let is_own_card = |named: &Named| named.writer == own && named.kind == Kind::Card;
+        let name = match &self.card {
+            Some(card) if card.says == says => card.name.clone(),
+            _ => {
+                let (bytes, card) = device.card(&to, damaged)?;
+                let name = new_name(own, &Kind::Card);
+                if files.put(&name, bytes.clone()).is_err() {
+                    // In a full mailbox nothing could be confirmed, and so nothing would ever be deleted.
+                    self.card = None;
+                    delete_where(files, listing, |named| is_own_card(named) || is_heard(device, named))?;
+                    files.put(&name, bytes.clone())?;
+                }
+                listing.extend(Named::of(File {
+                    name: name.clone(),
+                    size: bytes.len() as u64,
+                    changed_at: 0,
+                }));
+                self.card = Some(PostedCard { name: name.clone(), says: (card, head), bytes, checked: None });
+                name
+            }
+        };
+        delete_where(files, listing, |named| is_own_card(named) && named.file.name != name)
+    }
+
+    /// Writes what the devices that are not `connected` lack.
+    pub fn post_parcels(
+        &self,
+        device: &Device,
+        files: &dyn Files,
+        listing: &mut Vec<Named>,
+        connected: &[DeviceId],
+    ) -> Result<()> {
+        while let Some(parcel) = device.parcel(&device.look(|group| readers(group, connected)))? {
+            let name = new_name(device.id().writer(), &Kind::Parcel(parcel.lane, parcel.span.clone()));
+            let size = parcel.bytes.len() as u64;
+            files.put(&name, parcel.bytes)?;
+            listing.extend(Named::of(File { name: name.clone(), size, changed_at: 0 }));
+            let posted =
+                Posted { name, size, lane: parcel.lane, span: parcel.span, recipients: parcel.recipients };
+            device.note(|group| group.posted.push(posted));
+        }
+        Ok(())
+    }
+}
+
+pub fn delete_where(
+    files: &dyn Files,
+    listing: &mut Vec<Named>,
+    goes: impl Fn(&Named) -> bool,
+) -> Result<()> {
+    listing.extract_if(.., |named| goes(named)).try_for_each(|named| files.delete(&named.file.name))
+}
+
+fn is_heard(device: &Device, named: &Named) -> bool {
+    let (Kind::Parcel(lane, span), Some(writer)) = (&named.kind, writer_of(device, named)) else {
+        return false;
+    };
+    device.look(|group| group.peers.get(&writer).is_some_and(|peer| peer.heard[*lane].covers(span)))
+}
+
+/// Whether a device waits for it, and all that do can open it.
+fn is_needed(posted: &Posted, group: &Group) -> bool {
+    let mut is_awaited = false;
+    for (id, &key_number) in &posted.recipients {
+        let (Some(peer), Some(member)) = (group.peers.get(id), group.roster.members.get(id)) else {
+            continue;
+        };
+        if peer.confirmed[posted.lane].covers(&posted.span) {
+            continue;
+        }
+        if key_number < member.oldest_key || peer.damaged.contains(&posted.name) {
+            return false;
+        }
+        is_awaited = true;
+    }
+    is_awaited
+}
+
+/// Each with what it has confirmed, or has waiting for it.
+fn readers(group: &Group, connected: &[DeviceId]) -> Vec<(DeviceId, Heard)> {
+    let away = group.peers.iter().filter(|(id, peer)| !connected.contains(id) && !peer.is_leaving);
+    let mut readers = Vec::from_iter(away.map(|(&id, peer)| (id, peer.confirmed.clone())));
+    for (id, has) in &mut readers {
+        for posted in group.posted.iter().filter(|posted| posted.recipients.contains_key(id)) {
+            has[posted.lane].add(posted.span.clone());
+        }
+    }
+    readers
+}

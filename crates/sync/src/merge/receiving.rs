@@ -1,0 +1,305 @@
+//! Merging what another device has given.
+
+use std::collections::BTreeSet;
+
+use cliplog_protocol::Result;
+use cliplog_protocol::time::Micros;
+
+use super::history::{Copies, Key, Target, Update};
+use super::noticing::Context;
+use super::record::{Body, EntryBody, Load, Record};
+use super::state::{Cause, ItemId, Marks, Versions, Writer};
+use super::tables::{Share, Tables, cause_of, key_of, shared_variables};
+
+/// The load's times must be by this device's clock. Taking one twice changes nothing.
+pub fn take(target: &mut dyn Target, load: Load, from: Writer, context: Context) -> Result<()> {
+    Tables::change(target, |tables| {
+        tables.notice_changes(context, usize::MAX)?;
+        let mut merge = Merge { tables, from, context };
+        merge.take_tombstones(load.tombstones, Some(from))?;
+        // A variable names the entries that it was made from.
+        let is_variable = |record: &Record| matches!(record.body, Some(Body::Variable(_)));
+        let (variables, entries): (Vec<_>, Vec<_>) = load.records.into_iter().partition(is_variable);
+        entries.into_iter().chain(variables).try_for_each(|record| merge.take_record(record))
+    })
+}
+
+struct Merge<'m, 't> {
+    tables: &'m mut Tables<'t>,
+    from: Writer,
+    context: Context,
+}
+
+impl Merge<'_, '_> {
+    fn take_tombstones(&mut self, tombstones: Vec<(ItemId, Cause)>, from: Option<Writer>) -> Result<()> {
+        let mut to_erase = Vec::new();
+        for (id, cause) in tombstones {
+            let is_news = self.tables.add_tombstone(id, cause, from)?;
+            let Some(key) = key_of(self.tables.target, id)?.filter(|_| is_news) else { continue };
+            let Some(mut share) = self.tables.share(key)? else { continue };
+            self.tables.bury(&share, cause)?;
+            if cause == Cause::Withdrawn && share.is_home {
+                share.is_withdrawn = true;
+                self.tables.save(key, &share)?;
+                continue;
+            }
+            self.tables.remove(key, &share)?;
+            if cause == Cause::Expired && share.seen.is_pinned_by_owner {
+                // It goes on under a new id.
+                self.tables.notice(key, self.context)?;
+            } else {
+                to_erase.push(key);
+            }
+        }
+        if to_erase.is_empty() {
+            return Ok(());
+        }
+        self.tables.target.erase(&to_erase)?;
+        self.accept_pruned_variables()
+    }
+
+    /// Each device takes an erased entry out of its variables. As a change, that could undo a later one.
+    fn accept_pruned_variables(&mut self) -> Result<()> {
+        for key in shared_variables(self.tables.target)? {
+            let Some(mut share) = self.tables.share(key)? else { continue };
+            let facts = self.tables.target.facts(key)?;
+            if facts != Some(share.seen) {
+                self.tables.retract(&share);
+            }
+            match facts {
+                Some(facts) => {
+                    share.seen = facts;
+                    self.tables.save(key, &share)?;
+                }
+                None => self.tables.let_go(key, share)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn take_record(&mut self, record: Record) -> Result<()> {
+        let ids = &record.state.marks.ids;
+        let mut cause = None;
+        for &id in ids {
+            cause = cause.max(cause_of(self.tables.target, id)?);
+        }
+        if let Some(cause) = cause {
+            return self.take_tombstones(ids.iter().map(|&id| (id, cause)).collect(), None);
+        }
+        let mut shares = self.shares_of(ids)?;
+        let is_held = |(key, _): &(Key, Share)| !matches!(key, Key::Absent(_));
+        if let Some(body) = record.body.as_ref().filter(|_| !ids.is_empty() && !shares.iter().any(is_held)) {
+            shares.extend(self.twin_of(body)?);
+        }
+        shares.sort_by_key(|known| (!is_held(known), !known.1.is_home));
+        let mut others = shares.into_iter().peekable();
+        match others.next_if(is_held) {
+            Some((key, share)) => self.merge_into(key, share, others.collect(), record),
+            None => self.add(others.collect(), record),
+        }
+    }
+
+    fn shares_of(&mut self, ids: &BTreeSet<ItemId>) -> Result<Vec<(Key, Share)>> {
+        let mut shares: Vec<(Key, Share)> = Vec::new();
+        for &id in ids {
+            let Some(key) = key_of(self.tables.target, id)? else { continue };
+            let is_gone = !matches!(key, Key::Absent(_)) && !self.tables.target.holds(key)?;
+            if is_gone {
+                // It was evicted while sync was off.
+                self.tables.notice(key, self.context)?;
+            }
+            let key = if is_gone { key_of(self.tables.target, id)? } else { Some(key) };
+            if let Some(key) = key.filter(|key| shares.iter().all(|(known, _)| known != key)) {
+                shares.extend(self.tables.share(key)?.map(|share| (key, share)));
+            }
+        }
+        Ok(shares)
+    }
+
+    fn twin_of(&mut self, body: &Body) -> Result<Option<(Key, Share)>> {
+        let Some(key) = self.tables.target.twin(body)? else { return Ok(None) };
+        let share = self.tables.notice(key, self.context)?;
+        Ok(share.filter(|share| !share.is_withdrawn).map(|share| (key, share)))
+    }
+
+    /// For an item that this device does not hold. `absent` has the marks that it knows of it.
+    fn add(&mut self, absent: Vec<(Key, Share)>, Record { state, body }: Record) -> Result<()> {
+        let mut marks = state.marks.clone();
+        absent.iter().for_each(|(_, share)| marks.merge(&share.state.marks));
+        let Some(&first_id) = marks.ids.first() else { return Ok(()) };
+        let mut share = Share::default();
+        let mut key = Key::Absent(first_id);
+        let body = body.filter(|_| !marks.hiding.is_hidden());
+        let replaces_withdrawn =
+            matches!(&body, Some(body @ Body::Variable(_)) if self.tables.target.twin(body)?.is_some());
+        if let Some(body) = body.filter(|_| !replaces_withdrawn)
+            && let Some(added) = self.tables.target.add(body, state.versions.copy_count())?
+        {
+            key = added;
+            share.seen = self.tables.target.facts(key)?.unwrap_or_default();
+            share.state.versions = state.versions;
+        }
+        let is_known = matches!(&absent[..], [(_, known)] if known.state.marks == marks);
+        if matches!(key, Key::Absent(_)) && (is_known || !marks.hiding.was_ever_hidden()) {
+            return Ok(());
+        }
+        absent.iter().try_for_each(|(key, share)| self.tables.remove(*key, share))?;
+        let from = (marks == state.marks).then_some(self.from);
+        share.state.marks = marks;
+        self.tables.link(key, &share)?;
+        self.tables.list(key, &mut share, from)?;
+        self.tables.save(key, &share)
+    }
+
+    /// `others` were apart here, and have turned out to be the same item.
+    fn merge_into(
+        &mut self,
+        key: Key,
+        before: Share,
+        others: Vec<(Key, Share)>,
+        record: Record,
+    ) -> Result<()> {
+        let mut share = before.clone();
+        let mut has_more_than_sender = !others.is_empty();
+        for (other_key, other) in others {
+            self.fold(key, &mut share, other_key, other)?;
+        }
+        let Record { state, body } = record;
+        let has_earlier_values = matches!(&body, Some(Body::Entry(entry)) if !entry.earlier.is_empty());
+        if !has_more_than_sender && !has_earlier_values && state == share.state {
+            return Ok(());
+        }
+        self.merge_marks(key, &mut share, &state.marks)?;
+        if let Some(body) = body {
+            has_more_than_sender |= self.merge_body(key, &mut share, &state.versions, body)? != Taken::All;
+        }
+        share.seen = self.tables.target.facts(key)?.unwrap_or_default();
+        if share.state.marks.ids != before.state.marks.ids || has_more_than_sender {
+            self.tables.link(key, &share)?;
+        }
+        let from = (share.state == state && !has_more_than_sender).then_some(self.from);
+        self.tables.publish(key, &before, &mut share, from)
+    }
+
+    fn fold(&mut self, key: Key, share: &mut Share, other_key: Key, other: Share) -> Result<()> {
+        self.tables.remove(other_key, &other)?;
+        self.merge_marks(key, share, &other.state.marks)?;
+        // The other's records lie in the mailbox too, should this one be retracted.
+        if let (Some((lowest, _)), Some((other_lowest, _))) = (&mut share.numbers, other.numbers) {
+            *lowest = other_lowest.min(*lowest);
+        }
+        let Some(body) = self.tables.target.body(other_key)? else { return Ok(()) };
+        if let (Key::Entry(id), true) = (key, other.seen.is_hidden) {
+            self.tables.target.set_hidden(id, true)?;
+        }
+        if self.merge_body(key, share, &other.state.versions, body)? != Taken::Nothing {
+            self.tables.target.discard(other_key)?;
+        }
+        Ok(())
+    }
+
+    fn merge_marks(&mut self, key: Key, share: &mut Share, marks: &Marks) -> Result<()> {
+        let was_hidden = share.state.marks.hiding.is_hidden();
+        share.state.marks.merge(marks);
+        let is_hidden = share.state.marks.hiding.is_hidden();
+        match key {
+            Key::Entry(id) if is_hidden != was_hidden => self.tables.target.set_hidden(id, is_hidden),
+            _ => Ok(()),
+        }
+    }
+
+    fn merge_body(&mut self, key: Key, share: &mut Share, versions: &Versions, body: Body) -> Result<Taken> {
+        let target = &mut *self.tables.target;
+        let own_versions = &mut share.state.versions;
+        let taken = match (key, target.body(key)?, body) {
+            (Key::Entry(id), Some(Body::Entry(own)), Body::Entry(other)) => {
+                let has_more = own.values().any(|value| other.values().all(|theirs| theirs != value));
+                let update = update_of((own_versions, &own), (versions, *other), self.context.now);
+                match (target.update(id, update)?, has_more) {
+                    (false, _) => Taken::Nothing,
+                    (true, true) => Taken::BesideOwnValues,
+                    (true, false) => Taken::All,
+                }
+            }
+            (_, Some(Body::Variable(own)), Body::Variable(other)) if own.name == other.name => {
+                let is_outdated = versions.value <= own_versions.value;
+                let is_taken = is_outdated || target.add(Body::Variable(other), 0)?.is_some();
+                if is_taken { Taken::All } else { Taken::Nothing }
+            }
+            _ => Taken::Nothing,
+        };
+        if taken != Taken::Nothing {
+            own_versions.merge(versions);
+        }
+        Ok(taken)
+    }
+}
+
+/// What became of another device's content.
+#[derive(PartialEq)]
+enum Taken {
+    Nothing,
+    /// This device has values that the other lacks.
+    BesideOwnValues,
+    All,
+}
+
+/// Of each part, the later change wins. A value that loses becomes an earlier one.
+fn update_of(
+    (own_versions, own): (&Versions, &EntryBody),
+    (versions, other): (&Versions, EntryBody),
+    now: Micros,
+) -> Update {
+    let mut update =
+        Update { copies: copies_of((own_versions, own), (versions, &other)), ..Update::default() };
+    let is_same_value = other.value == own.value;
+    let replaces_value = versions.value > own_versions.value && !is_same_value;
+    if versions.details > own_versions.details || replaces_value {
+        let mut details = other.details;
+        // An application's formats belong to one value, and would paste as that.
+        if !is_same_value && !replaces_value {
+            details.formats.clone_from(&own.details.formats);
+        }
+        update.details = Some(details);
+    }
+    if versions.pin > own_versions.pin {
+        update.pin = Some(other.pin);
+    }
+    if versions.expiry > own_versions.expiry {
+        update.expires_at = other.expires_at;
+    }
+    let mut earlier = other.earlier;
+    if replaces_value {
+        let replaced_at = earlier.iter().rfind(|(value, _)| *value == own.value).map_or(now, |(_, at)| *at);
+        update.value = Some((other.value, replaced_at));
+    } else {
+        earlier.push((other.value, now));
+    }
+    for (value, replaced_at) in earlier {
+        let is_taken = update.earlier.iter().any(|(taken, _)| *taken == value);
+        if !is_taken && own.values().all(|known| *known != value) {
+            update.earlier.push((value, replaced_at));
+        }
+    }
+    update
+}
+
+fn copies_of(
+    (own_versions, own): (&Versions, &EntryBody),
+    (versions, other): (&Versions, &EntryBody),
+) -> Option<Copies> {
+    let mut merged = own_versions.clone();
+    merged.merge(versions);
+    let has_new_copy = merged.copies != own_versions.copies;
+    let is_later = versions.copy > own_versions.copy;
+    let last = if is_later { other } else { own };
+    (has_new_copy || is_later).then(|| Copies {
+        device: last.device.clone(),
+        app: last.app.clone(),
+        last_at: other.copied_at,
+        first_at: other.first_copied_at,
+        count: merged.copy_count(),
+        age: other.age.filter(|_| has_new_copy),
+        is_a_guests: other.is_a_guests,
+    })
+}

@@ -1,0 +1,79 @@
+//! Reading a stream, for another device.
+
+use std::ops::Range;
+
+use cliplog_protocol::Result;
+use cliplog_protocol::model::Unconfirmed;
+
+use super::history::{Key, Source};
+use super::record::{Heard, Lane, Load, Record};
+use super::state::{Cause, ItemId, State, Writer};
+use super::tables::{Listed, counters, share, visit_stream};
+
+/// A load is full once it has passed one of these. They keep the receiver's transaction short.
+const BYTE_LIMIT: usize = 2 << 20;
+const COUNT_LIMIT: usize = 2000;
+
+/// The newest of what the stream holds within `gap`, less what `receiver` itself gave.
+/// The span is empty where a change has to be noticed first.
+pub fn collect(source: &dyn Source, lane: Lane, gap: Range<u64>, receiver: Option<Writer>) -> Result<Load> {
+    let mut load = Load { lane, span: gap.clone(), tombstones: Vec::new(), records: Vec::new() };
+    let is_wanted = |from: Option<Writer>| from.is_none() || from != receiver;
+    if lane == Lane::Tombstones {
+        visit_stream(source, lane, &gap, |number, Listed { what, from }| {
+            if load.tombstones.len() == COUNT_LIMIT {
+                load.span.start = number + 1;
+                return Ok(false);
+            }
+            load.tombstones.extend(is_wanted(from).then_some::<(ItemId, Cause)>(what));
+            Ok(true)
+        })?;
+        return Ok(load);
+    }
+    let mut bytes = 0;
+    visit_stream(source, lane, &gap, |number, Listed { what: key, from }| {
+        if !is_wanted(from) {
+            return Ok(true);
+        }
+        let is_full = bytes > BYTE_LIMIT || load.records.len() == COUNT_LIMIT;
+        // Its content would be newer than its state says.
+        if is_full || source.has_change_to(key)? {
+            load.span.start = number + 1;
+            return Ok(false);
+        }
+        if let Some(record) = record_of(source, key)? {
+            bytes += record.size();
+            load.records.push(record);
+        }
+        Ok(true)
+    })?;
+    load.records.reverse();
+    Ok(load)
+}
+
+fn record_of(source: &dyn Source, key: Key) -> Result<Option<Record>> {
+    let Some(share) = share(source, key)? else { return Ok(None) };
+    let body = if share.seen.may_leave() { source.outgoing(key)? } else { None };
+    let state =
+        if body.is_some() { share.state } else { State { marks: share.state.marks, ..State::default() } };
+    Ok(Some(Record { state, body }))
+}
+
+/// What `device` has yet to confirm.
+pub fn unconfirmed(source: &dyn Source, confirmed: &Heard, device: Writer) -> Result<Unconfirmed> {
+    let head = counters(source)?.head;
+    let mut counts = Unconfirmed::default();
+    for gap in confirmed[Lane::Records].gaps(head[Lane::Records]) {
+        visit_stream(source, Lane::Records, &gap, |_, listed: Listed<Key>| {
+            counts.changes += u64::from(listed.from != Some(device));
+            Ok(true)
+        })?;
+    }
+    for gap in confirmed[Lane::Tombstones].gaps(head[Lane::Tombstones]) {
+        visit_stream(source, Lane::Tombstones, &gap, |_, listed: Listed<(ItemId, Cause)>| {
+            counts.forgets += u64::from(listed.from != Some(device));
+            Ok(true)
+        })?;
+    }
+    Ok(counts)
+}

@@ -1,0 +1,231 @@
+//! The rows that the merge rules keep. The first byte of a key names its table.
+
+use std::ops::Range;
+
+use cliplog_protocol::Result;
+use cliplog_protocol::time::Micros;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::history::{Facts, Key, Source, Target};
+use super::record::{Head, Lane};
+use super::state::{Cause, ItemId, State, Writer};
+use crate::codec::{decode, encode};
+use crate::spans::Spans;
+
+const COUNTERS: &[u8] = b"c";
+const SHARES: u8 = b's';
+const KEYS: u8 = b'k';
+const CAUSES: u8 = b'e';
+const RECORDS: u8 = b'r';
+const TOMBSTONES: u8 = b't';
+const RETRACTED_LIMIT: usize = 256;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counters {
+    pub head: Head,
+    pub(super) last_id: u64,
+    pub(super) sweep: Sweep,
+    /// The history's edition at the start of the last sweep.
+    pub(super) edition: u64,
+    /// The numbers of records whose content must no longer lie in a mailbox.
+    pub retracted: Spans,
+}
+
+/// A walk through all entries, to notice those that no change has named.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Sweep {
+    After(Option<(Micros, u64)>),
+    Done,
+}
+
+impl Default for Sweep {
+    fn default() -> Self {
+        Self::After(None)
+    }
+}
+
+/// What this device knows of an item.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Share {
+    pub state: State,
+    /// As it was when `state` was last brought up to date.
+    pub seen: Facts,
+    /// The lowest and the highest number that its record has had. `None` while no other device knows of it.
+    pub numbers: Option<(u64, u64)>,
+    /// It was made or edited here.
+    pub is_home: bool,
+    /// It has a tombstone, and is kept here only.
+    pub is_withdrawn: bool,
+}
+
+/// A row of a stream.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Listed<T> {
+    pub what: T,
+    /// The device that gave it, and so need not be sent it.
+    pub from: Option<Writer>,
+}
+
+fn key_in(table: u8, numbers: &[u64]) -> Vec<u8> {
+    [table].into_iter().chain(numbers.iter().flat_map(|number| number.to_be_bytes())).collect()
+}
+
+fn id_key(table: u8, id: ItemId) -> Vec<u8> {
+    key_in(table, &[id.prefix, id.number])
+}
+
+fn share_key(key: Key) -> Vec<u8> {
+    match key {
+        Key::Entry(id) => key_in(SHARES, &[0, id]),
+        Key::Variable(name) => key_in(SHARES, &[1, name]),
+        Key::Absent(id) => key_in(SHARES, &[2, id.prefix, id.number]),
+    }
+}
+
+fn last_number_in(key: &[u8]) -> u64 {
+    key.last_chunk().copied().map_or(0, u64::from_be_bytes)
+}
+
+fn get<T: DeserializeOwned>(source: &dyn Source, key: &[u8]) -> Result<Option<T>> {
+    source.row(key)?.map(|row| decode(&row)).transpose()
+}
+
+pub fn counters(source: &dyn Source) -> Result<Counters> {
+    Ok(get(source, COUNTERS)?.unwrap_or_default())
+}
+
+pub(super) fn share(source: &dyn Source, key: Key) -> Result<Option<Share>> {
+    get(source, &share_key(key))
+}
+
+pub(super) fn cause_of(source: &dyn Source, id: ItemId) -> Result<Option<Cause>> {
+    get(source, &id_key(CAUSES, id))
+}
+
+pub fn key_of(source: &dyn Source, id: ItemId) -> Result<Option<Key>> {
+    get(source, &id_key(KEYS, id))
+}
+
+pub fn ids_of(source: &dyn Source, key: Key) -> Result<Vec<ItemId>> {
+    Ok(share(source, key)?.into_iter().flat_map(|share| share.state.marks.ids).collect())
+}
+
+pub fn is_forgotten(source: &dyn Source, id: ItemId) -> Result<bool> {
+    Ok(cause_of(source, id)?.is_some())
+}
+
+pub(super) fn shared_variables(source: &dyn Source) -> Result<Vec<Key>> {
+    let mut keys = Vec::new();
+    source.visit_rows(&key_in(SHARES, &[1])..&key_in(SHARES, &[2]), &mut |key, _| {
+        keys.push(Key::Variable(last_number_in(key)));
+        Ok(true)
+    })?;
+    Ok(keys)
+}
+
+/// Visits a stream's rows from the highest number down, while `visit` says to go on.
+pub(super) fn visit_stream<T: DeserializeOwned>(
+    source: &dyn Source,
+    lane: Lane,
+    numbers: &Range<u64>,
+    mut visit: impl FnMut(u64, Listed<T>) -> Result<bool>,
+) -> Result<()> {
+    let table = if lane == Lane::Records { RECORDS } else { TOMBSTONES };
+    let (start, end) = (key_in(table, &[numbers.start]), key_in(table, &[numbers.end]));
+    source.visit_rows(&start..&end, &mut |key, row| visit(last_number_in(key), decode(row)?))
+}
+
+/// For once the mailbox holds none of `retracted`.
+pub fn clear_retracted(target: &mut dyn Target, retracted: &Spans) -> Result<()> {
+    Tables::change(target, |tables| {
+        if tables.counters.retracted == *retracted {
+            tables.counters.retracted = Spans::default();
+        }
+        Ok(())
+    })
+}
+
+/// The rows, within one transaction.
+pub(super) struct Tables<'t> {
+    pub target: &'t mut dyn Target,
+    pub counters: Counters,
+}
+
+impl Tables<'_> {
+    pub fn change<T>(target: &mut dyn Target, work: impl FnOnce(&mut Tables) -> Result<T>) -> Result<T> {
+        let mut tables = Tables { counters: counters(target)?, target };
+        let value = work(&mut tables)?;
+        tables.target.set_row(COUNTERS, Some(&encode(&tables.counters)))?;
+        Ok(value)
+    }
+
+    pub fn share(&self, key: Key) -> Result<Option<Share>> {
+        share(self.target, key)
+    }
+
+    pub fn save(&mut self, key: Key, share: &Share) -> Result<()> {
+        self.target.set_row(&share_key(key), Some(&encode(share)))
+    }
+
+    /// Lets each of the share's ids lead to `key`.
+    pub fn link(&mut self, key: Key, share: &Share) -> Result<()> {
+        let row = encode(&key);
+        share.state.marks.ids.iter().try_for_each(|&id| self.target.set_row(&id_key(KEYS, id), Some(&row)))
+    }
+
+    pub fn remove(&mut self, key: Key, share: &Share) -> Result<()> {
+        self.unlist(share)?;
+        for &id in &share.state.marks.ids {
+            self.target.set_row(&id_key(KEYS, id), None)?;
+        }
+        self.target.set_row(&share_key(key), None)
+    }
+
+    /// Gives the item's record the next number.
+    pub fn list(&mut self, key: Key, share: &mut Share, from: Option<Writer>) -> Result<()> {
+        self.unlist(share)?;
+        let number = self.next_number(Lane::Records);
+        share.numbers = Some((share.numbers.map_or(number, |(lowest, _)| lowest), number));
+        self.target.set_row(&key_in(RECORDS, &[number]), Some(&encode(&Listed { what: key, from })))
+    }
+
+    pub fn unlist(&mut self, share: &Share) -> Result<()> {
+        let Some((_, number)) = share.numbers else { return Ok(()) };
+        self.target.set_row(&key_in(RECORDS, &[number]), None)
+    }
+
+    /// Notes that the item's records must leave the mailbox.
+    pub fn retract(&mut self, share: &Share) {
+        let Some((lowest, highest)) = share.numbers else { return };
+        self.counters.retracted.add(lowest..highest + 1);
+        self.counters.retracted.coarsen(RETRACTED_LIMIT);
+    }
+
+    /// Says whether the tombstone is news.
+    pub fn add_tombstone(&mut self, id: ItemId, cause: Cause, from: Option<Writer>) -> Result<bool> {
+        if cause_of(self.target, id)? >= Some(cause) {
+            return Ok(false);
+        }
+        self.target.set_row(&id_key(CAUSES, id), Some(&encode(&cause)))?;
+        let key = key_in(TOMBSTONES, &[self.next_number(Lane::Tombstones)]);
+        self.target.set_row(&key, Some(&encode(&Listed { what: (id, cause), from })))?;
+        Ok(true)
+    }
+
+    /// Gives the item its tombstones, where another device may know of it.
+    pub fn bury(&mut self, share: &Share, cause: Cause) -> Result<()> {
+        if share.numbers.is_some() {
+            for &id in &share.state.marks.ids {
+                self.add_tombstone(id, cause, None)?;
+            }
+        }
+        self.retract(share);
+        self.unlist(share)
+    }
+
+    fn next_number(&mut self, lane: Lane) -> u64 {
+        self.counters.head[lane] += 1;
+        self.counters.head[lane] - 1
+    }
+}

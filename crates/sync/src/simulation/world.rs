@@ -1,0 +1,157 @@
+//! Devices, the connections between them and a mailbox, all moved one step at a time.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use cliplog_protocol::Result;
+use parking_lot::Mutex;
+
+use super::history::{Data, History};
+use super::shelf::Shelf;
+use crate::device::{Device, Stored, Via};
+use crate::group::{DeviceId, Group, Refusal};
+use crate::mailbox::Visitor;
+use crate::merge::Head;
+use crate::outbox::Outbox;
+use crate::replica::Replica;
+
+pub struct Computer {
+    pub history: Arc<History>,
+    pub device: Device,
+    visitor: Visitor,
+}
+
+/// One direction of a connection.
+struct Pipe {
+    ends: (DeviceId, DeviceId),
+    outbox: Outbox,
+    letters: VecDeque<Vec<u8>>,
+    /// A card has come the other way.
+    is_ready: bool,
+}
+
+pub struct World {
+    pub computers: Vec<Computer>,
+    pub shelf: Shelf,
+    pub time: Arc<AtomicI64>,
+    pipes: BTreeMap<(usize, usize), Pipe>,
+}
+
+impl World {
+    /// Each pairs with the one before it, and has heard of no later one.
+    pub fn paired(histories: Vec<Data>) -> Self {
+        let time = Arc::new(AtomicI64::new(1_780_000_000_000_000));
+        let mut computers: Vec<Computer> = Vec::new();
+        for (place, data) in histories.into_iter().enumerate() {
+            let (data, writes_left) = (Mutex::new(data), AtomicI64::new(i64::MAX));
+            let history =
+                Arc::new(History { data, time: time.clone(), skew: AtomicI64::new(0), writes_left });
+            let group = Group::found(format!("computer {place}"), Head::default(), history.now());
+            let device = Device::new(history.clone(), group).unwrap();
+            if let Some(Computer { device: inviter, .. }) = computers.last() {
+                for (one, other) in [(&device, inviter), (inviter, &device)] {
+                    let (roster, voucher) =
+                        other.look(|group| (group.roster.clone(), group.key.vouch_for(one.id())));
+                    one.change(|group| {
+                        group.merge_roster(&roster);
+                        group.add_voucher(voucher);
+                    });
+                    one.save().unwrap();
+                }
+            }
+            computers.push(Computer { history, device, visitor: Visitor::default() });
+        }
+        Self { computers, shelf: Shelf::default(), time, pipes: BTreeMap::new() }
+    }
+
+    /// With only what it had saved.
+    pub fn restart(&mut self, place: usize) {
+        let history = self.computers[place].history.clone();
+        history.writes_left.store(i64::MAX, Ordering::Relaxed);
+        let Ok(Stored::Member(group)) = Stored::load(&*history) else { panic!("it has lost its group") };
+        let device = Device::new(history.clone(), *group).unwrap();
+        self.computers[place] = Computer { history, device, visitor: Visitor::default() };
+        self.pipes.retain(|&(from, to), _| from != place && to != place);
+    }
+
+    /// A daemon whose write has failed was killed there.
+    fn survive<T>(&mut self, place: usize, outcome: Result<T>) -> Option<T> {
+        if self.computers[place].history.writes_left.load(Ordering::Relaxed) < 0 {
+            self.restart(place);
+            return None;
+        }
+        Some(outcome.unwrap_or_else(|error| panic!("{error}")))
+    }
+
+    pub fn cut(&mut self, one: usize, other: usize) {
+        self.pipes.retain(|&pair, _| pair != (one, other) && pair != (other, one));
+    }
+
+    pub fn cut_all(&mut self) {
+        self.pipes.clear();
+    }
+
+    fn connect(&mut self, one: usize, other: usize) {
+        let ids = |from: usize, to: usize| (self.computers[from].device.id(), self.computers[to].device.id());
+        if self.pipes.get(&(one, other)).is_some_and(|pipe| pipe.ends == ids(one, other)) {
+            return;
+        }
+        for (from, to) in [(one, other), (other, one)] {
+            let ends = ids(from, to);
+            self.pipes.insert(
+                (from, to),
+                Pipe { ends, outbox: Outbox::new(ends.1), letters: VecDeque::new(), is_ready: false },
+            );
+        }
+    }
+
+    /// Says whether there was anything to send.
+    pub fn send(&mut self, from: usize, to: usize) -> bool {
+        self.connect(from, to);
+        let pipe = self.pipes.get_mut(&(from, to)).unwrap();
+        let next = pipe.outbox.next(&self.computers[from].device, pipe.is_ready);
+        let Some(letter) = self.survive(from, next).flatten() else { return false };
+        self.pipes.get_mut(&(from, to)).unwrap().letters.push_back(letter);
+        true
+    }
+
+    pub fn deliver(&mut self, from: usize, to: usize) {
+        self.connect(from, to);
+        let pipe = self.pipes.get_mut(&(from, to)).unwrap();
+        let Some(letter) = pipe.letters.pop_front() else { return };
+        let received = self.computers[to].device.receive(letter, Via::Network(pipe.ends.0));
+        match self.survive(to, received) {
+            Some(Ok(())) => self.pipes.get_mut(&(to, from)).unwrap().is_ready = true,
+            Some(Err(Refusal::Forked)) | None => {}
+            Some(Err(_)) => self.cut(from, to),
+        }
+    }
+
+    /// Until neither has more to say. One that is refused would go on for ever.
+    pub fn talk(&mut self, one: usize, other: usize) {
+        for _ in 0..12 {
+            let mut has_spoken = false;
+            for (from, to) in [(one, other), (other, one)] {
+                has_spoken |= self.send(from, to)
+                    | self.pipes.get(&(from, to)).is_some_and(|pipe| !pipe.letters.is_empty());
+                self.deliver(from, to);
+            }
+            if !has_spoken {
+                return;
+            }
+        }
+    }
+
+    pub fn visit_mailbox(&mut self, place: usize) {
+        let Computer { device, visitor, .. } = &mut self.computers[place];
+        let visited = visitor.visit(device, &self.shelf, &[]);
+        self.survive(place, visited.or_else(|error| if error.is_disk_full() { Ok(()) } else { Err(error) }));
+    }
+
+    pub fn tend(&mut self, place: usize) {
+        let device = &self.computers[place].device;
+        let tended = device.catch_up().and_then(|()| device.tend()).and_then(|()| device.save());
+        self.survive(place, tended);
+    }
+}
