@@ -254,6 +254,9 @@ impl Device {
     /// Each comes with what it has, or has been sent.
     pub fn parcel(&self, readers: &[(DeviceId, Heard)]) -> Result<Option<Parcel>> {
         let (mut load, head, to) = loop {
+            if self.is_out() {
+                return Ok(None);
+            }
             self.catch_up()?;
             match read(&*self.replica, |source| next_load(source, readers))? {
                 None => return Ok(None),
@@ -300,6 +303,9 @@ impl Device {
         let Some(letter) = key.and_then(|key| envelope.open::<Letter>(own_id, &key)) else {
             return Ok(Err(Refusal::NotForThisDevice));
         };
+        if from == own_id {
+            return self.check_own_letter(&letter).map(|()| Err(Refusal::NotForThisDevice));
+        }
         let taken = self.take(from, letter, via, now)?;
         match taken {
             Ok(()) => {
@@ -334,8 +340,11 @@ impl Device {
                 return Ok(Skew::in_mailbox(letter.sent_at, now, peer.offset));
             }
             peer.last_heard = Some(now);
-            peer.offset = now.saturating_sub(letter.sent_at);
-            Ok(Skew::on_network(letter.sent_at, now))
+            // A card is small, and so has not been long on its way.
+            if let Content::Card(..) = letter.content {
+                peer.offset = now.saturating_sub(letter.sent_at);
+            }
+            Ok(Skew::on_network(letter.sent_at, now, peer.offset))
         });
         let Letter { lineage, head, content, .. } = letter;
         match (followed, content) {
@@ -349,19 +358,33 @@ impl Device {
     }
 
     fn take_news_of_the_group(&self, card: &Card) -> Result<()> {
-        let (head, now) = (self.head()?, self.replica.now());
+        let head = self.head()?;
+        self.part_from_its_past_if(|group| group.is_disowned_by(card, head))?;
         let has_news = self.look(|group| {
             let mut merged = group.roster.clone();
             merged.merge(&card.roster, group.id());
-            merged != group.roster || group.is_disowned_by(card, head)
+            merged != group.roster || group.rival_in(&card.roster).is_some()
         });
-        if !has_news {
+        if has_news {
+            self.change(|group| group.merge_roster(&card.roster));
+        }
+        self.save_if(&self.must_save)
+    }
+
+    fn check_own_letter(&self, letter: &Letter) -> Result<()> {
+        let (id, head, point) = (self.id(), self.head()?, letter.lineage.point(letter.head));
+        self.part_from_its_past_if(|group| group.id() == id && !group.lineage.has_passed(point, head))
+    }
+
+    /// A backup or a clone goes on as a new device.
+    fn part_from_its_past_if(&self, is_a_copy: impl Fn(&Group) -> bool) -> Result<()> {
+        if !self.look(&is_a_copy) {
             return Ok(());
         }
+        tracing::warn!("this history is a backup or a clone, and goes on as a new device");
+        let (head, now) = (self.head()?, self.replica.now());
         self.change(|group| {
-            group.merge_roster(&card.roster);
-            if group.is_disowned_by(card, head) {
-                tracing::warn!("this history is a backup or a clone, and goes on as a new device");
+            if is_a_copy(group) {
                 *group = group.successor(head, now);
             }
         });
@@ -379,7 +402,8 @@ impl Device {
         if heard[lane].covers(&span) {
             return Ok(Ok(()));
         }
-        if lane == Lane::Records && !heard[Lane::Tombstones].covers(&(0..head[Lane::Tombstones])) {
+        let mut lanes_before = Lane::ALL.into_iter().take_while(|&before| before != lane);
+        if lanes_before.any(|before| !heard[before].covers(&(0..head[before]))) {
             return Ok(Err(Refusal::Early));
         }
         if !load.records.is_empty() || !load.tombstones.is_empty() {

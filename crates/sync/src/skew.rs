@@ -21,17 +21,20 @@ pub struct Skew {
 }
 
 impl Skew {
-    /// For a letter that has just been written.
-    pub fn on_network(sent_at: Micros, now: Micros) -> Self {
-        Self { ahead: now.saturating_sub(sent_at), delay: Some(0), now }
+    /// `offset` is how far this clock was ahead by the last card on the network.
+    pub fn on_network(sent_at: Micros, now: Micros, offset: Micros) -> Self {
+        let ahead = now.saturating_sub(sent_at);
+        Self { ahead, delay: Some(ahead.saturating_sub(offset).max(0)), now }
     }
 
-    /// `offset` is how far this clock was ahead when the two were last connected.
+    /// Either clock may have been set since `offset` was measured.
     pub fn in_mailbox(sent_at: Micros, now: Micros, offset: Micros) -> Self {
         let seeming_delay = now.saturating_sub(sent_at);
-        let agree = (-TOLERANCE..USUAL_DELAY).contains(&seeming_delay);
-        let delay = Some(seeming_delay.saturating_sub(offset)).filter(|&delay| delay > -SECOND);
-        Self { ahead: if agree { 0 } else { offset.min(seeming_delay) }, delay, now }
+        let delay = seeming_delay.saturating_sub(offset);
+        let is_usual = |delay| (-TOLERANCE..USUAL_DELAY).contains(&delay);
+        let was_set_right = is_usual(seeming_delay) && !is_usual(delay);
+        let ahead = if was_set_right { 0 } else { offset.min(seeming_delay) };
+        Self { ahead, delay: Some(delay).filter(|&delay| delay > -SECOND), now }
     }
 
     pub fn correct(self, load: &mut Load) {
@@ -51,5 +54,37 @@ impl Skew {
         entry.expires_at = entry.expires_at.map(|at| at.saturating_add(ahead));
         let age = entry.age.zip(self.delay).map(|(age, delay)| age.saturating_add(delay).max(0));
         entry.age = age.filter(|&age| age < FRESH_FOR);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOUR: Micros = 3600 * SECOND;
+    const NOW: Micros = 500_000 * HOUR;
+
+    /// The time, the expiry and the age of a copy that was made as its letter was sent, and lasts an hour.
+    fn read(
+        skew: fn(Micros, Micros, Micros) -> Skew,
+        sent_at: Micros,
+        offset: Micros,
+    ) -> [Option<Micros>; 3] {
+        let expires_at = Some(sent_at + HOUR);
+        let mut entry = EntryBody { copied_at: sent_at, expires_at, age: Some(0), ..EntryBody::default() };
+        skew(sent_at, NOW, offset).correct_entry(&mut entry);
+        [Some(entry.copied_at - NOW), entry.expires_at.map(|at| at - NOW), entry.age]
+    }
+
+    #[test]
+    fn a_wrong_clock_is_corrected_and_a_delay_is_not() {
+        for behind in [0, 48 * HOUR, 30_000 * HOUR, -30_000 * HOUR] {
+            assert_eq!(read(Skew::on_network, NOW - behind, behind), [Some(0), Some(HOUR), Some(0)]);
+            assert_eq!(read(Skew::in_mailbox, NOW - behind - HOUR, behind), [Some(-HOUR), Some(0), None]);
+            assert_eq!(read(Skew::on_network, NOW - behind - 8 * SECOND, behind)[2], Some(8 * SECOND));
+            assert_eq!(read(Skew::on_network, NOW - behind - 11 * SECOND, behind)[2], None);
+            // It has been set right since the two were connected.
+            assert_eq!(read(Skew::in_mailbox, NOW - HOUR, behind)[0], Some(-HOUR));
+        }
     }
 }

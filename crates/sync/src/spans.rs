@@ -30,10 +30,6 @@ impl Spans {
         *self = Self::from(std::mem::take(&mut self.0));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn covers(&self, range: &Range<u64>) -> bool {
         range.is_empty() || self.0.iter().any(|own| own.start <= range.start && range.end <= own.end)
     }

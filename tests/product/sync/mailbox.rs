@@ -69,7 +69,7 @@ fn files_that_are_cut_altered_renamed_or_replayed_lose_and_revive_nothing() {
             desktop.sync();
         }
     });
-    let parcels = files(&folder, "records");
+    let parcels = files(&folder, "entries");
     let originals = Vec::from_iter(parcels.iter().map(|path| (path.clone(), fs::read(path).unwrap())));
     let [cut, altered, renamed, doubled] = &originals[..] else { panic!("{parcels:?}") };
     fs::write(&cut.0, &cut.1[..cut.1.len() / 2]).unwrap();
@@ -89,6 +89,19 @@ fn files_that_are_cut_altered_renamed_or_replayed_lose_and_revive_nothing() {
         assert_eq!(sorted(laptop), ["four", "one", "three"]);
         assert!(!laptop.run(&["export"]).contains("copyCount"));
     });
+}
+
+#[test]
+fn a_clone_is_noticed_by_the_mailbox_alone() {
+    let (desktop, laptop, _) = with_a_folder();
+    let clone = unstarted().configured(&config("", "")).in_memory();
+    copy_home(&laptop.home(), &clone.home());
+    in_turn(&laptop, |laptop| laptop.copy("on the laptop"));
+    in_turn(&clone, |clone| {
+        assert_eq!(clone.status()["sync"]["name"], "laptop-2");
+        clone.copy("on the clone");
+    });
+    assert_eq!(in_turn(&desktop, sorted), ["on the clone", "on the laptop"]);
 }
 
 #[test]

@@ -79,6 +79,14 @@ fn an_entry_that_turns_out_to_hold_a_credential_is_withdrawn() {
     on_entry(&desktop, "edit", "badge stf_123456", &["--text", "badge"]);
     desktop.sync();
     assert_eq!(entry(&laptop, "badge")["earlierValues"], json!([]));
+
+    // A pattern that was a slip costs nothing for good.
+    desktop.configure(&config("[patterns]\nslip = 'stf_|badge'", ""));
+    desktop.sync();
+    assert_eq!(laptop.texts().len(), 1);
+    desktop.configure(&config("", ""));
+    desktop.sync();
+    assert_eq!((laptop.texts().len(), &laptop.status()["variables"]), (2, &json!(1)));
 }
 
 #[cfg(target_os = "linux")]
@@ -99,12 +107,17 @@ fn an_image_of_a_credential_is_withdrawn_once_it_is_read() {
 
 #[test]
 fn what_a_rule_made_of_an_entry_goes_with_it_everywhere() {
-    let (desktop, laptop) = paired();
+    let (desktop, laptop) = (device(), device());
     desktop.run(&["action", "set", "collect", "append-variable", "links"]);
     desktop.run(&["trigger", "set", "collect", "--regex", "^link", "--run", "collect"]);
     desktop.copy("link one");
     desktop.copy("link two");
-    desktop.sync();
+    desktop.copy("link three");
+    // The links then come in a later parcel than the newest entries.
+    desktop.feed(&["import", "-"], notes(2100));
+    desktop.pair("desktop", &laptop, "laptop");
+    on_entry(&laptop, "forget", "link three", &[]);
+    assert!(!laptop.keeps("link three"));
     let append = || drop(laptop.run(&["var", "add", "links", "typed"]));
     apart((&desktop, || on_entry(&desktop, "forget", "link one", &[])), (&laptop, append));
     for cliplog in [&desktop, &laptop] {
@@ -115,14 +128,51 @@ fn what_a_rule_made_of_an_entry_goes_with_it_everywhere() {
 #[test]
 fn an_assistant_cannot_test_a_guess_at_what_another_device_hides() {
     let (desktop, laptop) = (device(), device());
-    for text in ["guessed", "copied by the owner"] {
+    for text in ["guessed", "guessed by an edit", "copied by the owner"] {
         laptop.copy(text);
         on_entry(&laptop, "hide", text, &[]);
     }
     desktop.pair("desktop", &laptop, "laptop");
     desktop.mcp().ok("set_clipboard", json!({"text": "guessed"}));
     desktop.copy("copied by the owner");
-    desktop.sync();
-    assert!(entry(&desktop, "guessed")["hidden"].is_null());
+    let guess = json!({"text": "guessed by an edit"});
+    let edit = || drop(desktop.api().send("PATCH", &format!("/v1/history/{}", desktop.copy("open")), guess));
+    apart((&desktop, edit), (&laptop, || ()));
+    for cliplog in [&desktop, &laptop] {
+        let seen = cliplog.mcp().search(json!({"query": "guessed"}));
+        assert_eq!(ids(&seen).len(), 2, "{seen}");
+    }
     assert_eq!(entry(&desktop, "copied by the owner")["hidden"], true);
+}
+
+#[test]
+fn an_assistant_deletes_everywhere_and_never_a_pin() {
+    let (desktop, laptop) = paired();
+    let ids = ["pinned elsewhere", "plain"].map(|text| desktop.copy(text));
+    desktop.sync();
+    let api = desktop.api();
+    let delete = || {
+        ids.iter().for_each(|id| {
+            assert!(api.send("DELETE", &format!("/v1/history/{id}"), Value::Null).status < 300)
+        })
+    };
+    apart((&desktop, delete), (&laptop, || on_entry(&laptop, "pin", "pinned elsewhere", &[])));
+    assert_eq!(
+        (desktop.texts(), laptop.search(&["--pinned"])),
+        (laptop.texts(), vec!["pinned elsewhere".to_owned()])
+    );
+    assert_eq!(desktop.texts().len(), 1);
+}
+
+#[test]
+fn a_variable_with_something_private_is_not_overwritten() {
+    let (desktop, laptop) = paired();
+    desktop.run(&["var", "add", "list", "open"]);
+    desktop.sync();
+    desktop.run(&["var", "add", "list", &token("a1B2")]);
+    desktop.sync();
+    laptop.run(&["var", "add", "list", "elsewhere"]);
+    laptop.sync();
+    assert_eq!(desktop.json(&["var", "get", "list"])["items"], json!(["open", token("a1B2")]));
+    assert!(!laptop.keeps(&token("a1B2")));
 }

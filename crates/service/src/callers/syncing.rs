@@ -33,7 +33,9 @@ impl Joined {
 
     fn pass_on(&self, Aftermath { fresh, revised, .. }: Aftermath) {
         self.pass_on_erasures();
-        let fresh = fresh.filter(|_| self.history.policy().config.sync.clipboard);
+        if !self.history.policy().config.sync.clipboard {
+            return;
+        }
         if let Some((id, age)) = fresh {
             let age = Duration::from_micros(age.unsigned_abs());
             self.with_entry(id, |entry| self.clipboard.follow(entry, id, age));

@@ -226,7 +226,7 @@ impl<'t> Batch<'t> {
     pub fn forget(&mut self, id: EntryId) -> Result<()> {
         let entry = self.evict(id)?;
         self.forgotten.push(entry.global_id);
-        self.track(Unshared::Forgotten(id))
+        self.track(if self.actor == Actor::Guest { Unshared::Deleted(id) } else { Unshared::Forgotten(id) })
     }
 
     /// As [`Self::forget`], for an entry whose time is up.
@@ -302,7 +302,7 @@ impl<'t> Batch<'t> {
     fn track(&mut self, change: Unshared) -> Result<()> {
         let is_tracked = match self.counters.tracking {
             Tracking::Nothing => false,
-            Tracking::Erasures => matches!(change, Unshared::Forgotten(_) | Unshared::Expired(_)),
+            Tracking::Erasures => !matches!(change, Unshared::Entry(_) | Unshared::Variables),
             Tracking::Everything => true,
         };
         if is_tracked && !self.is_merging { self.reader.note_unshared(change) } else { Ok(()) }

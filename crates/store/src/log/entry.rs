@@ -64,6 +64,8 @@ pub struct Entry {
     pub id: EntryId,
     pub global_id: GlobalId,
     pub added_by: Actor,
+    /// Who chose the present value. The owner's copy of it makes it the owner's.
+    pub written_by: Actor,
     /// A guest added it, and the owner has not copied, edited or pinned it since.
     pub(crate) belongs_to_guests: bool,
     pub parts: Vec<Part>,
@@ -170,6 +172,7 @@ impl Entry {
             id,
             global_id: GlobalId { device: event.stamp.device, sequence: event.stamp.sequence },
             added_by: event.actor,
+            written_by: event.actor,
             belongs_to_guests: event.actor == Actor::Guest,
             place: event.place()?,
             parts: parts.clone(),
@@ -212,6 +215,9 @@ impl Entry {
         }
         match event.change {
             Change::CopiedAgain { origin, app, copied_at, .. } => {
+                if event.actor == Actor::Owner {
+                    self.written_by = Actor::Owner;
+                }
                 self.device.take_if(|_| origin == Origin::Copied);
                 self.place = copied_at.unwrap_or(event.stamp.clock);
                 self.copied_at = copied_at.unwrap_or(event.time());
@@ -223,6 +229,7 @@ impl Entry {
                 let replaced_at = replaced_at.unwrap_or(event.time());
                 self.earlier.push(EarlierValue { parts, replaced_at });
                 self.kind = kind;
+                self.written_by = event.actor;
                 // All of these were about the value before.
                 self.recognised = None;
                 self.derivations.clear();

@@ -5,7 +5,7 @@ use super::entry::Entry;
 use super::event::{Change, EntryId};
 use super::tables::Tracking;
 use super::unshared::Unshared;
-use crate::clock::Micros;
+use crate::clock::{Micros, SECOND};
 use crate::error::{Error, Result};
 
 /// An entry's copies on all devices.
@@ -16,8 +16,8 @@ pub struct Copies<'a> {
     pub last_at: Micros,
     pub first_at: Micros,
     pub count: u64,
-    /// The last was made just now, and so stands above every other entry.
-    pub is_fresh: bool,
+    /// When the last was made by this device's clock, where that was just now.
+    pub fresh_at: Option<Micros>,
 }
 
 impl Batch<'_> {
@@ -47,8 +47,7 @@ impl Batch<'_> {
     /// It never moves an entry down.
     pub fn merge_copies(&mut self, id: EntryId, copies: Copies) -> Result<Entry> {
         let before = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
-        let place = if copies.is_fresh { self.clock.tick().order } else { copies.last_at };
-        let place = place.max(before.position().at);
+        let place = self.place_of(id, &copies)?.max(before.position().at);
         if place != before.position().at {
             self.reader.note_moved_on(&before)?;
         }
@@ -64,6 +63,20 @@ impl Batch<'_> {
             copy_count: copies.count,
             place,
         })
+    }
+
+    /// A copy stands by its time, and a fresh one also after every mark, so that whoever waits sees it.
+    fn place_of(&self, id: EntryId, copies: &Copies) -> Result<Micros> {
+        let tick = self.clock.tick();
+        // The order is then ahead of every time, and all that comes from elsewhere would sink.
+        let was_clock_set_back = tick.order.saturating_sub(tick.wall) > SECOND;
+        let Some(made_at) = copies.fresh_at.or(was_clock_set_back.then_some(copies.last_at)) else {
+            return Ok(copies.last_at);
+        };
+        let newest =
+            self.newest()?.filter(|&newest| newest != id).map(|newest| self.entry(newest)).transpose()?;
+        let is_later = |newest: Entry| newest.copied_at > made_at && newest.copied_at <= tick.wall;
+        Ok(if newest.flatten().is_some_and(is_later) { copies.last_at } else { tick.order })
     }
 
     pub fn add_earlier_value(&mut self, id: EntryId, value: Parts, replaced_at: Micros) -> Result<Entry> {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use cliplog_formats::{Content, Format, RawValue, Representation};
+use cliplog_formats::{Content, Encoding, Format, RawValue, Representation};
 use redb::{ReadableTable, ReadableTableMetadata};
 
 use super::entry::{Entry, Position};
@@ -139,6 +139,16 @@ impl<M: Mode> Reader<'_, M> {
         twins.retain(|entry| entry.parts == parts);
         twins.sort_by_key(Entry::position);
         Ok(twins)
+    }
+
+    /// As [`Self::twins`], for a value that may not be stored.
+    pub fn twins_of<'v>(&self, value: impl Iterator<Item = (Encoding, &'v [u8])>) -> Result<Vec<Entry>> {
+        let mut parts = Vec::new();
+        for (encoding, bytes) in value {
+            let Some(blob) = self.find_blob(Role::Copied, bytes)? else { return Ok(Vec::new()) };
+            parts.push(Part { encoding, blob, size: bytes.len() as u32 });
+        }
+        self.twins(&parts)
     }
 
     fn next_holder(&self, blob: BlobId, from: EntryId) -> Result<Option<EntryId>> {

@@ -18,6 +18,8 @@ pub enum Unshared {
     Entry(EntryId),
     Forgotten(EntryId),
     Expired(EntryId),
+    /// Forgotten at a guest's wish.
+    Deleted(EntryId),
     /// Any of them.
     Variables,
 }
@@ -28,6 +30,7 @@ impl Unshared {
             Self::Entry(id) => (id, 0),
             Self::Forgotten(id) => (id, 1),
             Self::Expired(id) => (id, 2),
+            Self::Deleted(id) => (id, 3),
             Self::Variables => (VARIABLES, 0),
         }
     }
@@ -37,6 +40,7 @@ impl Unshared {
             (VARIABLES, _) => Self::Variables,
             (id, 1) => Self::Forgotten(id),
             (id, 2) => Self::Expired(id),
+            (id, 3) => Self::Deleted(id),
             (id, _) => Self::Entry(id),
         }
     }

@@ -24,7 +24,7 @@ pub enum Refusal {
     NotForThisDevice,
     /// Its sender is a backup or a clone of a device that has gone another way.
     Forked,
-    /// It has to wait for its sender's tombstones.
+    /// It has to wait for its sender's other streams.
     Early,
 }
 

@@ -6,12 +6,14 @@ use std::net::SocketAddr;
 use cliplog_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::keys::{DeviceId, PublicKey};
+use super::keys::{DeviceId, PublicKey, SigningKey};
+use crate::codec::encode;
 
 /// These keep a card within what is read from a stranger.
 const MEMBER_LIMIT: usize = 32;
 const REMOVED_LIMIT: usize = 256;
 const NAME_LIMIT: usize = 40;
+const SIGNING: &str = "cliplog sync 1 member";
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Roster {
@@ -31,6 +33,22 @@ pub struct Member {
     /// The keys of lower numbers are destroyed.
     pub oldest_key: u64,
     pub addresses: Addresses,
+    /// Its own, or a stolen device could leave its keys in another's place.
+    pub signature: Vec<u8>,
+}
+
+impl Member {
+    fn signed_part(&self) -> Vec<u8> {
+        encode(&Self { signature: Vec::new(), ..self.clone() })
+    }
+
+    pub fn sign(&mut self, key: &SigningKey) {
+        self.signature = key.sign(SIGNING, &self.signed_part());
+    }
+
+    pub fn is_signed_by(&self, id: DeviceId) -> bool {
+        id.has_signed(SIGNING, &self.signed_part(), &self.signature)
+    }
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -48,7 +66,7 @@ pub fn check_name(name: &str) -> Result<()> {
 }
 
 impl Roster {
-    /// Only `own` speaks for itself.
+    /// The entry of `own` stays as it is.
     pub fn merge(&mut self, other: &Self, own: DeviceId) {
         for &id in &other.removed {
             self.remove(id);
@@ -58,7 +76,7 @@ impl Roster {
                 Some(known) => known.version < member.version,
                 None => !self.is_full() && !self.removed.contains(&id),
             };
-            if is_news && id != own && check_name(&member.name).is_ok() {
+            if is_news && id != own && check_name(&member.name).is_ok() && member.is_signed_by(id) {
                 self.members.insert(id, member.clone());
             }
         }

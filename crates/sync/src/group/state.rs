@@ -78,14 +78,16 @@ impl Group {
         let key = SigningKey::generate();
         let (card_key, public_card_key) = PrivateKey::generate();
         let (parcel_key, public_parcel_key) = PrivateKey::generate();
-        let member = Member {
+        let mut member = Member {
             name,
             card_key: public_card_key,
             version: 0,
             parcel_key: (1, public_parcel_key),
             oldest_key: 1,
             addresses: Addresses::default(),
+            signature: Vec::new(),
         };
+        member.sign(&key);
         let mut lineage = Lineage::default();
         lineage.begin_run(head);
         Self {
@@ -134,14 +136,34 @@ impl Group {
         let Some(own) = self.roster.members.get_mut(&self.key.id) else { return };
         let before = own.clone();
         change(own);
-        own.version += u64::from(*own != before);
+        if *own != before {
+            own.version = own.version.saturating_add(1);
+            own.sign(&self.key);
+        }
     }
 
     pub fn has_ever_paired(&self) -> bool {
         !self.peers.is_empty() || !self.roster.removed.is_empty()
     }
 
+    /// The entry that a backup or a clone of this device has put in its place.
+    pub fn rival_in<'r>(&self, roster: &'r Roster) -> Option<&'r Member> {
+        let is_rival = |entry: &&Member| entry.version >= self.own().version && *entry != self.own();
+        roster.members.get(&self.id()).filter(is_rival).filter(|entry| entry.is_signed_by(self.id()))
+    }
+
     pub fn merge_roster(&mut self, other: &Roster) {
+        if let Some(rival) = self.rival_in(other) {
+            // A key of a higher number has all that was sealed to the rival's written again.
+            let number = rival.parcel_key.0.max(self.own().parcel_key.0).saturating_add(1);
+            let (private, public) = PrivateKey::generate();
+            (self.parcel_key, self.old_parcel_key) = (private, None);
+            self.change_own(|own| {
+                own.version = rival.version;
+                own.parcel_key = (number, public);
+                own.oldest_key = number;
+            });
+        }
         let mut other = other.clone();
         // That this device is removed is for an envelope's header to say.
         other.removed.remove(&self.key.id);
@@ -178,10 +200,11 @@ impl Group {
         Card { roster: self.roster.clone(), receipts, is_leaving: self.is_leaving, damaged }
     }
 
+    /// This device can open it too, so that in a mailbox it knows the card of its clone.
     pub fn seal_card(&self, letter: &Letter, to: &[DeviceId]) -> Vec<u8> {
         let recipient =
             |&id| Some(Recipient { id, key_number: CARD_KEY, key: self.roster.members.get(&id)?.card_key });
-        let recipients = Vec::from_iter(to.iter().filter_map(recipient));
+        let recipients = Vec::from_iter(to.iter().chain([&self.key.id]).filter_map(recipient));
         let removed = self.roster.removed.iter().copied().collect();
         Envelope::seal(letter, &self.key, &recipients, self.vouchers.clone(), removed)
     }
@@ -200,7 +223,7 @@ impl Group {
         let is_vouched_for = || envelope.header.vouchers.iter().take(VOUCHER_LIMIT).any(holds);
         if self.roster.removed.contains(&from) {
             Err(Refusal::Removed)
-        } else if from != self.key.id && (self.peers.contains_key(&from) || is_vouched_for()) {
+        } else if self.roster.members.contains_key(&from) || is_vouched_for() {
             Ok(())
         } else {
             Err(Refusal::Stranger)

@@ -39,13 +39,6 @@ struct Greeting {
     message: Vec<u8>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Introduction {
-    roster: Roster,
-    /// For the device that gets it.
-    voucher: Voucher,
-}
-
 fn failure(message: &str, hint: &str) -> Error {
     Error::new(Reason::NotAllowed, message, hint)
 }
@@ -101,9 +94,13 @@ async fn welcome(hub: &Arc<Hub>, channel: &mut Channel, code: Code, greeting: Gr
         return Err(failure("A device tried a wrong code, which has used the invitation up.", ANEW));
     }
     hub.device.note_pairing();
-    channel.send(&(proof(INVITER, &key).as_bytes(), introduction(hub, joiner))).await?;
-    let name = take_in(hub, joiner, channel.receive().await?).await?;
-    Goodbye::Done.say(&channel.connection);
+    channel.send(&(proof(INVITER, &key).as_bytes(), roster_of(hub))).await?;
+    let (roster, voucher): (Roster, Voucher) = channel.receive().await?;
+    let name = take_in(hub, joiner, roster).await?;
+    hub.device.change(|group| group.add_voucher(voucher));
+    if channel.send(&voucher_for(hub, joiner)).await.is_ok() {
+        _ = timeout(GREETING_TIMEOUT, channel.connection.closed()).await;
+    }
     Ok(name)
 }
 
@@ -147,22 +144,22 @@ async fn ask_in(hub: &Arc<Hub>, connection: Connection, code: Code) -> Result<St
     channel.send(&Greeting { version: VERSION, plate: code.plate, message }).await?;
     let key = exchange.finish(&channel.receive::<Vec<u8>>().await?).map_err(|_| broken_off())?;
     channel.send(proof(JOINER, &key).as_bytes()).await?;
-    let (their_proof, theirs): ([u8; 32], Introduction) = channel.receive().await?;
+    let (their_proof, theirs): ([u8; 32], Roster) = channel.receive().await?;
     if proof(INVITER, &key) != their_proof {
         return Err(failure("The device that answered does not know the code.", ANEW));
     }
     hub.device.note_pairing();
     hub.device.change(|group| {
         if !group.has_ever_paired() {
-            let name = theirs.roster.free_name(group.name());
+            let name = theirs.free_name(group.name());
             group.change_own(|own| own.name = name);
         }
     });
-    // With its voucher saved, it can make itself known even if the rest is cut off.
     let name = take_in(hub, inviter, theirs).await?;
-    if channel.send(&introduction(hub, inviter)).await.is_ok() {
-        channel.connection.closed().await;
-    }
+    channel.send(&(roster_of(hub), voucher_for(hub, inviter))).await?;
+    let voucher = channel.receive().await?;
+    hub.device.change(|group| group.add_voucher(voucher));
+    Goodbye::Done.say(&channel.connection);
     Ok(name)
 }
 
@@ -186,16 +183,17 @@ async fn endpoint_of(hub: &Hub) -> Result<Endpoint> {
     opened.map_err(|problem| failure(&format!("This device cannot pair: {problem}."), "Then try again."))
 }
 
-fn introduction(hub: &Hub, to: DeviceId) -> Introduction {
-    hub.device.look(|group| Introduction { roster: group.roster.clone(), voucher: group.key.vouch_for(to) })
+fn roster_of(hub: &Hub) -> Roster {
+    hub.device.look(|group| group.roster.clone())
+}
+
+/// It is given only to a device that is listed already, and so can be seen and removed.
+fn voucher_for(hub: &Hub, device: DeviceId) -> Voucher {
+    hub.device.look(|group| group.key.vouch_for(device))
 }
 
 /// Returns the other device's name.
-async fn take_in(
-    hub: &Arc<Hub>,
-    other: DeviceId,
-    Introduction { roster, voucher }: Introduction,
-) -> Result<String> {
+async fn take_in(hub: &Arc<Hub>, other: DeviceId, roster: Roster) -> Result<String> {
     let name = blocking(hub, move |device| {
         let mut merged = device.look(|group| group.roster.clone());
         merged.merge(&roster, device.id());
@@ -203,12 +201,12 @@ async fn take_in(
             let hint = "Run `cliplog sync leave` on that one, and pair again.";
             return Err(failure("One of the two devices was removed before.", hint));
         }
-        let name =
-            merged.name_of(other).ok_or_else(|| failure("32 devices are the limit.", "Remove one first."))?;
-        device.change(|group| {
-            group.merge_roster(&roster);
-            group.add_voucher(voucher);
-        });
+        let is_placed = |id| merged.members.contains_key(id) || merged.removed.contains(id);
+        let name = merged
+            .name_of(other)
+            .filter(|_| roster.members.keys().all(is_placed))
+            .ok_or_else(|| failure("32 devices are the limit.", "Remove one first."))?;
+        device.change(|group| group.merge_roster(&roster));
         device.save().map(|()| name)
     });
     name.await.inspect(|_| hub.announce())

@@ -42,12 +42,18 @@ impl Collector {
     }
 
     /// One card can vouch for the writer of another, so they are read until none brings news.
-    pub fn cards(&mut self, device: &Device, files: &dyn Files, listing: &[Named]) -> Result<()> {
+    pub fn cards(
+        &mut self,
+        device: &Device,
+        files: &dyn Files,
+        listing: &[Named],
+        own: Option<&str>,
+    ) -> Result<()> {
         let cards = Vec::from_iter(listing.iter().filter(|named| named.kind == Kind::Card));
         let mut has_news = true;
         while has_news {
             has_news = false;
-            for card in cards.iter().filter(|card| card.writer != device.id().writer()) {
+            for card in cards.iter().filter(|card| Some(&*card.file.name) != own) {
                 has_news |= self.read(device, files, card, CARD_LIMIT)?;
             }
         }
@@ -89,9 +95,14 @@ impl Collector {
             return Ok(false);
         }
         let Some(bytes) = files.get(&named.file.name, limit)? else { return Ok(false) };
-        let refusal = device.receive(bytes, Via::Mailbox)?.err();
+        let mut refusal = device.receive(bytes, Via::Mailbox)?.err();
         if let (Some(Refusal::NewerFormat), Some(writer)) = (refusal, writer_of(device, named)) {
-            device.note_refusal(writer, Refusal::NewerFormat);
+            if named.kind == Kind::Card {
+                device.note_refusal(writer, Refusal::NewerFormat);
+            } else if device.refusal_of(writer) != refusal {
+                // Its writer's card is of this format.
+                refusal = Some(Refusal::Damaged);
+            }
         }
         self.read.insert(named.file.clone(), refusal.map(|refusal| (refusal, device.letters_taken())));
         Ok(refusal.is_none())

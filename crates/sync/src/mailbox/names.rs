@@ -25,7 +25,8 @@ pub fn new_name(writer: Writer, kind: &Kind) -> String {
     let (word, span) = match kind {
         Kind::Card => ("card", 0..0),
         Kind::Parcel(Lane::Tombstones, span) => ("tombstones", span.clone()),
-        Kind::Parcel(Lane::Records, span) => ("records", span.clone()),
+        Kind::Parcel(Lane::Entries, span) => ("entries", span.clone()),
+        Kind::Parcel(Lane::Variables, span) => ("variables", span.clone()),
     };
     format!("{PREFIX}{writer:016x}-{word}-{}-{}-{:08x}.bin", span.start, span.end, random_number() as u32)
 }
@@ -41,7 +42,8 @@ impl Named {
         let kind = match word {
             "card" => Kind::Card,
             "tombstones" => Kind::Parcel(Lane::Tombstones, span),
-            "records" => Kind::Parcel(Lane::Records, span),
+            "entries" => Kind::Parcel(Lane::Entries, span),
+            "variables" => Kind::Parcel(Lane::Variables, span),
             _ => return None,
         };
         Some(Self { file, writer, kind })
@@ -54,7 +56,7 @@ mod tests {
 
     #[test]
     fn a_conflict_copy_is_read_and_a_file_in_transit_is_not() {
-        let kind = Kind::Parcel(Lane::Records, 5..90);
+        let kind = Kind::Parcel(Lane::Entries, 5..90);
         let name = new_name(0xab, &kind);
         let read =
             |name| Named::of(File { name, size: 0, changed_at: 0 }).map(|named| (named.writer, named.kind));

@@ -9,7 +9,7 @@ use super::files::{File, Files};
 use super::names::{Kind, Named, new_name};
 use crate::device::{CARD_LIMIT, Device};
 use crate::group::{Card, DeviceId, Group, Posted};
-use crate::merge::{self, Head, Heard, Lane};
+use crate::merge::{self, Head, Heard};
 use crate::replica::read;
 
 /// Past this many small files, they are written again as few.
@@ -19,6 +19,9 @@ const SMALL: u64 = 64 << 10;
 #[derive(Default)]
 pub struct Poster {
     card: Option<PostedCard>,
+    /// How many small files were left when they were last joined. Large ones between them keep them apart.
+    small_floor: usize,
+    has_just_joined: bool,
 }
 
 struct PostedCard {
@@ -30,6 +33,10 @@ struct PostedCard {
 }
 
 impl Poster {
+    pub fn card_name(&self) -> Option<&str> {
+        self.card.as_ref().map(|card| &*card.name)
+    }
+
     /// No other device can ask for a card that it cannot read, so its writer checks it.
     pub fn check_card(&mut self, files: &dyn Files, listing: &[Named]) -> Result<()> {
         let Some(mut card) = self.card.take() else { return Ok(()) };
@@ -46,7 +53,7 @@ impl Poster {
     }
 
     /// Deletes the parcels that are confirmed, damaged or retracted, and the files of removed devices.
-    pub fn prune(&self, device: &Device, files: &dyn Files, listing: &mut Vec<Named>) -> Result<()> {
+    pub fn prune(&mut self, device: &Device, files: &dyn Files, listing: &mut Vec<Named>) -> Result<()> {
         let retracted = read(&*device.replica, |source| Ok(merge::counters(source)?.retracted))?;
         let sizes =
             HashMap::<_, _>::from_iter(listing.iter().map(|named| (&named.file.name, named.file.size)));
@@ -54,8 +61,11 @@ impl Poster {
             Vec::from_iter(group.posted.iter().filter(|posted| is_needed(posted, group)).cloned())
         });
         kept.retain(|posted| sizes.get(&posted.name) == Some(&posted.size));
-        kept.retain(|posted| posted.lane == Lane::Tombstones || !retracted.overlaps(&posted.span));
-        if kept.iter().filter(|posted| posted.size < SMALL).count() > SMALL_FILE_LIMIT {
+        kept.retain(|posted| !retracted[posted.lane].overlaps(&posted.span));
+        let small = kept.iter().filter(|posted| posted.size < SMALL).count();
+        self.small_floor = if self.has_just_joined { small } else { small.min(self.small_floor) };
+        self.has_just_joined = small > SMALL_FILE_LIMIT + 2 * self.small_floor;
+        if self.has_just_joined {
             kept.retain(|posted| posted.size >= SMALL);
         }
         let (own, removed) = device.look(|group| (group.id().writer(), group.roster.removed.clone()));
@@ -68,7 +78,7 @@ impl Poster {
         if device.look(|group| group.posted != kept) {
             device.note(|group| group.posted = kept);
         }
-        if !retracted.is_empty() {
+        if retracted != Default::default() {
             device.replica.write(&mut |target| merge::clear_retracted(target, &retracted))?;
         }
         Ok(())
@@ -143,12 +153,12 @@ fn is_heard(device: &Device, named: &Named) -> bool {
     device.look(|group| group.peers.get(&writer).is_some_and(|peer| peer.heard[*lane].covers(span)))
 }
 
-/// Whether a device waits for it, and all that do can open it.
+/// Whether a device waits for it, all that do can open it, and no removed one can.
 fn is_needed(posted: &Posted, group: &Group) -> bool {
     let mut is_awaited = false;
     for (id, &key_number) in &posted.recipients {
         let (Some(peer), Some(member)) = (group.peers.get(id), group.roster.members.get(id)) else {
-            continue;
+            return false;
         };
         if peer.confirmed[posted.lane].covers(&posted.span) {
             continue;

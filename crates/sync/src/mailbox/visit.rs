@@ -26,13 +26,14 @@ impl Visitor {
     pub fn visit(&mut self, device: &Device, files: &dyn Files, connected: &[DeviceId]) -> Result<()> {
         let mut listing = listing_of(files)?;
         self.collector.keep_only(&listing);
-        self.collector.cards(device, files, &listing)?;
+        self.collector.cards(device, files, &listing, self.poster.card_name())?;
         self.collector.parcels(device, files, &listing, Lane::Tombstones)?;
         self.poster.check_card(files, &listing)?;
         // Its own entries are written before a backlog can push them out of a small history.
         // A failure here must not stop the reading, and comes again below.
         drop(self.post(device, files, &mut listing, connected));
-        self.collector.parcels(device, files, &listing, Lane::Records)?;
+        self.collector.parcels(device, files, &listing, Lane::Entries)?;
+        self.collector.parcels(device, files, &listing, Lane::Variables)?;
         self.post(device, files, &mut listing, connected)
     }
 

@@ -25,6 +25,8 @@ pub enum Change {
     Entry(u64),
     Forgotten(u64),
     Expired(u64),
+    /// By a guest.
+    Deleted(u64),
     /// To any of them.
     Variables,
 }
@@ -66,6 +68,7 @@ impl Facts {
 pub struct Update {
     /// With the time at which it replaced the present one.
     pub value: Option<(Value, Micros)>,
+    pub is_written_by_guest: bool,
     pub earlier: Vec<(Value, Micros)>,
     pub details: Option<Details>,
     pub copies: Option<Copies>,

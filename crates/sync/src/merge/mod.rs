@@ -2,7 +2,7 @@
 //!
 //! An entry or a variable is an *item*. Its [`State`] says which change to each of its parts is the latest,
 //! and two states merge to the same in any order. Each device numbers its items' changes, its own and those
-//! that it has merged, in a stream of *records*. What was erased is in a second stream, of *tombstones*.
+//! that it has merged, in streams of *records*. What was erased is in a stream of *tombstones*.
 
 mod state;
 

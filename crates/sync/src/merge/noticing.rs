@@ -50,6 +50,7 @@ impl Tables<'_> {
                 Some(Change::Entry(id)) => self.notice_entry(id, context)?,
                 Some(Change::Forgotten(id)) => self.notice_erasure(Key::Entry(id), Cause::Forgotten)?,
                 Some(Change::Expired(id)) => self.notice_erasure(Key::Entry(id), Cause::Expired)?,
+                Some(Change::Deleted(id)) => self.notice_erasure(Key::Entry(id), Cause::Deleted)?,
                 Some(Change::Variables) => self.notice_variables(context)?,
             }
         }
@@ -120,8 +121,11 @@ impl Tables<'_> {
         let Some(facts) = self.target.facts(key)? else {
             return known.map_or(Ok(()), |share| self.let_go(key, share)).map(|()| None);
         };
-        // An edit may have taken the credential out, and the old ids have their tombstones.
-        if let Some(share) = known.take_if(|share| share.is_withdrawn && share.seen.value != facts.value) {
+        // An edit may have taken the credential out, or a pattern was a slip. The old ids have their tombstones.
+        let is_cleared = |seen: Facts| {
+            seen.value != facts.value || (seen.reach == Reach::Private && facts.reach != Reach::Private)
+        };
+        if let Some(share) = known.take_if(|share| share.is_withdrawn && is_cleared(share.seen)) {
             self.remove(key, &share)?;
         }
         let before = match known {
@@ -143,7 +147,7 @@ impl Tables<'_> {
 
     fn new_share(&mut self, key: Key, context: Context) -> Result<Share> {
         self.counters.last_id += 1;
-        let mut share = Share { is_home: true, ..Share::default() };
+        let mut share = Share { is_home: true, ..Share::new(key) };
         share.state.marks.ids.insert(ItemId { prefix: context.prefix, number: self.counters.last_id });
         self.link(key, &share)?;
         Ok(share)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cliplog_protocol::Result;
 use cliplog_protocol::time::Micros;
 
-use super::history::{Copies, Key, Target, Update};
+use super::history::{Copies, Key, Reach, Target, Update};
 use super::noticing::Context;
 use super::record::{Body, EntryBody, Load, Record};
 use super::state::{Cause, ItemId, Marks, Versions, Writer};
@@ -17,10 +17,7 @@ pub fn take(target: &mut dyn Target, load: Load, from: Writer, context: Context)
         tables.notice_changes(context, usize::MAX)?;
         let mut merge = Merge { tables, from, context };
         merge.take_tombstones(load.tombstones, Some(from))?;
-        // A variable names the entries that it was made from.
-        let is_variable = |record: &Record| matches!(record.body, Some(Body::Variable(_)));
-        let (variables, entries): (Vec<_>, Vec<_>) = load.records.into_iter().partition(is_variable);
-        entries.into_iter().chain(variables).try_for_each(|record| merge.take_record(record))
+        load.records.into_iter().try_for_each(|record| merge.take_record(record))
     })
 }
 
@@ -44,7 +41,12 @@ impl Merge<'_, '_> {
                 continue;
             }
             self.tables.remove(key, &share)?;
-            if cause == Cause::Expired && share.seen.is_pinned_by_owner {
+            let is_spared = match cause {
+                Cause::Expired => share.seen.is_pinned_by_owner,
+                Cause::Deleted => share.seen.is_pinned_by_owner || share.seen.is_hidden,
+                Cause::Withdrawn | Cause::Forgotten => false,
+            };
+            if is_spared {
                 // It goes on under a new id.
                 self.tables.notice(key, self.context)?;
             } else {
@@ -58,21 +60,22 @@ impl Merge<'_, '_> {
         self.accept_pruned_variables()
     }
 
-    /// Each device takes an erased entry out of its variables. As a change, that could undo a later one.
+    /// Each device takes an erased entry out of its variables. That must not win over a later change.
     fn accept_pruned_variables(&mut self) -> Result<()> {
         for key in shared_variables(self.tables.target)? {
-            let Some(mut share) = self.tables.share(key)? else { continue };
+            let Some(before) = self.tables.share(key)? else { continue };
             let facts = self.tables.target.facts(key)?;
-            if facts != Some(share.seen) {
-                self.tables.retract(&share);
+            if facts == Some(before.seen) {
+                continue;
             }
-            match facts {
-                Some(facts) => {
-                    share.seen = facts;
-                    self.tables.save(key, &share)?;
-                }
-                None => self.tables.let_go(key, share)?,
-            }
+            self.tables.retract(&before);
+            let Some(seen) = facts else {
+                self.tables.let_go(key, before)?;
+                continue;
+            };
+            let mut share = Share { seen, ..before.clone() };
+            share.state.versions.value.advance(Micros::MIN, self.context.writer);
+            self.tables.publish(key, &before, &mut share, None)?;
         }
         Ok(())
     }
@@ -118,8 +121,11 @@ impl Merge<'_, '_> {
 
     fn twin_of(&mut self, body: &Body) -> Result<Option<(Key, Share)>> {
         let Some(key) = self.tables.target.twin(body)? else { return Ok(None) };
-        let share = self.tables.notice(key, self.context)?;
-        Ok(share.filter(|share| !share.is_withdrawn).map(|share| (key, share)))
+        // The ids of one that was withdrawn would take the twin with them.
+        if let Some(withdrawn) = self.tables.share(key)?.filter(|share| share.is_withdrawn) {
+            self.tables.remove(key, &withdrawn)?;
+        }
+        Ok(self.tables.notice(key, self.context)?.map(|share| (key, share)))
     }
 
     /// For an item that this device does not hold. `absent` has the marks that it knows of it.
@@ -129,13 +135,11 @@ impl Merge<'_, '_> {
         let Some(&first_id) = marks.ids.first() else { return Ok(()) };
         let mut share = Share::default();
         let mut key = Key::Absent(first_id);
-        let body = body.filter(|_| !marks.hiding.is_hidden());
-        let replaces_withdrawn =
-            matches!(&body, Some(body @ Body::Variable(_)) if self.tables.target.twin(body)?.is_some());
-        if let Some(body) = body.filter(|_| !replaces_withdrawn)
+        if let Some(body) = body.filter(|_| !marks.hiding.is_hidden())
             && let Some(added) = self.tables.target.add(body, state.versions.copy_count())?
         {
             key = added;
+            share = Share::new(key);
             share.seen = self.tables.target.facts(key)?.unwrap_or_default();
             share.state.versions = state.versions;
         }
@@ -210,6 +214,8 @@ impl Merge<'_, '_> {
 
     fn merge_body(&mut self, key: Key, share: &mut Share, versions: &Versions, body: Body) -> Result<Taken> {
         let target = &mut *self.tables.target;
+        // A variable keeps no earlier value, and no other device has what is private in it.
+        let is_irreplaceable = share.is_home && share.seen.reach == Reach::Private;
         let own_versions = &mut share.state.versions;
         let taken = match (key, target.body(key)?, body) {
             (Key::Entry(id), Some(Body::Entry(own)), Body::Entry(other)) => {
@@ -221,7 +227,9 @@ impl Merge<'_, '_> {
                     (true, false) => Taken::All,
                 }
             }
-            (_, Some(Body::Variable(own)), Body::Variable(other)) if own.name == other.name => {
+            (_, Some(Body::Variable(own)), Body::Variable(other))
+                if own.name == other.name && !is_irreplaceable =>
+            {
                 let is_outdated = versions.value <= own_versions.value;
                 let is_taken = is_outdated || target.add(Body::Variable(other), 0)?.is_some();
                 if is_taken { Taken::All } else { Taken::Nothing }
@@ -272,6 +280,7 @@ fn update_of(
     if replaces_value {
         let replaced_at = earlier.iter().rfind(|(value, _)| *value == own.value).map_or(now, |(_, at)| *at);
         update.value = Some((other.value, replaced_at));
+        update.is_written_by_guest = other.is_written_by_guest;
     } else {
         earlier.push((other.value, now));
     }

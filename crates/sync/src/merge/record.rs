@@ -38,7 +38,10 @@ pub struct EntryBody {
     pub jumped: Micros,
     /// How long ago the copy was made, where it is the device's latest and is fresh.
     pub age: Option<Micros>,
+    /// The owner has not copied, edited or pinned it.
     pub is_a_guests: bool,
+    /// A guest chose the present value, which may be a guess at something private.
+    pub is_written_by_guest: bool,
     pub pin: Option<Pin>,
     pub expires_at: Option<Micros>,
 }
@@ -104,20 +107,22 @@ impl Record {
     }
 }
 
-/// One of a device's two streams.
+/// One of a device's three streams.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Lane {
     Tombstones,
-    Records,
+    Entries,
+    Variables,
 }
 
 impl Lane {
-    /// In the order in which they are taken. A fresh copy must not merge with a twin that was forgotten.
-    pub const ALL: [Self; 2] = [Self::Tombstones, Self::Records];
+    /// In the order in which they are taken. A fresh copy must not merge with a twin that was forgotten, and
+    /// a variable names the entries that it was made from.
+    pub const ALL: [Self; 3] = [Self::Tombstones, Self::Entries, Self::Variables];
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct ByLane<T>([T; 2]);
+pub struct ByLane<T>([T; 3]);
 
 impl<T> Index<Lane> for ByLane<T> {
     type Output = T;
@@ -141,7 +146,7 @@ pub type Heard = ByLane<Spans>;
 
 impl Head {
     pub fn total(&self) -> u64 {
-        self[Lane::Tombstones].saturating_add(self[Lane::Records])
+        self.0.into_iter().fold(0, u64::saturating_add)
     }
 }
 

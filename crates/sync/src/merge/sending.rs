@@ -63,14 +63,15 @@ fn record_of(source: &dyn Source, key: Key) -> Result<Option<Record>> {
 pub fn unconfirmed(source: &dyn Source, confirmed: &Heard, device: Writer) -> Result<Unconfirmed> {
     let head = counters(source)?.head;
     let mut counts = Unconfirmed::default();
-    for gap in confirmed[Lane::Records].gaps(head[Lane::Records]) {
-        visit_stream(source, Lane::Records, &gap, |_, listed: Listed<Key>| {
+    let gaps = |lane| confirmed[lane].gaps(head[lane]).into_iter().map(move |gap| (lane, gap));
+    for (lane, gap) in gaps(Lane::Entries).chain(gaps(Lane::Variables)) {
+        visit_stream(source, lane, &gap, |_, listed: Listed<Key>| {
             counts.changes += u64::from(listed.from != Some(device));
             Ok(true)
         })?;
     }
-    for gap in confirmed[Lane::Tombstones].gaps(head[Lane::Tombstones]) {
-        visit_stream(source, Lane::Tombstones, &gap, |_, listed: Listed<(ItemId, Cause)>| {
+    for (lane, gap) in gaps(Lane::Tombstones) {
+        visit_stream(source, lane, &gap, |_, listed: Listed<(ItemId, Cause)>| {
             counts.forgets += u64::from(listed.from != Some(device));
             Ok(true)
         })?;

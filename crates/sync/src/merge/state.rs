@@ -110,6 +110,8 @@ pub struct State {
 pub enum Cause {
     /// It spares the owner's pin.
     Expired,
+    /// By a guest. It spares the owner's pin, and what is hidden.
+    Deleted,
     /// It holds a credential, and stays only on the devices where it was made.
     Withdrawn,
     Forgotten,

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::history::{Facts, Key, Source, Target};
-use super::record::{Head, Lane};
+use super::record::{ByLane, Head, Lane};
 use super::state::{Cause, ItemId, State, Writer};
 use crate::codec::{decode, encode};
 use crate::spans::Spans;
@@ -17,8 +17,7 @@ const COUNTERS: &[u8] = b"c";
 const SHARES: u8 = b's';
 const KEYS: u8 = b'k';
 const CAUSES: u8 = b'e';
-const RECORDS: u8 = b'r';
-const TOMBSTONES: u8 = b't';
+const STREAMS: u8 = b'n';
 const RETRACTED_LIMIT: usize = 256;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -29,7 +28,7 @@ pub struct Counters {
     /// The history's edition at the start of the last sweep.
     pub(super) edition: u64,
     /// The numbers of records whose content must no longer lie in a mailbox.
-    pub retracted: Spans,
+    pub retracted: ByLane<Spans>,
 }
 
 /// A walk through all entries, to notice those that no change has named.
@@ -53,10 +52,21 @@ pub(super) struct Share {
     pub seen: Facts,
     /// The lowest and the highest number that its record has had. `None` while no other device knows of it.
     pub numbers: Option<(u64, u64)>,
+    pub is_variable: bool,
     /// It was made or edited here.
     pub is_home: bool,
     /// It has a tombstone, and is kept here only.
     pub is_withdrawn: bool,
+}
+
+impl Share {
+    pub fn new(key: Key) -> Self {
+        Self { is_variable: matches!(key, Key::Variable(_)), ..Self::default() }
+    }
+
+    fn lane(&self) -> Lane {
+        if self.is_variable { Lane::Variables } else { Lane::Entries }
+    }
 }
 
 /// A row of a stream.
@@ -81,6 +91,10 @@ fn share_key(key: Key) -> Vec<u8> {
         Key::Variable(name) => key_in(SHARES, &[1, name]),
         Key::Absent(id) => key_in(SHARES, &[2, id.prefix, id.number]),
     }
+}
+
+fn stream_key(lane: Lane, number: u64) -> Vec<u8> {
+    [&[STREAMS, lane as u8], &number.to_be_bytes()[..]].concat()
 }
 
 fn last_number_in(key: &[u8]) -> u64 {
@@ -131,16 +145,15 @@ pub(super) fn visit_stream<T: DeserializeOwned>(
     numbers: &Range<u64>,
     mut visit: impl FnMut(u64, Listed<T>) -> Result<bool>,
 ) -> Result<()> {
-    let table = if lane == Lane::Records { RECORDS } else { TOMBSTONES };
-    let (start, end) = (key_in(table, &[numbers.start]), key_in(table, &[numbers.end]));
+    let (start, end) = (stream_key(lane, numbers.start), stream_key(lane, numbers.end));
     source.visit_rows(&start..&end, &mut |key, row| visit(last_number_in(key), decode(row)?))
 }
 
 /// For once the mailbox holds none of `retracted`.
-pub fn clear_retracted(target: &mut dyn Target, retracted: &Spans) -> Result<()> {
+pub fn clear_retracted(target: &mut dyn Target, retracted: &ByLane<Spans>) -> Result<()> {
     Tables::change(target, |tables| {
         if tables.counters.retracted == *retracted {
-            tables.counters.retracted = Spans::default();
+            tables.counters.retracted = ByLane::default();
         }
         Ok(())
     })
@@ -185,21 +198,22 @@ impl Tables<'_> {
     /// Gives the item's record the next number.
     pub fn list(&mut self, key: Key, share: &mut Share, from: Option<Writer>) -> Result<()> {
         self.unlist(share)?;
-        let number = self.next_number(Lane::Records);
+        let number = self.next_number(share.lane());
         share.numbers = Some((share.numbers.map_or(number, |(lowest, _)| lowest), number));
-        self.target.set_row(&key_in(RECORDS, &[number]), Some(&encode(&Listed { what: key, from })))
+        self.target.set_row(&stream_key(share.lane(), number), Some(&encode(&Listed { what: key, from })))
     }
 
     pub fn unlist(&mut self, share: &Share) -> Result<()> {
         let Some((_, number)) = share.numbers else { return Ok(()) };
-        self.target.set_row(&key_in(RECORDS, &[number]), None)
+        self.target.set_row(&stream_key(share.lane(), number), None)
     }
 
     /// Notes that the item's records must leave the mailbox.
     pub fn retract(&mut self, share: &Share) {
         let Some((lowest, highest)) = share.numbers else { return };
-        self.counters.retracted.add(lowest..highest + 1);
-        self.counters.retracted.coarsen(RETRACTED_LIMIT);
+        let retracted = &mut self.counters.retracted[share.lane()];
+        retracted.add(lowest..highest + 1);
+        retracted.coarsen(RETRACTED_LIMIT);
     }
 
     /// Says whether the tombstone is news.
@@ -208,7 +222,7 @@ impl Tables<'_> {
             return Ok(false);
         }
         self.target.set_row(&id_key(CAUSES, id), Some(&encode(&cause)))?;
-        let key = key_in(TOMBSTONES, &[self.next_number(Lane::Tombstones)]);
+        let key = stream_key(Lane::Tombstones, self.next_number(Lane::Tombstones));
         self.target.set_row(&key, Some(&encode(&Listed { what: (id, cause), from })))?;
         Ok(true)
     }

@@ -81,7 +81,8 @@ impl Data {
     }
 
     pub fn note(&mut self, change: Change) {
-        let (Change::Entry(id) | Change::Forgotten(id) | Change::Expired(id)) = change else {
+        let (Change::Entry(id) | Change::Forgotten(id) | Change::Expired(id) | Change::Deleted(id)) = change
+        else {
             self.changes.insert(u64::MAX, change);
             return;
         };
@@ -276,7 +277,7 @@ impl Replica for History {
     }
 
     fn network(&self) -> Network {
-        unreachable!("the simulation carries the letters itself")
+        Network { listen: ([127, 0, 0, 1], 0).into(), discovery: false, relay: None }
     }
 
     fn read(&self, work: &mut dyn FnMut(&dyn Source) -> Result<()>) -> Result<()> {
@@ -319,7 +320,9 @@ impl Replica for History {
         0
     }
 
-    fn await_change(&self, _: u64, _: Duration) {}
+    fn await_change(&self, _: u64, _: Duration) {
+        std::thread::sleep(Duration::from_millis(50));
+    }
 
     fn wake(&self) {}
 }

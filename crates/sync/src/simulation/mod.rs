@@ -1,6 +1,6 @@
 //! Three to five devices under partitions, reordering, kills, restores, skewed clocks and a bad mailbox.
 //!
-//! All but the carriers' I/O is the real code. A seed fixes each step; the keys are new in each run.
+//! All but the carriers' I/O is the real code. A seed fixes each step, and the devices' keys.
 
 mod history;
 
@@ -11,6 +11,8 @@ mod world;
 mod person;
 
 mod checks;
+
+mod outsiders;
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -26,6 +28,7 @@ const STEPS: usize = 250;
 const DAY: i64 = 24 * 3600 * 1_000_000;
 
 fn run(seed: u64, flaw: Option<Flaw>) -> Verdict {
+    fastrand::seed(seed);
     let mut random = Rng::with_seed(seed);
     let count = random.usize(3..=5);
     let mut person = Person::default();

@@ -10,7 +10,7 @@ use crate::mailbox::{File, Files};
 
 #[derive(Default)]
 pub struct Shelf {
-    /// By the order of writing, since the names are random and a seed must give one run.
+    /// By the order of writing.
     files: RefCell<BTreeMap<i64, (String, Vec<u8>)>>,
     deleted: RefCell<Vec<(String, Vec<u8>)>>,
     last_change: Cell<i64>,
@@ -41,8 +41,7 @@ impl Shelf {
         let conflict_copy = name.replace(".bin", ".sync-conflict-20260301.bin");
         match harm {
             0 => self.store(name, bytes[..place].into()),
-            // Not the version, which is trusted to say that a device is newer.
-            1 if place > 8 => {
+            1 if place < bytes.len() => {
                 bytes[place] ^= 0x10;
                 self.store(name, bytes);
             }

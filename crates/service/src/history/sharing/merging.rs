@@ -15,7 +15,7 @@ use cliplog_sync::merge::{
 };
 
 use super::reading::{Reading, Setting};
-use super::values::{content_of, formats_of, label_of, value_of};
+use super::values::{content_of, formats_of, label_of};
 use crate::history::admitting::StoredFacts;
 use crate::history::definitions::save_variable;
 use crate::history::erasing::{Erasure, erase_in};
@@ -77,7 +77,12 @@ impl<'t> Merging<'_, 't> {
         let (actor, count) = (actor_of(body.is_a_guests), count.max(1));
         let is_spared = body.pin.as_ref().is_some_and(|pin| !pin.is_a_guests);
         let has_expired = !is_spared && body.expires_at.is_some_and(|at| at <= self.setting.history.now());
-        let verdict = self.judge_value(body.value, actor, body.app.as_deref(), body.details);
+        let verdict = self.judge_value(
+            body.value,
+            actor_of(body.is_written_by_guest),
+            body.app.as_deref(),
+            body.details,
+        );
         let Some(kept) = verdict.as_ref().and_then(Kept::of).filter(|_| !has_expired) else {
             return Ok(None);
         };
@@ -119,13 +124,15 @@ impl<'t> Merging<'_, 't> {
         &mut self,
         entry: &Entry,
         (value, at): (Value, Micros),
+        writer: Actor,
         details: Details,
     ) -> Result<bool> {
-        let verdict = self.judge_value(value, Actor::Owner, None, details);
+        let verdict = self.judge_value(value, writer, None, details);
         let kept = verdict.as_ref().and_then(Kept::of).filter(|_| entry.earlier.len() < EARLIER_LIMIT);
         let Some(kept) = kept else { return Ok(false) };
         let repeats_hidden = kept.repeats_hidden(self.batch)?;
         let parts = kept.put(self.batch)?;
+        self.batch.act_as(writer);
         let entry = self.batch.edit(entry.id, parts, Some(at))?;
         self.aftermath.revised.push(entry.id);
         self.put_with(kept, entry, repeats_hidden)?;
@@ -170,14 +177,13 @@ impl<'t> Merging<'_, 't> {
         self.batch.act_as(actor_of(copies.is_a_guests));
         let history = self.setting.history;
         let made_at = copies.age.map(|age| history.now().saturating_sub(age));
-        let newest = self.batch.newest_position()?.filter(|newest| newest.id != id);
         let merged = cliplog_store::Copies {
             device: Some(label_of(&copies.device)).filter(|name| *name != self.setting.own_name),
             app: copies.app.as_deref().map(label_of),
             last_at: copies.last_at,
             first_at: copies.first_at,
             count: copies.count,
-            is_fresh: made_at.is_some_and(|at| newest.is_none_or(|newest| newest.at <= at)),
+            fresh_at: made_at,
         };
         self.batch.merge_copies(id, merged)?;
         if let Some((age, at)) = copies.age.zip(made_at) {
@@ -189,7 +195,8 @@ impl<'t> Merging<'_, 't> {
 
     /// Two devices may have given one name to two pins. Both keep it, as neither is the wrong one.
     fn put_pin(&mut self, entry: &Entry, pin: Option<Pin>) -> Result<()> {
-        let actor = actor_of(pin.as_ref().is_some_and(|pin| pin.is_a_guests));
+        // An unpin must not make a guest's entry the owner's.
+        let actor = pin.as_ref().map_or(entry.holder(), |pin| actor_of(pin.is_a_guests));
         self.batch.act_as(actor);
         let Some(mut pin) = pin else {
             if entry.pinned {
@@ -253,19 +260,13 @@ impl<'t> Merging<'_, 't> {
 
     /// A guest's entry merges only with one that it could see, so that it cannot test a guess.
     fn twin_of(&self, body: &EntryBody) -> Result<Option<EntryId>> {
-        let Some((_, bytes)) = body.value.first() else { return Ok(None) };
         let viewer = Viewer::new(&self.setting.guest, self.batch);
         let may_merge = |twin: &Entry| {
-            !body.is_a_guests
+            !body.is_written_by_guest
                 || viewer.present_text(twin).is_ok_and(|seen| viewer.view.may_merge_with(twin, &seen))
         };
-        let sizes = Vec::from_iter(body.value.iter().map(|(encoding, bytes)| (*encoding, bytes.len())));
-        let is_twin = |entry: &Entry| {
-            entry.parts.iter().map(|part| (part.encoding, part.size as usize)).eq(sizes.iter().copied())
-                && self.batch.content(&entry.parts).is_ok_and(|content| value_of(content) == body.value)
-        };
-        let twins =
-            self.batch.holders_of(bytes)?.into_iter().filter(|entry| is_twin(entry) && may_merge(entry));
+        let value = body.value.iter().map(|(encoding, bytes)| (*encoding, &bytes[..]));
+        let twins = self.batch.twins_of(value)?.into_iter().filter(may_merge);
         Ok(twins.max_by_key(|twin| twin.hidden).map(|twin| twin.id))
     }
 
@@ -315,6 +316,7 @@ impl Target for Merging<'_, '_> {
             Unshared::Entry(id) => Change::Entry(id),
             Unshared::Forgotten(id) => Change::Forgotten(id),
             Unshared::Expired(id) => Change::Expired(id),
+            Unshared::Deleted(id) => Change::Deleted(id),
             Unshared::Variables => Change::Variables,
         }))
     }
@@ -368,7 +370,12 @@ impl Target for Merging<'_, '_> {
         self.batch.act_as(entry.holder());
         match (update.value.take(), update.details.take()) {
             (Some(value), details) => {
-                if !self.replace_value(&entry, value, details.unwrap_or_default())? {
+                if !self.replace_value(
+                    &entry,
+                    value,
+                    actor_of(update.is_written_by_guest),
+                    details.unwrap_or_default(),
+                )? {
                     return Ok(false);
                 }
             }

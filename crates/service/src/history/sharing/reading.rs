@@ -167,6 +167,7 @@ impl<M: Mode> Reading<'_, '_, M> {
             jumped: entry.time_of_age(0, &moment).saturating_sub(entry.copied_at),
             age: history.devices.age_of(entry.id, moment.now).filter(|age| (0..FRESH_FOR).contains(age)),
             is_a_guests: entry.holder() == Actor::Guest,
+            is_written_by_guest: entry.written_by == Actor::Guest,
             pin: entry.pinned.then(pin),
             expires_at: entry.expires_at,
         })

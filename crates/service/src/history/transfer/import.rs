@@ -209,8 +209,7 @@ impl Judged {
         }
         if let Some(device) = self.line.device.as_deref() {
             let (last_at, first_at, count) = (entry.copied_at, entry.first_copied_at, entry.copy_count);
-            let copies =
-                Copies { device: Some(device), app: None, last_at, first_at, count, is_fresh: false };
+            let copies = Copies { device: Some(device), app: None, last_at, first_at, count, fresh_at: None };
             entry = batch.merge_copies(entry.id, copies)?;
         }
         if let Some(recognised) = self.recognised.as_ref().and_then(Kept::of) {
