@@ -59,11 +59,9 @@ fn describe(row: &DeviceRow, sync: &SyncStatus, is_confirming: bool) -> Describe
             "It holds for ten minutes, and for one attempt",
             Shown::Value(code.clone(), false),
         ),
-        (DeviceRow::Invite, ..) => plain(
-            "Invite a device",
-            "It then has this history, and this one has its",
-            Shown::Button("Show a code"),
-        ),
+        (DeviceRow::Invite, ..) => {
+            plain("Invite a device", "The two histories become one", Shown::Button("Show a code"))
+        }
         (DeviceRow::Ticket, ..) => {
             plain("Ticket", "For a device that does not find this one by the code", Shown::Button("Copy"))
         }

@@ -54,3 +54,44 @@ fn settings_take_effect_and_keep_the_file_as_it_was_saved() {
     desk.keys.press("ctrl+alt+j enter");
     desk.await_form(["an entry", "", ""]);
 }
+
+#[cfg(feature = "sync")]
+#[test]
+#[ignore = "needs Xvfb and at-spi"]
+fn devices_are_paired_filtered_by_and_removed() {
+    use crate::sync::devices::{config, device};
+    let bus = Bus::start();
+    let mut desk = desk_with_reader(&bus);
+    let Desk { keys, cliplog, screen, .. } = &mut desk;
+    let reader = ScreenReader::on(screen);
+    let (laptop, tablet) = (device(), device());
+    cliplog.configure(&config("", ""));
+    laptop.copy("from the laptop");
+    cliplog.copy("from here");
+
+    keys.press("ctrl+alt+h ctrl+, pagedown down enter enter");
+    reader.reads("Type this code on the other device");
+    keys.press("down enter");
+    reader.reads("The ticket is on the clipboard");
+    laptop.run(&["sync", "join", &cliplog.run(&["paste"]), "--name", "laptop"]);
+    reader.reads("laptop, connected");
+
+    let invitation = tablet.invite("tablet");
+    keys.press("down enter");
+    keys.write("12");
+    keys.press("enter");
+    reader.reads("it has ten digits");
+    keys.press("ctrl+a");
+    keys.write(&invitation.ticket);
+    keys.press("enter");
+    reader.reads("Paired with tablet");
+    keys.press("down down enter");
+    reader.reads("Remove tablet?");
+    keys.press("enter");
+    eventually("it is removed", || tablet.status()["sync"]["on"] == false);
+
+    keys.press("esc esc");
+    keys.write("device:lap");
+    keys.press("enter");
+    desk.await_form(["from the laptop", "", ""]);
+}

@@ -4,8 +4,8 @@ use cliplog_protocol::Result;
 use cliplog_store::{Shelf, Tracking};
 use cliplog_sync::merge::{Source, Target};
 
-use super::merging::{Aftermath, Merging};
 use super::reading::{Reading, Setting};
+use super::storing::{Aftermath, Merging};
 use crate::history::state::History;
 
 const STATE: &str = "sync";

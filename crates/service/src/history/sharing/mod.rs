@@ -4,8 +4,10 @@ mod values;
 
 mod reading;
 
+mod storing;
+
 mod merging;
 
 mod access;
 
-pub(crate) use merging::Aftermath;
+pub(crate) use storing::Aftermath;

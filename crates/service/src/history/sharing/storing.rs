@@ -1,0 +1,276 @@
+//! Storing what has come from another device. Each value passes `admit`, as a copy does.
+
+use cliplog_formats::Content;
+use cliplog_protocol::model::Holding;
+use cliplog_protocol::{Reason, Result};
+use cliplog_store::{
+    Actor, Batch, EARLIER_LIMIT, Entry, EntryId, Micros, Origin, Provenance, Shelf, Writing,
+};
+use cliplog_sync::merge::{
+    self, Copies, Details, EntryBody, Key, Pin, Source as _, Update, Value, VariableBody,
+};
+
+use super::reading::{Reading, Setting};
+use super::values::{content_of, formats_of, label_of};
+use crate::history::admitting::StoredFacts;
+use crate::history::definitions::save_variable;
+use crate::history::keeping::{Kept, hide};
+use crate::history::loading::Viewer;
+use crate::history::log_notes::Note;
+use crate::history::snippets::{name_of, take_out};
+use crate::policy::{Arrival, Privacy, Source, Verdict, admit};
+use crate::rules::StoredVariable;
+
+/// What a merge means for the clipboard.
+#[derive(Default)]
+pub(crate) struct Aftermath {
+    /// The latest copy that was made just now on another device, with its age.
+    pub fresh: Option<(EntryId, Micros)>,
+    /// Those with a new value, or with new formats of their application.
+    pub revised: Vec<EntryId>,
+    pub(super) erased: Vec<EntryId>,
+}
+
+pub(super) struct Merging<'m, 't> {
+    pub setting: Setting<'m>,
+    pub batch: &'m mut Batch<'t>,
+    pub aftermath: Aftermath,
+}
+
+pub(super) fn actor_of(is_a_guests: bool) -> Actor {
+    if is_a_guests { Actor::Guest } else { Actor::Owner }
+}
+
+impl<'t> Merging<'_, 't> {
+    pub fn reading(&self) -> Reading<'_, 't, Writing<'t>> {
+        Reading { setting: &self.setting, reader: self.batch }
+    }
+
+    pub fn judge(&self, content: Content, actor: Actor, app: Option<&str>, mut details: Details) -> Verdict {
+        let arrival = Arrival {
+            app: app.map(|app| label_of(app).to_owned()),
+            address: details.address.take(),
+            app_formats: formats_of(details, &self.setting.policy.config),
+            ..Arrival::new(content, Source::Synced(actor))
+        };
+        admit(&self.setting.policy, arrival, &StoredFacts::new(&self.setting.history.store))
+    }
+
+    /// `None` where it is not to be stored.
+    fn judge_value(
+        &self,
+        value: Value,
+        actor: Actor,
+        app: Option<&str>,
+        details: Details,
+    ) -> Option<Verdict> {
+        let content = content_of(value, &self.setting.policy.config)?;
+        Some(self.judge(content, actor, app, details)).filter(|verdict| verdict.is_kept())
+    }
+
+    pub fn add_entry(&mut self, body: EntryBody, count: u64) -> Result<Option<EntryId>> {
+        let (actor, count) = (actor_of(body.is_a_guests), count.max(1));
+        let is_spared = body.pin.as_ref().is_some_and(|pin| !pin.is_a_guests);
+        let has_expired = !is_spared && body.expires_at.is_some_and(|at| at <= self.setting.history.now());
+        let verdict = self.judge_value(
+            body.value,
+            actor_of(body.is_written_by_guest),
+            body.app.as_deref(),
+            body.details,
+        );
+        let Some(kept) = verdict.as_ref().and_then(Kept::of).filter(|_| !has_expired) else {
+            return Ok(None);
+        };
+        self.batch.act_as(actor);
+        let from = Provenance { copied_at: Some(body.copied_at), ..Provenance::now(Origin::Synced, None) };
+        let repeats_hidden = kept.repeats_hidden(self.batch)?;
+        let parts = kept.put(self.batch)?;
+        let entry = self.batch.add(parts, from)?;
+        let entry = self.put_with(kept, entry, repeats_hidden)?;
+        let copies = Copies {
+            device: body.device,
+            app: body.app,
+            last_at: body.copied_at,
+            first_at: body.first_copied_at,
+            count,
+            age: body.age,
+            is_a_guests: body.is_a_guests,
+        };
+        let (earlier, pin, expires_at) = (body.earlier, body.pin.map(Some), body.expires_at);
+        self.update_rest(
+            &entry,
+            Update { earlier, copies: Some(copies), pin, expires_at, ..Update::default() },
+        )?;
+        Ok(Some(entry.id))
+    }
+
+    /// Stores what goes with a value.
+    fn put_with(&mut self, kept: Kept, mut entry: Entry, repeats_hidden: bool) -> Result<Entry> {
+        entry = kept.put_address(self.batch, entry)?;
+        entry = kept.put_app_formats(self.batch, entry)?;
+        if repeats_hidden {
+            entry = hide(self.batch, entry)?;
+        }
+        Ok(kept.apply_to(self.batch, entry, false)?)
+    }
+
+    /// Says whether the value was taken.
+    pub fn replace_value(
+        &mut self,
+        entry: &Entry,
+        (value, at): (Value, Micros),
+        writer: Actor,
+        details: Details,
+    ) -> Result<bool> {
+        let verdict = self.judge_value(value, writer, None, details);
+        let kept = verdict.as_ref().and_then(Kept::of).filter(|_| entry.earlier.len() < EARLIER_LIMIT);
+        let Some(kept) = kept else { return Ok(false) };
+        let repeats_hidden = kept.repeats_hidden(self.batch)?;
+        let parts = kept.put(self.batch)?;
+        self.batch.act_as(writer);
+        let entry = self.batch.edit(entry.id, parts, Some(at))?;
+        self.aftermath.revised.push(entry.id);
+        self.put_with(kept, entry, repeats_hidden)?;
+        Ok(true)
+    }
+
+    pub fn replace_details(&mut self, entry: &Entry, details: Details) -> Result<()> {
+        let Ok(content) = self.batch.content(&entry.parts) else { return Ok(()) };
+        let verdict = self.judge(content, Actor::Owner, None, details);
+        let Some(kept) = Kept::of(&verdict) else { return Ok(()) };
+        let changed = kept.put_address(self.batch, entry.clone())?;
+        let changed = kept.put_app_formats(self.batch, changed)?;
+        if changed.app_formats != entry.app_formats {
+            self.aftermath.revised.push(entry.id);
+        }
+        Ok(())
+    }
+
+    /// All but the present value and its details.
+    pub fn update_rest(&mut self, entry: &Entry, update: Update) -> Result<()> {
+        let room = EARLIER_LIMIT.saturating_sub(entry.earlier.len() + 1);
+        for (value, replaced_at) in update.earlier.into_iter().take(room) {
+            let verdict = self.judge_value(value, Actor::Owner, None, Details::default());
+            let Some(kept) = verdict.as_ref().and_then(Kept::of) else { continue };
+            let parts = kept.put(self.batch)?;
+            let entry = self.batch.add_earlier_value(entry.id, parts, replaced_at)?;
+            kept.apply_to(self.batch, entry, false)?;
+        }
+        if let Some(copies) = update.copies {
+            self.put_copies(entry.id, &copies)?;
+        }
+        if let Some(pin) = update.pin {
+            self.put_pin(entry, pin)?;
+        }
+        if let Some(at) = update.expires_at.filter(|&at| entry.expires_at != Some(at)) {
+            self.batch.expire(entry.id, at)?;
+        }
+        Ok(())
+    }
+
+    fn put_copies(&mut self, id: EntryId, copies: &Copies) -> Result<()> {
+        self.batch.act_as(actor_of(copies.is_a_guests));
+        let history = self.setting.history;
+        let made_at = copies.age.map(|age| history.now().saturating_sub(age));
+        let merged = cliplog_store::Copies {
+            device: Some(label_of(&copies.device)).filter(|name| *name != self.setting.own_name),
+            app: copies.app.as_deref().map(label_of),
+            last_at: copies.last_at,
+            first_at: copies.first_at,
+            count: copies.count,
+            fresh_at: made_at,
+        };
+        self.batch.merge_copies(id, merged)?;
+        if let Some((age, at)) = copies.age.zip(made_at) {
+            history.devices.note_copy_from_elsewhere(id, at);
+            self.aftermath.fresh = Some((id, age));
+        }
+        Ok(())
+    }
+
+    /// Two devices may have given one name to two pins. Both keep it, as neither is the wrong one.
+    fn put_pin(&mut self, entry: &Entry, pin: Option<Pin>) -> Result<()> {
+        // An unpin must not make a guest's entry the owner's.
+        let actor = pin.as_ref().map_or(entry.holder(), |pin| actor_of(pin.is_a_guests));
+        self.batch.act_as(actor);
+        let Some(mut pin) = pin else {
+            if entry.pinned {
+                let unpinned = self.batch.pin(entry.id, false)?;
+                take_out(self.batch, unpinned)?;
+            }
+            return Ok(());
+        };
+        if !entry.pinned || entry.pinned_by != actor {
+            self.batch.pin(entry.id, true)?;
+        }
+        pin.name.take_if(|name| self.setting.history.name_problem(name).is_some());
+        if pin.name != name_of(self.batch, entry) || pin.position != entry.pin_position {
+            self.batch.arrange(entry.id, pin.name.as_deref(), pin.position)?;
+        }
+        Ok(())
+    }
+
+    pub fn add_variable(&mut self, body: VariableBody) -> Result<Option<Key>> {
+        let (mut texts, mut origins) = (Vec::new(), Vec::new());
+        for text in body.texts {
+            let (mut entries, mut is_forgotten) = (Vec::new(), false);
+            for id in text.made_from {
+                is_forgotten |= merge::is_forgotten(&self.reading(), id)?;
+                if let Some(Key::Entry(entry)) = merge::key_of(&self.reading(), id)? {
+                    entries.push(entry);
+                }
+            }
+            let privacy = self
+                .judge(Content::from_text(text.text.clone()), Actor::Owner, None, Details::default())
+                .privacy;
+            if privacy == Privacy::Withheld {
+                return Ok(None);
+            }
+            if !is_forgotten {
+                texts.push(text.text);
+                origins.push((entries, privacy == Privacy::Hidden));
+            }
+        }
+        let holding = match body.is_list {
+            true => Holding::Items(texts),
+            false if texts.len() == 1 => Holding::Value(texts.remove(0)),
+            false => return Ok(None),
+        };
+        let mut variable = StoredVariable::typed(holding);
+        for (item, (entries, is_private)) in variable.items.iter_mut().zip(origins) {
+            item.origin.entries.extend(entries);
+            item.origin.is_private = is_private;
+        }
+        self.batch.act_as(Actor::Owner);
+        match save_variable(self.batch, &body.name, &variable) {
+            Err(error) if error.reason != Reason::StorageFailed => return Ok(None),
+            saved => saved?,
+        }
+        let key = self.setting.history.devices.key_of_name(&body.name);
+        if let Some(names) = self.setting.names.get_mut() {
+            names.insert(key, body.name);
+        }
+        Ok(Some(Key::Variable(key)))
+    }
+
+    /// A guest's entry merges only with one that it could see, so that it cannot test a guess.
+    pub fn twin_of(&self, body: &EntryBody) -> Result<Option<EntryId>> {
+        let viewer = Viewer::new(&self.setting.guest, self.batch);
+        let may_merge = |twin: &Entry| {
+            !body.is_written_by_guest
+                || viewer.present_text(twin).is_ok_and(|seen| viewer.view.may_merge_with(twin, &seen))
+        };
+        let value = body.value.iter().map(|(encoding, bytes)| (*encoding, &bytes[..]));
+        let twins = self.batch.twins_of(value)?.into_iter().filter(may_merge);
+        Ok(twins.max_by_key(|twin| twin.hidden).map(|twin| twin.id))
+    }
+
+    pub fn remove_variable(&mut self, key: u64) -> Result<()> {
+        let Some(name) = self.reading().names()?.get(&key).cloned() else { return Ok(()) };
+        let private = self.reading().outgoing(Key::Variable(key))?.is_none();
+        if self.batch.undefine(Shelf::Variables, &name)? {
+            Note::Removed { what: format!("variable {name}"), private }.log(self.batch)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+//! What a device owns, when that is saved, and keeping its streams up to date.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering};
+
+use cliplog_protocol::Result;
+use cliplog_protocol::time::Micros;
+use parking_lot::Mutex;
+
+use super::stored::{Alone, Stored};
+use crate::codec::random_number;
+use crate::group::{DeviceId, Group, Refusal};
+use crate::merge::{self, Context, Head, Load};
+use crate::replica::{Replica, read};
+
+/// The items that one transaction notices, so that recording never waits for long.
+const STEP: usize = 2000;
+/// More records than this at once are a backlog.
+const A_FEW: usize = 10;
+
+pub struct Device {
+    pub replica: Arc<dyn Replica>,
+    pub(super) group: Mutex<Group>,
+    prefix: u64,
+    /// What was copied before the last pairing is a backlog, however young.
+    paired_at: AtomicI64,
+    pub(super) cards_written: AtomicU64,
+    pub(super) letters_taken: AtomicU64,
+    /// Locked while the group is saved. It holds what stands in its place once this device is out of it.
+    saving: Mutex<Option<Alone>>,
+    is_out: AtomicBool,
+    is_unsaved: AtomicBool,
+    /// Keys, members or runs have changed, of which no other device may learn before they are saved.
+    pub(super) must_save: AtomicBool,
+    /// Why letters from a member are refused.
+    pub(super) refusals: Mutex<BTreeMap<DeviceId, Refusal>>,
+}
+
+impl Device {
+    pub fn new(replica: Arc<dyn Replica>, mut group: Group) -> Result<Self> {
+        group.lineage.begin_run(head_of(&*replica)?);
+        replica.set_name(group.name());
+        Ok(Self {
+            replica,
+            group: Mutex::new(group),
+            prefix: random_number(),
+            paired_at: AtomicI64::new(Micros::MIN),
+            cards_written: AtomicU64::new(0),
+            letters_taken: AtomicU64::new(0),
+            saving: Mutex::default(),
+            is_out: AtomicBool::new(false),
+            is_unsaved: AtomicBool::new(true),
+            must_save: AtomicBool::new(true),
+            refusals: Mutex::default(),
+        })
+    }
+
+    pub fn look<T>(&self, look: impl FnOnce(&Group) -> T) -> T {
+        look(&self.group.lock())
+    }
+
+    /// For progress, which is saved in a while. Where it is lost, something is sent twice.
+    pub fn note<T>(&self, change: impl FnOnce(&mut Group) -> T) -> T {
+        let value = change(&mut self.group.lock());
+        self.is_unsaved.store(true, Ordering::SeqCst);
+        self.replica.wake();
+        value
+    }
+
+    /// For what must be saved before the next letter leaves.
+    pub fn change<T>(&self, change: impl FnOnce(&mut Group) -> T) -> T {
+        self.note(|group| {
+            self.must_save.store(true, Ordering::SeqCst);
+            let value = change(group);
+            self.replica.set_name(group.name());
+            value
+        })
+    }
+
+    pub fn id(&self) -> DeviceId {
+        self.look(Group::id)
+    }
+
+    pub fn peers(&self) -> Vec<DeviceId> {
+        self.look(|group| group.peers.keys().copied().collect())
+    }
+
+    pub fn head(&self) -> Result<Head> {
+        head_of(&*self.replica)
+    }
+
+    pub fn letters_taken(&self) -> u64 {
+        self.letters_taken.load(Ordering::SeqCst)
+    }
+
+    pub fn refusal_of(&self, peer: DeviceId) -> Option<Refusal> {
+        self.refusals.lock().get(&peer).copied()
+    }
+
+    pub fn note_refusal(&self, peer: DeviceId, refusal: Refusal) {
+        if self.look(|group| group.peers.contains_key(&peer)) {
+            self.refusals.lock().insert(peer, refusal);
+        }
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.is_unsaved.load(Ordering::SeqCst)
+    }
+
+    pub fn save(&self) -> Result<()> {
+        self.save_if(&self.is_unsaved)
+    }
+
+    pub(super) fn save_if(&self, is_due: &AtomicBool) -> Result<()> {
+        let alone = self.saving.lock();
+        if alone.is_some() || !is_due.load(Ordering::SeqCst) {
+            return Ok(());
+        }
+        let mark =
+            |is_due| [&self.is_unsaved, &self.must_save].map(|flag| flag.store(is_due, Ordering::SeqCst));
+        let group = self.look(|group| {
+            mark(false);
+            group.has_ever_paired().then(|| group.clone())
+        });
+        let Some(group) = group else { return Ok(()) };
+        Stored::Member(group.into()).save(&*self.replica).inspect_err(|_| _ = mark(true))
+    }
+
+    /// Erases its keys. It writes and takes no letter from then on.
+    pub fn drop_out(&self, removal_told_by: Option<DeviceId>) -> Result<()> {
+        let mut saved = self.saving.lock();
+        let name = self.look(|group| group.roster.name_of(removal_told_by?).filter(|_| !group.is_leaving));
+        let alone = Alone { mailbox: None, removal_told_by: name };
+        if saved.is_none() {
+            Stored::Alone(alone.clone()).save(&*self.replica)?;
+            *saved = Some(alone);
+            self.is_out.store(true, Ordering::SeqCst);
+        }
+        self.replica.wake();
+        self.replica.set_tracking(false)
+    }
+
+    pub fn is_out(&self) -> bool {
+        self.is_out.load(Ordering::SeqCst)
+    }
+
+    pub(super) fn context(&self) -> Context {
+        Context { writer: self.id().writer(), prefix: self.prefix, now: self.replica.now() }
+    }
+
+    /// Returns once all that was done here is in the streams.
+    pub fn catch_up(&self) -> Result<()> {
+        if self.is_out() || !self.look(Group::has_ever_paired) {
+            return Ok(());
+        }
+        if !self.replica.is_tracking()? {
+            self.replica.write(&mut |target| merge::sweep_again(target))?;
+            self.replica.set_tracking(true)?;
+        }
+        while !read(&*self.replica, |source| merge::is_caught_up(source))? {
+            self.replica.write(&mut |target| merge::catch_up(target, self.context(), STEP))?;
+        }
+        Ok(())
+    }
+
+    /// Renews keys, and lets go of devices that have left.
+    pub fn tend(&self) -> Result<()> {
+        let (head, now) = (self.head()?, self.replica.now());
+        let mut group = self.group.lock();
+        if group.has_ever_paired() && group.tend(head, now) {
+            self.must_save.store(true, Ordering::SeqCst);
+            self.is_unsaved.store(true, Ordering::SeqCst);
+        }
+        Ok(())
+    }
+
+    pub fn note_pairing(&self) {
+        self.paired_at.store(self.replica.now(), Ordering::SeqCst);
+    }
+
+    /// A backlog sets no clipboard, and is not evicted before all of it is there.
+    pub(super) fn treat_backlog(&self, load: &mut Load) {
+        let since_pairing = self.replica.now().saturating_sub(self.paired_at.load(Ordering::SeqCst));
+        for entry in load.entries() {
+            entry.age.take_if(|age| *age > since_pairing.saturating_abs());
+        }
+        if load.records.len() > A_FEW {
+            self.replica.hold_limits();
+        }
+    }
+}
+
+pub fn head_of(replica: &dyn Replica) -> Result<Head> {
+    read(replica, |source| Ok(merge::counters(source)?.head))
+}

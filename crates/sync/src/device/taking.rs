@@ -1,0 +1,158 @@
+//! Checking a letter, and taking what it holds.
+
+use std::sync::atomic::Ordering;
+
+use cliplog_protocol::Result;
+use cliplog_protocol::time::Micros;
+
+use super::state::Device;
+use crate::group::{Card, Content, DeviceId, Envelope, Group, Letter, Refusal};
+use crate::merge::{self, Head, Lane, Load};
+use crate::skew::Skew;
+
+/// The most that is read from a device that is not known yet.
+pub const CARD_LIMIT: usize = 128 << 10;
+/// It has room for the largest entry.
+pub const PARCEL_LIMIT: usize = 160 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Via {
+    /// From this device, by the connection's own proof.
+    Network(DeviceId),
+    Mailbox,
+}
+
+/// The inner error is the letter's fault, and the outer one this device's.
+pub type Received = Result<std::result::Result<(), Refusal>>;
+
+impl Device {
+    pub fn receive(&self, bytes: Vec<u8>, via: Via) -> Received {
+        let now = self.replica.now();
+        let envelope = match self.check(bytes, via) {
+            Ok(envelope) => envelope,
+            Err(refusal) => return Ok(Err(refusal)),
+        };
+        let (from, own_id) = (envelope.header.from, self.id());
+        if envelope.header.removed.contains(&own_id) {
+            self.drop_out(Some(from))?;
+        }
+        let key = self.look(|group| group.key_for(&envelope)).filter(|_| !self.is_out());
+        let Some(letter) = key.and_then(|key| envelope.open::<Letter>(own_id, &key)) else {
+            return Ok(Err(Refusal::NotForThisDevice));
+        };
+        if from == own_id {
+            return self.check_own_letter(&letter).map(|()| Err(Refusal::NotForThisDevice));
+        }
+        let taken = self.take(from, letter, via, now)?;
+        match taken {
+            Ok(()) => {
+                self.letters_taken.fetch_add(1, Ordering::SeqCst);
+                self.refusals.lock().remove(&from);
+            }
+            Err(Refusal::Forked) => self.note_refusal(from, Refusal::Forked),
+            Err(_) => {}
+        }
+        Ok(taken)
+    }
+
+    fn check(&self, bytes: Vec<u8>, via: Via) -> std::result::Result<Envelope, Refusal> {
+        let envelope = Envelope::verify(bytes)?;
+        if matches!(via, Via::Network(remote) if remote != envelope.header.from) {
+            return Err(Refusal::Stranger);
+        }
+        self.look(|group| group.check_sender(&envelope))?;
+        Ok(envelope)
+    }
+
+    fn take(&self, from: DeviceId, letter: Letter, via: Via, now: Micros) -> Received {
+        if let Content::Card(_, card) = &letter.content {
+            self.take_news_of_the_group(card)?;
+        }
+        let followed = self.note(|group| {
+            let peer = group.peers.get_mut(&from).ok_or(Refusal::Stranger)?;
+            let is_latest = peer.follow(&letter)?;
+            if via == Via::Mailbox {
+                let written_at = letter.sent_at.saturating_add(peer.offset).min(now);
+                peer.last_heard = peer.last_heard.max(is_latest.then_some(written_at));
+                return Ok(Skew::in_mailbox(letter.sent_at, now, peer.offset));
+            }
+            peer.last_heard = Some(now);
+            // A card is small, and so has not been long on its way.
+            if let Content::Card(..) = letter.content {
+                peer.offset = now.saturating_sub(letter.sent_at);
+            }
+            Ok(Skew::on_network(letter.sent_at, now, peer.offset))
+        });
+        let Letter { lineage, head, content, .. } = letter;
+        match (followed, content) {
+            (Err(refusal), _) => Ok(Err(refusal)),
+            (Ok(_), Content::Card(number, card)) => {
+                self.note(|group| group.take_card(from, (lineage.point(head), number), card));
+                Ok(Ok(()))
+            }
+            (Ok(skew), Content::Parcel(load)) => self.take_parcel(from, head, load, skew),
+        }
+    }
+
+    fn take_news_of_the_group(&self, card: &Card) -> Result<()> {
+        let head = self.head()?;
+        self.part_from_its_past_if(|group| group.is_disowned_by(card, head))?;
+        let has_news = self.look(|group| {
+            let mut merged = group.roster.clone();
+            merged.merge(&card.roster, group.id());
+            merged != group.roster || group.rival_in(&card.roster).is_some()
+        });
+        if has_news {
+            self.change(|group| group.merge_roster(&card.roster));
+        }
+        self.save_if(&self.must_save)
+    }
+
+    fn check_own_letter(&self, letter: &Letter) -> Result<()> {
+        let (id, head, point) = (self.id(), self.head()?, letter.lineage.point(letter.head));
+        self.part_from_its_past_if(|group| group.id() == id && !group.lineage.has_passed(point, head))
+    }
+
+    /// A backup or a clone goes on as a new device.
+    fn part_from_its_past_if(&self, is_a_copy: impl Fn(&Group) -> bool) -> Result<()> {
+        if !self.look(&is_a_copy) {
+            return Ok(());
+        }
+        tracing::warn!("this history is a backup or a clone, and goes on as a new device");
+        let (head, now) = (self.head()?, self.replica.now());
+        self.change(|group| {
+            if is_a_copy(group) {
+                *group = group.successor(head, now);
+            }
+        });
+        self.save()
+    }
+
+    fn take_parcel(&self, from: DeviceId, head: Head, mut load: Load, skew: Skew) -> Received {
+        let Some(heard) = self.look(|group| Some(group.peers.get(&from)?.heard.clone())) else {
+            return Ok(Err(Refusal::Stranger));
+        };
+        let (lane, span) = (load.lane, load.span.clone());
+        if span.end > head[lane] {
+            return Ok(Err(Refusal::Damaged));
+        }
+        if heard[lane].covers(&span) {
+            return Ok(Ok(()));
+        }
+        let mut lanes_before = Lane::ALL.into_iter().take_while(|&before| before != lane);
+        if lanes_before.any(|before| !heard[before].covers(&(0..head[before]))) {
+            return Ok(Err(Refusal::Early));
+        }
+        if !load.records.is_empty() || !load.tombstones.is_empty() {
+            self.catch_up()?;
+            skew.correct(&mut load);
+            self.treat_backlog(&mut load);
+            let mut load = Some(load);
+            self.replica.write(&mut |target| {
+                load.take().map_or(Ok(()), |load| merge::take(target, load, from.writer(), self.context()))
+            })?;
+        }
+        self.note(|group| group.peers.get_mut(&from).map(|peer| peer.heard[lane].add(span)));
+        Ok(Ok(()))
+    }
+}
