@@ -156,6 +156,10 @@ impl Node {
     /// Returns once an invitation can be shown, or a join has begun.
     fn pair(self: &Arc<Self>, name: Option<String>, invitation: Option<Invitation>) -> Result<()> {
         name.as_deref().map(check_name).transpose()?;
+        if invitation.as_ref().is_some_and(|invitation| self.has_given_out(invitation)) {
+            let hint = "Run the command on the other one.";
+            return Err(Error::new(Reason::InvalidArguments, "This invitation is this device's own.", hint));
+        }
         self.await_pairing(&|| true);
         self.stop_if_alone();
         let turn = self.switching.lock();
@@ -174,6 +178,14 @@ impl Node {
         std::thread::spawn(move || node.see_pairing_through(&running, invitation, &cancel));
         self.pairing_moved.wait_while(&mut state, |state| state.pairing.is_none());
         Ok(())
+    }
+
+    fn has_given_out(&self, invitation: &Invitation) -> bool {
+        let inviter = invitation.inviter.as_ref().map(|&(id, _)| id);
+        let is_own_ticket = self.running().is_some_and(|running| Some(running.hub.device.id()) == inviter);
+        let typed = invitation.code.to_string();
+        is_own_ticket
+            || matches!(&self.state.lock().pairing, Some(Pairing::Inviting { code, .. }) if *code == typed)
     }
 
     fn new_group(&self, name: Option<String>) -> Result<Group> {
@@ -195,7 +207,8 @@ impl Node {
         cancel: &Arc<AtomicBool>,
     ) {
         let show = |code, ticket| {
-            self.state.lock().pairing = Some(Pairing::Inviting { code, ticket });
+            let is_announced = self.replica.network().discovery;
+            self.state.lock().pairing = Some(Pairing::Inviting { code, ticket, is_announced });
             self.pairing_moved.notify_all();
         };
         let is_cancelled = || cancel.load(Ordering::SeqCst);
@@ -206,7 +219,9 @@ impl Node {
         let ending = match outcome {
             Some(Ok(with)) => Pairing::Paired { with },
             Some(Err(error)) => Pairing::Failed { problem: error.to_string() },
-            None => Pairing::Failed { problem: "The pairing was called off.".into() },
+            None => Pairing::Failed {
+                problem: "The pairing was called off, by you, a stop or a newer one.".into(),
+            },
         };
         if self.state.lock().cancel.take_if(|current| Arc::ptr_eq(current, cancel)).is_some() {
             self.stop_if_alone();

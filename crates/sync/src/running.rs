@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use cliplog_protocol::model::{DeviceStatus, Mailbox, MailboxStatus, SyncStatus};
 use cliplog_protocol::time::timestamp;
-use cliplog_protocol::{Error, Result, without_panic};
+use cliplog_protocol::{Error, Reason, Result, without_panic};
 use parking_lot::Mutex;
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::task::JoinHandle;
@@ -165,7 +165,9 @@ impl Running {
     /// A mailbox that fails shows in the status.
     pub fn exchange(&self, is_cancelled: &dyn Fn() -> bool) -> Result<()> {
         let is_mailbox_up = self.visit(true).is_ok();
-        self.wait(exchange::with_devices(&self.hub), is_cancelled).transpose()?;
+        let stopped =
+            || Error::new(Reason::Busy, "Sync was stopped meanwhile.", "It goes on at the next start.");
+        self.wait(exchange::with_devices(&self.hub), is_cancelled).ok_or_else(stopped)??;
         if is_mailbox_up {
             _ = self.visit(false);
         }

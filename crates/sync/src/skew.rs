@@ -8,23 +8,30 @@ use crate::replica::FRESH_FOR;
 const SECOND: Micros = 1_000_000;
 /// Clocks that are nearer than this count as agreeing, so that times mostly arrive as they are.
 const TOLERANCE: Micros = 600 * SECOND;
+/// By how much each card may raise an offset, so that it follows clocks that drift apart.
+const DRIFT: Micros = 2000;
 /// A file that seems younger than this has been written by a clock that is about right.
 const USUAL_DELAY: Micros = 30 * 24 * 3600 * SECOND;
+
+/// How far this clock is ahead, given one more card. The card that came quickest tells it best.
+pub fn measure(known: Option<Micros>, sent_at: Micros, now: Micros) -> Micros {
+    let measured = now.saturating_sub(sent_at);
+    let is_still_true = |known: &Micros| measured.saturating_sub(*known) < SECOND;
+    known.filter(is_still_true).map_or(measured, |known| measured.min(known.saturating_add(DRIFT)))
+}
 
 #[derive(Clone, Copy)]
 pub struct Skew {
     /// How far this clock is ahead of the sender's.
     ahead: Micros,
-    /// How long the letter was on its way. `None` where that cannot be told.
-    delay: Option<Micros>,
+    /// The same, as it was last measured. It is exact, and may be out of date.
+    offset: Micros,
     now: Micros,
 }
 
 impl Skew {
-    /// `offset` is how far this clock was ahead by the last card on the network.
     pub fn on_network(sent_at: Micros, now: Micros, offset: Micros) -> Self {
-        let ahead = now.saturating_sub(sent_at);
-        Self { ahead, delay: Some(ahead.saturating_sub(offset).max(0)), now }
+        Self { ahead: now.saturating_sub(sent_at), offset, now }
     }
 
     /// Either clock may have been set since `offset` was measured.
@@ -34,7 +41,7 @@ impl Skew {
         let is_usual = |delay| (-TOLERANCE..USUAL_DELAY).contains(&delay);
         let was_set_right = is_usual(seeming_delay) && !is_usual(delay);
         let ahead = if was_set_right { 0 } else { offset.min(seeming_delay) };
-        Self { ahead, delay: Some(delay).filter(|&delay| delay > -SECOND), now }
+        Self { ahead, offset, now }
     }
 
     pub fn correct(self, load: &mut Load) {
@@ -52,8 +59,9 @@ impl Skew {
             *replaced_at = past(*replaced_at);
         }
         entry.expires_at = entry.expires_at.map(|at| at.saturating_add(ahead));
-        let age = entry.age.zip(self.delay).map(|(age, delay)| age.saturating_add(delay).max(0));
-        entry.age = age.filter(|&age| age < FRESH_FOR);
+        let fresh_at = entry.fresh_at.map(|at| at.saturating_add(self.offset));
+        let is_fresh = |at: &Micros| (-SECOND..FRESH_FOR).contains(&self.now.saturating_sub(*at));
+        entry.fresh_at = fresh_at.filter(is_fresh).map(|at| at.min(self.now));
     }
 }
 
@@ -71,9 +79,10 @@ mod tests {
         offset: Micros,
     ) -> [Option<Micros>; 3] {
         let expires_at = Some(sent_at + HOUR);
-        let mut entry = EntryBody { copied_at: sent_at, expires_at, age: Some(0), ..EntryBody::default() };
+        let mut entry =
+            EntryBody { copied_at: sent_at, expires_at, fresh_at: Some(sent_at), ..EntryBody::default() };
         skew(sent_at, NOW, offset).correct_entry(&mut entry);
-        [Some(entry.copied_at - NOW), entry.expires_at.map(|at| at - NOW), entry.age]
+        [Some(entry.copied_at - NOW), entry.expires_at.map(|at| at - NOW), entry.fresh_at.map(|at| NOW - at)]
     }
 
     #[test]

@@ -131,6 +131,7 @@ fn a_mailbox_that_is_wrong_or_gone_is_named_and_costs_nothing() {
     desktop.run(&["start"]);
     for (place, problem) in [
         ("https://me:hunter2@127.0.0.1/dav", "leave the password"),
+        ("off", "pass --off"),
         ("s3://bucket", "S3 needs a key"),
         ("ftp://127.0.0.1", "a mailbox is a folder"),
         (folder.join("a/slip").to_str().unwrap(), "cannot make the folder"),

@@ -149,6 +149,21 @@ fn the_clipboard_follows_a_fresh_copy_and_no_import_or_backlog() {
 }
 
 #[test]
+fn of_two_copies_in_a_row_on_two_devices_the_later_stays() {
+    let (desktop, laptop) = paired();
+    let (mut here, mut there) = (desktop.mcp(), laptop.mcp());
+    for round in 0..8 {
+        // It is slow to arrive, so the next is made while it is on its way.
+        here.ok("set_clipboard", json!({"text": format!("earlier {round} ").repeat(60_000)}));
+        there.ok("set_clipboard", json!({"text": format!("later {round}")}));
+        laptop.sync();
+        assert!(
+            [&desktop, &laptop].iter().all(|cliplog| cliplog.run(&["paste"]) == format!("later {round}"))
+        );
+    }
+}
+
+#[test]
 fn a_burst_ends_with_its_last_copy_on_every_clipboard() {
     let ((desktop, laptop), tablet) = (paired(), device());
     laptop.pair("laptop", &tablet, "tablet");

@@ -12,6 +12,7 @@ fn a_ticket_pairs_once_and_both_screens_name_the_other() {
     let invitation = desktop.invite("desktop");
     let ticket = invitation.ticket.clone();
     assert_holds(&laptop.fails(2, &["sync", "join", &ticket[..ticket.len() - 4]]), "missing or mistyped");
+    assert_holds(&desktop.fails(2, &["sync", "join", &ticket]), "this device's own");
     assert_holds(&laptop.fails(2, &["sync", "join", &invitation.code]), "needs discovery");
     assert_holds(&laptop.fails(2, &["sync", "join", &ticket, "--name", "a\u{1b}b"]), "a device's name");
     assert_holds(&laptop.run(&["sync", "join", &ticket, "--name", "laptop"]), "Paired with desktop");
@@ -25,6 +26,8 @@ fn a_ticket_pairs_once_and_both_screens_name_the_other() {
         &laptop.device("desktop"),
         json!({"connected": true, "unconfirmed": {"changes": 0, "forgets": 0}}),
     );
+
+    assert_holds(&laptop.fails(2, &["forget", "--all"]), "2 entries on all your devices");
 
     assert_holds(&latecomer.fails(2, &["sync", "join", &ticket]), "no longer open");
     assert_eq!((latecomer.texts().len(), &latecomer.status()["sync"]["on"]), (0, &json!(false)));

@@ -42,6 +42,10 @@ pub fn forget(arguments: Forget, json: bool, masks: bool) -> Result<()> {
     if !chosen.pinned.is_empty() {
         what += &format!(" ({} pinned: {})", chosen.pinned.len(), named(&chosen.pinned));
     }
+    let is_shown = dry_run || (chosen.ids.len() > 1 && !yes);
+    if is_shown && link.call(call::Status).is_ok_and(|status| !status.sync.devices.is_empty()) {
+        what += " on all your devices";
+    }
     if dry_run && json {
         return Ok(print_json(&chosen)?);
     }

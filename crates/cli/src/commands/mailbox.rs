@@ -14,6 +14,7 @@ const S3_LOGIN: [&str; 2] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
 const WEBDAV_LOGIN: [&str; 2] = ["CLIPLOG_MAILBOX_USER", "CLIPLOG_MAILBOX_PASSWORD"];
 
 pub fn parse(place: &str) -> Result<Mailbox> {
+    ensure!(place != "off", "to use no mailbox, pass --off; a folder of that name is ./off");
     let Some((scheme, rest)) = place.split_once("://") else { return folder(Path::new(place)) };
     match &*scheme.to_lowercase() {
         "s3" => s3(address(place)?),

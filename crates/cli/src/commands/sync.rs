@@ -68,7 +68,15 @@ pub fn run(command: Sync, json: bool) -> Result<()> {
             Ok(print(format_args!("Removed {name}. It gets nothing more, and keeps what it has."))?)
         }
         Sync::Leave => {
-            for device in ask(SyncCommand::Leave)?.devices {
+            let SyncStatus { name, devices, mailbox, .. } = ask(SyncCommand::Leave)?;
+            let name = name.unwrap_or_default();
+            for device in devices {
+                if !device.connected && mailbox.is_none() {
+                    tell(format_args!(
+                        "{} was not reached; run `cliplog sync remove \"{name}\"` there",
+                        device.name
+                    ));
+                }
                 if let Some(what) = device.unconfirmed.and_then(Unconfirmed::in_words) {
                     tell(format_args!("{} had yet to confirm {what}", device.name));
                 }
@@ -79,15 +87,16 @@ pub fn run(command: Sync, json: bool) -> Result<()> {
 }
 
 fn show_invitation(status: &SyncStatus, json: bool) -> Result<()> {
-    let Some(Pairing::Inviting { code, ticket }) = &status.pairing else { return Ok(()) };
+    let Some(Pairing::Inviting { code, ticket, is_announced }) = &status.pairing else { return Ok(()) };
     if json {
         return Ok(print_json(&serde_json::json!({"code": code, "ticket": ticket}))?);
     }
-    Ok(print(format_args!(
-        "On the other device, within ten minutes, run:\n\n  cliplog sync join {code}\n\n\
-         or, where that does not find this one:\n\n  cliplog sync join {ticket}\n\n\
-         Whoever has either can read the history. Waiting for one attempt..."
-    ))?)
+    print("On the other device, within ten minutes, run:\n")?;
+    if *is_announced {
+        print(format_args!("  cliplog sync join {code}\n\nor, where that does not find this one:\n"))?;
+    }
+    print(format_args!("  cliplog sync join {ticket}\n"))?;
+    Ok(print("Whoever joins can read the history. Waiting for one attempt...")?)
 }
 
 fn finish_pairing(status: SyncStatus, wanted_name: Option<String>, json: bool) -> Result<()> {
@@ -97,8 +106,13 @@ fn finish_pairing(status: SyncStatus, wanted_name: Option<String>, json: bool) -
         _ => bail!("another pairing has taken this one's place"),
     };
     let name = status.name.unwrap_or_default();
-    if wanted_name.is_some_and(|wanted| wanted != name) {
-        tell("a device keeps its first name, and no two have the same");
+    if let Some(wanted) = wanted_name.filter(|wanted| *wanted != name) {
+        let is_taken = status.devices.iter().any(|device| device.name.eq_ignore_ascii_case(&wanted));
+        tell(if is_taken {
+            "another device has that name"
+        } else {
+            "a device keeps the name of its first pairing"
+        });
     }
     if json {
         return Ok(print_json(&serde_json::json!({"pairedWith": with, "name": name}))?);

@@ -103,10 +103,20 @@ pub struct MailboxStatus {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "state", rename_all = "camelCase")]
 pub enum Pairing {
-    Inviting { code: String, ticket: String },
+    Inviting {
+        code: String,
+        ticket: String,
+        /// Without that, only the ticket finds this device.
+        #[serde(rename = "announced")]
+        is_announced: bool,
+    },
     Joining,
-    Paired { with: String },
-    Failed { problem: String },
+    Paired {
+        with: String,
+    },
+    Failed {
+        problem: String,
+    },
 }
 
 impl Pairing {

@@ -1,7 +1,7 @@
 //! Sync's link to the history and the clipboard.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cliplog_protocol::model::{EntryId, SyncCommand, SyncStatus};
 use cliplog_protocol::time::Micros;
@@ -36,9 +36,10 @@ impl Joined {
         if !self.history.policy().config.sync.clipboard {
             return;
         }
-        if let Some((id, age)) = fresh {
-            let age = Duration::from_micros(age.unsigned_abs());
-            self.with_entry(id, |entry| self.clipboard.follow(entry, id, age));
+        if let Some((id, at)) = fresh {
+            let age = Duration::from_micros(self.history.now().saturating_sub(at).max(0).unsigned_abs());
+            let Some(copied_at) = Instant::now().checked_sub(age) else { return };
+            self.with_entry(id, |entry| self.clipboard.follow(entry, id, copied_at));
         } else if let Some((_, id)) = self.clipboard.current_entry().filter(|(_, id)| revised.contains(id)) {
             self.with_entry(id, |entry| self.clipboard.renew(entry, id));
         }

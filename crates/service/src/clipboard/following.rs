@@ -11,24 +11,23 @@ use super::state::{Clipboard, KnownCopy};
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::Arrival;
 
-/// The ages that other devices give are no more exact than this.
-const AGE_ERROR: Duration = Duration::from_secs(1);
+/// Two copies of one device can seem out of order by this much, as its clock is measured anew.
+const TIME_ERROR: Duration = Duration::from_millis(250);
 const THUMBNAIL_SIDE: u32 = 32;
 /// The most by which a lossy encoding changes a colour of a thumbnail.
 const ENCODING_ERROR: u8 = 24;
 
 impl Clipboard {
-    /// Serves an entry that was copied elsewhere `age` ago, unless the clipboard holds a later copy.
-    pub fn follow(&self, entry: Arrival, id: EntryId, age: Duration) -> Result<()> {
+    /// Serves an entry that was copied elsewhere, unless the clipboard holds a later copy.
+    pub fn follow(&self, entry: Arrival, id: EntryId, copied_at: Instant) -> Result<()> {
         let Some((serial, _)) = self.catch_up() else { return Ok(()) };
         let is_later = |last: &KnownCopy| match last.copied_elsewhere_at {
-            Some(at) => at.elapsed() + AGE_ERROR < age,
-            None => last.since.elapsed() < age,
+            Some(at) => at > copied_at + TIME_ERROR,
+            None => last.since > copied_at,
         };
         if self.state.lock().last.as_ref().is_some_and(is_later) {
             return Ok(());
         }
-        let copied_at = Instant::now().checked_sub(age).unwrap_or_else(Instant::now);
         self.serve_as(
             entry,
             KnownCopy {

@@ -41,8 +41,8 @@ impl Devices {
     }
 
     /// `None` unless the entry is the latest copy.
-    pub(super) fn age_of(&self, id: EntryId, now: Micros) -> Option<Micros> {
-        self.latest_copy.lock().filter(|&(latest, _)| latest == id).map(|(_, at)| now.saturating_sub(at))
+    pub(super) fn time_of_latest(&self, id: EntryId) -> Option<Micros> {
+        self.latest_copy.lock().filter(|&(latest, _)| latest == id).map(|(_, at)| at)
     }
 
     /// Stands for a variable in rows that are not sealed.

@@ -24,6 +24,7 @@ pub(super) enum Task {
 pub(super) struct Job {
     pub task: Task,
     pub ticket: Ticket,
+    pub submitted_at: Instant,
 }
 
 impl Task {
@@ -85,7 +86,7 @@ impl Queue {
         let ticket = Ticket::default();
         waiting.bytes += size;
         waiting.submitted += 1;
-        let job = Job { task, ticket: ticket.clone() };
+        let job = Job { task, ticket: ticket.clone(), submitted_at: Instant::now() };
         if waiting.jobs.is_empty() || !job.is_from_desktop() {
             self.filled.notify_one();
         }

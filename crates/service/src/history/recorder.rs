@@ -6,7 +6,7 @@ use cliplog_protocol::Error;
 use cliplog_protocol::model::Skipped;
 use cliplog_protocol::time::timestamp;
 use cliplog_store::{
-    Actor, Batch, EARLIER_LIMIT, Entry, EntryId, Origin, Parts, Position, Provenance, Result,
+    Actor, Batch, EARLIER_LIMIT, Entry, EntryId, Micros, Origin, Parts, Position, Provenance, Result,
 };
 use parking_lot::Mutex;
 
@@ -121,6 +121,11 @@ impl History {
             match &job.task {
                 Task::Record(verdict) => {
                     last = Kept::of(verdict).map(|kept| self.record_in(batch, verdict, kept)).transpose()?;
+                    // Other devices' clipboards follow a copy, but not what was only found here.
+                    if let Some(id) = last.filter(|_| verdict.arrival.source != Source::Found) {
+                        self.devices
+                            .note_copy(id, self.now() - job.submitted_at.elapsed().as_micros() as Micros);
+                    }
                     let is_served = verdict.effects.result.is_some() || !verdict.arrival.source.is_desktop();
                     batch.set_served(last.filter(|_| is_served && !verdict.is_concealed()));
                     outcomes.push(last.map_or(Outcome::Unrecorded, Outcome::Entry));
@@ -172,10 +177,6 @@ impl History {
         }
         if let Some(result) = result.filter(|result| entry.parts != **result) {
             entry = batch.edit(entry.id, result, None)?;
-        }
-        // Other devices' clipboards follow a copy, but not what was only found here.
-        if arrival.source != Source::Found {
-            self.devices.note_copy(entry.id, self.now());
         }
         Ok(kept.apply_to(batch, entry, is_fresh_copy)?.id)
     }

@@ -181,9 +181,11 @@ impl Device {
 
     /// A backlog sets no clipboard, and is not evicted before all of it is there.
     pub(super) fn treat_backlog(&self, load: &mut Load) {
-        let since_pairing = self.replica.now().saturating_sub(self.paired_at.load(Ordering::SeqCst));
+        let paired_at = self.paired_at.load(Ordering::SeqCst);
+        // The clock may have been set back since.
+        let has_paired = paired_at <= self.replica.now();
         for entry in load.entries() {
-            entry.age.take_if(|age| *age > since_pairing.saturating_abs());
+            entry.fresh_at.take_if(|at| has_paired && *at < paired_at);
         }
         if load.records.len() > A_FEW {
             self.replica.hold_limits();

@@ -8,7 +8,7 @@ use cliplog_protocol::time::Micros;
 use super::state::Device;
 use crate::group::{Card, Content, DeviceId, Envelope, Group, Letter, Refusal};
 use crate::merge::{self, Head, Lane, Load};
-use crate::skew::Skew;
+use crate::skew::{self, Skew};
 
 /// The most that is read from a device that is not known yet.
 pub const CARD_LIMIT: usize = 128 << 10;
@@ -79,7 +79,9 @@ impl Device {
             peer.last_heard = Some(now);
             // A card is small, and so has not been long on its way.
             if let Content::Card(..) = letter.content {
-                peer.offset = now.saturating_sub(letter.sent_at);
+                let known = peer.is_offset_recent.then_some(peer.offset);
+                peer.offset = skew::measure(known, letter.sent_at, now);
+                peer.is_offset_recent = true;
             }
             Ok(Skew::on_network(letter.sent_at, now, peer.offset))
         });

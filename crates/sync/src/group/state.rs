@@ -57,6 +57,9 @@ pub struct Peer {
     pub last_heard: Option<Micros>,
     /// How far this device's clock was ahead of its own, when they were last connected.
     pub offset: Micros,
+    /// That was in this run.
+    #[serde(skip)]
+    pub is_offset_recent: bool,
     pub is_leaving: bool,
     /// This device's mailbox files that it could not open.
     pub damaged: Vec<String>,

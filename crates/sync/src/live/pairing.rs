@@ -108,9 +108,6 @@ async fn welcome(hub: &Arc<Hub>, channel: &mut Channel, code: Code, greeting: Gr
 pub async fn join(hub: &Arc<Hub>, Invitation { code, inviter }: Invitation) -> Result<String> {
     let (endpoint, network) = (endpoint_of(hub).await?, hub.device.replica.network());
     let address = match inviter {
-        Some((id, _)) if id == hub.device.id() => {
-            return Err(failure("This ticket is this device's own.", "Run the command on the other one."));
-        }
         Some((id, addresses)) => address_of(id, &addresses, &network),
         None if network.discovery => timeout(SEEKING_TIMEOUT, seek(&endpoint, code)).await.ok().flatten(),
         None => return Err(failure("A code needs discovery, which is off under [sync].", "Use the ticket.")),

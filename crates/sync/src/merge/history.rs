@@ -82,8 +82,8 @@ pub struct Copies {
     pub last_at: Micros,
     pub first_at: Micros,
     pub count: u64,
-    /// That of the last copy, where it is fresh.
-    pub age: Option<Micros>,
+    /// When the last copy was made, where it is fresh.
+    pub fresh_at: Option<Micros>,
     pub is_a_guests: bool,
 }
 

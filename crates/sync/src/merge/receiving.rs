@@ -308,7 +308,7 @@ fn copies_of(
         last_at: other.copied_at,
         first_at: other.first_copied_at,
         count: merged.copy_count(),
-        age: other.age.filter(|_| has_new_copy),
+        fresh_at: other.fresh_at.filter(|_| has_new_copy),
         is_a_guests: other.is_a_guests,
     })
 }

@@ -36,8 +36,8 @@ pub struct EntryBody {
     pub first_copied_at: Micros,
     /// By how much the clock has jumped since `copied_at`.
     pub jumped: Micros,
-    /// How long ago the copy was made, where it is the device's latest and is fresh.
-    pub age: Option<Micros>,
+    /// When the copy was made, where it is the device's latest and is fresh.
+    pub fresh_at: Option<Micros>,
     /// The owner has not copied, edited or pinned it.
     pub is_a_guests: bool,
     /// A guest chose the present value, which may be a guess at something private.

@@ -54,6 +54,11 @@ pub fn draw(canvas: &mut Canvas, bands: &Bands, page: &mut DevicesPage, sync: &S
 fn describe(row: &DeviceRow, sync: &SyncStatus, is_confirming: bool) -> Described {
     let plain = |label: &str, about: &str, shown| (label.to_owned(), about.to_owned(), shown);
     match (row, &sync.pairing, &sync.mailbox) {
+        (DeviceRow::Invite, Some(Pairing::Inviting { is_announced: false, .. }), _) => plain(
+            "Give the ticket to the other device",
+            "Discovery is off here, so there is no code",
+            Shown::Value("waiting…".into(), true),
+        ),
         (DeviceRow::Invite, Some(Pairing::Inviting { code, .. }), _) => plain(
             "Type this code on the other device",
             "It holds for ten minutes, and for one attempt",

@@ -70,7 +70,7 @@ fn devices_are_paired_filtered_by_and_removed() {
     cliplog.copy("from here");
 
     keys.press("ctrl+alt+h ctrl+, pagedown down enter enter");
-    reader.reads("Type this code on the other device");
+    reader.reads("Give the ticket to the other device");
     keys.press("down enter");
     reader.reads("The ticket is on the clipboard");
     laptop.run(&["sync", "join", &cliplog.run(&["paste"]), "--name", "laptop"]);

@@ -165,7 +165,10 @@ impl<M: Mode> Reading<'_, '_, M> {
             copied_at: entry.copied_at,
             first_copied_at: entry.first_copied_at,
             jumped: entry.time_of_age(0, &moment).saturating_sub(entry.copied_at),
-            age: history.devices.age_of(entry.id, moment.now).filter(|age| (0..FRESH_FOR).contains(age)),
+            fresh_at: history
+                .devices
+                .time_of_latest(entry.id)
+                .filter(|at| (0..FRESH_FOR).contains(&(moment.now - at))),
             is_a_guests: entry.holder() == Actor::Guest,
             is_written_by_guest: entry.written_by == Actor::Guest,
             pin: entry.pinned.then(pin),

@@ -24,7 +24,7 @@ use crate::rules::StoredVariable;
 /// What a merge means for the clipboard.
 #[derive(Default)]
 pub(crate) struct Aftermath {
-    /// The latest copy that was made just now on another device, with its age.
+    /// The latest copy that was made just now on another device, with its time.
     pub fresh: Option<(EntryId, Micros)>,
     /// Those with a new value, or with new formats of their application.
     pub revised: Vec<EntryId>,
@@ -93,7 +93,7 @@ impl<'t> Merging<'_, 't> {
             last_at: body.copied_at,
             first_at: body.first_copied_at,
             count,
-            age: body.age,
+            fresh_at: body.fresh_at,
             is_a_guests: body.is_a_guests,
         };
         let (earlier, pin, expires_at) = (body.earlier, body.pin.map(Some), body.expires_at);
@@ -170,20 +170,18 @@ impl<'t> Merging<'_, 't> {
 
     fn put_copies(&mut self, id: EntryId, copies: &Copies) -> Result<()> {
         self.batch.act_as(actor_of(copies.is_a_guests));
-        let history = self.setting.history;
-        let made_at = copies.age.map(|age| history.now().saturating_sub(age));
         let merged = cliplog_store::Copies {
             device: Some(label_of(&copies.device)).filter(|name| *name != self.setting.own_name),
             app: copies.app.as_deref().map(label_of),
             last_at: copies.last_at,
             first_at: copies.first_at,
             count: copies.count,
-            fresh_at: made_at,
+            fresh_at: copies.fresh_at,
         };
         self.batch.merge_copies(id, merged)?;
-        if let Some((age, at)) = copies.age.zip(made_at) {
-            history.devices.note_copy_from_elsewhere(id, at);
-            self.aftermath.fresh = Some((id, age));
+        if let Some(at) = copies.fresh_at {
+            self.setting.history.devices.note_copy_from_elsewhere(id, at);
+            self.aftermath.fresh = Some((id, at));
         }
         Ok(())
     }
