@@ -5,12 +5,14 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use tempfile::TempDir;
 
 use crate::{Application, Keyboard, Offer, Process, eventually, output_of};
 
 const NOBODY: u32 = 65534;
+const X11_SOCKETS: &str = "/tmp/.X11-unix";
 
 pub struct Screen {
     server: Option<Process>,
@@ -75,7 +77,7 @@ impl Screen {
             1000 + (std::process::id() + 7919 * COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
                 % 50_000
         };
-        let is_free = |number: &u32| !Path::new(&format!("/tmp/.X11-unix/X{number}")).exists();
+        let is_free = |number: &u32| !Path::new(&format!("{X11_SOCKETS}/X{number}")).exists();
         let number = std::iter::repeat_with(next).find(is_free).unwrap();
         let mut screen = Self::unstarted("DISPLAY", &format!(":{number}"));
         screen.start();
@@ -156,6 +158,9 @@ impl Screen {
     pub fn start(&mut self) {
         let folder = self.folder.path();
         if self.is_x11() {
+            // Of two servers that make the sockets' folder at once, one goes on without a socket.
+            static MAKING: Mutex<()> = Mutex::new(());
+            let _turn = (!Path::new(X11_SOCKETS).exists()).then(|| MAKING.lock());
             let mut command = Command::new("Xvfb");
             command.args([self.display(), "-displayfd", "1", "-noreset", "-nolisten", "tcp"]);
             let mut server = Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::null()));
