@@ -19,12 +19,16 @@ const REACHING_TIMEOUT: Duration = Duration::from_secs(12);
 pub async fn with_devices(hub: &Arc<Hub>) -> Result<()> {
     let mut peers = hub.device.peers();
     for _ in 0..ROUNDS {
-        let head = caught_up_head(hub).await?;
+        let (own_id, head) = (hub.device.id(), caught_up_head(hub).await?);
         let ask = hub.change(|state| {
             state.asks += 1;
             state.asks
         });
         let reached = join_all(peers.iter().map(|&peer| exchange(hub, peer, ask, head))).await;
+        // It has turned out to be a backup, and every connection has ended for that.
+        if hub.device.id() != own_id {
+            continue;
+        }
         let had_news = reached.contains(&Some(true));
         peers = peers.into_iter().zip(reached).filter_map(|(peer, reached)| reached.map(|_| peer)).collect();
         if !had_news {

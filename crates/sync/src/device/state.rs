@@ -11,11 +11,11 @@ use parking_lot::Mutex;
 use super::stored::{Alone, Stored};
 use crate::codec::random_number;
 use crate::group::{DeviceId, Group, Refusal};
-use crate::merge::{self, Context, Head, Load};
+use crate::merge::{self, Context, Head, Load, Progress};
 use crate::replica::{Replica, read};
 
 /// The items that one transaction notices, so that recording never waits for long.
-const STEP: usize = 2000;
+const STEP: usize = if cfg!(test) { 3 } else { 2000 };
 /// More records than this at once are a backlog.
 const A_FEW: usize = 10;
 
@@ -39,7 +39,12 @@ pub struct Device {
 
 impl Device {
     pub fn new(replica: Arc<dyn Replica>, mut group: Group) -> Result<Self> {
-        group.lineage.begin_run(head_of(&*replica)?);
+        let counters = read(&*replica, |source| merge::counters(source))?;
+        group.lineage.begin_run(counters.head);
+        // This may be a backup, and the numbers that it had reserved may have been sent since.
+        if !counters.reserved.is_empty() {
+            replica.write(&mut |target| merge::sweep_again(target))?;
+        }
         replica.set_name(group.name());
         Ok(Self {
             replica,
@@ -151,6 +156,15 @@ impl Device {
 
     /// Returns once all that was done here is in the streams.
     pub fn catch_up(&self) -> Result<()> {
+        self.advance_to(Progress::CaughtUp)
+    }
+
+    /// Returns once the newest can be sent, which in a long history is much sooner.
+    pub fn number_changes(&self) -> Result<()> {
+        self.advance_to(Progress::Numbered)
+    }
+
+    fn advance_to(&self, goal: Progress) -> Result<()> {
         if self.is_out() || !self.look(Group::has_ever_paired) {
             return Ok(());
         }
@@ -158,10 +172,14 @@ impl Device {
             self.replica.write(&mut |target| merge::sweep_again(target))?;
             self.replica.set_tracking(true)?;
         }
-        while !read(&*self.replica, |source| merge::is_caught_up(source))? {
-            self.replica.write(&mut |target| merge::catch_up(target, self.context(), STEP))?;
+        while read(&*self.replica, |source| merge::progress(source))? < goal {
+            self.advance()?;
         }
         Ok(())
+    }
+
+    pub(super) fn advance(&self) -> Result<()> {
+        self.replica.write(&mut |target| merge::catch_up(target, self.context(), STEP))
     }
 
     /// Renews keys, and lets go of devices that have left.

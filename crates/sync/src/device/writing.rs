@@ -47,10 +47,10 @@ impl Device {
             if self.is_out() {
                 return Ok(None);
             }
-            self.catch_up()?;
+            self.number_changes()?;
             match read(&*self.replica, |source| next_load(source, readers))? {
                 None => return Ok(None),
-                Some((load, ..)) if load.span.is_empty() => {}
+                Some((load, ..)) if load.span.is_empty() => self.advance()?,
                 Some(next) => break next,
             }
         };

@@ -153,7 +153,7 @@ async fn keep_writing(
         let owes_answer = asked > answered;
         let next = blocking(hub, move |device| {
             let letter = if owes_answer {
-                device.catch_up()?;
+                device.number_changes()?;
                 Some(outbox.card(device)?)
             } else {
                 outbox.next(device, sends_parcels)?

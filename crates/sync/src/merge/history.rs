@@ -110,11 +110,16 @@ pub trait Target: Source {
     fn set_row(&mut self, key: &[u8], value: Option<&[u8]>) -> Result<()>;
     /// Entries come in the order in which they were added, and variables last.
     fn take_change(&mut self) -> Result<Option<Change>>;
-    /// The place and id of the next entry, in the order of copying.
-    fn entry_after(&self, place: Option<(Micros, u64)>) -> Result<Option<(Micros, u64)>>;
+    fn entry_count(&self) -> Result<u64>;
+    /// The place and id of the entry that was copied before, or else of the newest.
+    fn entry_before(&self, place: Option<(Micros, u64)>) -> Result<Option<(Micros, u64)>>;
     fn variables(&self) -> Result<Vec<Key>>;
     fn holds(&self, key: Key) -> Result<bool>;
     fn facts(&self, key: Key) -> Result<Option<Facts>>;
+    /// For an item that has just come. It may take the sender's word for the reach, as `outgoing` takes none.
+    fn facts_on_arrival(&self, key: Key) -> Result<Option<Facts>> {
+        self.facts(key)
+    }
     /// All of an item, whether or not it may leave.
     fn body(&self, key: Key) -> Result<Option<Body>>;
     /// An entry of the same value, or the variable of the same name.

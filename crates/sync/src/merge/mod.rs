@@ -14,12 +14,14 @@ mod tables;
 
 mod noticing;
 
+mod sweeping;
+
 mod sending;
 
 mod receiving;
 
 pub use history::{Change, Copies, Facts, Key, Reach, Source, Target, Update, Visit};
-pub(crate) use noticing::{Context, catch_up, is_caught_up, sweep_again};
+pub(crate) use noticing::Context;
 pub(crate) use receiving::take;
 pub use record::{Body, Details, EntryBody, Pin, Value, VariableBody, VariableText};
 pub(crate) use record::{Head, Heard, Lane, Load};
@@ -27,5 +29,6 @@ pub(crate) use sending::{collect, unconfirmed};
 pub use serde_bytes::ByteBuf;
 pub use state::ItemId;
 pub(crate) use state::Writer;
+pub(crate) use sweeping::{Progress, catch_up, progress, sweep_again};
 pub(crate) use tables::{clear_retracted, counters};
 pub use tables::{ids_of, is_forgotten, key_of};

@@ -3,9 +3,9 @@
 use cliplog_protocol::Result;
 use cliplog_protocol::time::Micros;
 
-use super::history::{Change, Facts, Key, Reach, Source, Target};
+use super::history::{Change, Facts, Key, Reach};
 use super::state::{Cause, ItemId, Writer};
-use super::tables::{Share, Sweep, Tables, counters, shared_variables};
+use super::tables::{Share, Tables, shared_variables};
 
 /// Who merges, and when.
 #[derive(Clone, Copy)]
@@ -14,32 +14,6 @@ pub struct Context {
     /// For the ids of new items.
     pub prefix: u64,
     pub now: Micros,
-}
-
-pub fn is_caught_up(source: &dyn Source) -> Result<bool> {
-    let counters = counters(source)?;
-    Ok(counters.sweep == Sweep::Done && counters.edition == source.edition() && !source.has_changes()?)
-}
-
-/// For when changes have gone unnoted.
-pub fn sweep_again(target: &mut dyn Target) -> Result<()> {
-    Tables::change(target, |tables| {
-        tables.counters.sweep = Sweep::default();
-        Ok(())
-    })
-}
-
-/// Looks at no more than about `limit` items.
-pub fn catch_up(target: &mut dyn Target, context: Context, limit: usize) -> Result<()> {
-    Tables::change(target, |tables| {
-        let edition = tables.target.edition();
-        if tables.counters.edition != edition {
-            tables.counters.edition = edition;
-            tables.counters.sweep = Sweep::default();
-        }
-        tables.notice_changes(context, limit)?;
-        tables.sweep(context, limit)
-    })
 }
 
 impl Tables<'_> {
@@ -57,20 +31,6 @@ impl Tables<'_> {
         Ok(())
     }
 
-    /// Oldest first, so that the newest entries get the highest numbers and are sent first.
-    fn sweep(&mut self, context: Context, limit: usize) -> Result<()> {
-        for _ in 0..limit {
-            let Sweep::After(place) = self.counters.sweep else { break };
-            let next = self.target.entry_after(place)?;
-            self.counters.sweep = next.map_or(Sweep::Done, |next| Sweep::After(Some(next)));
-            match next {
-                Some((_, id)) => drop(self.notice(Key::Entry(id), context)?),
-                None => self.notice_variables(context)?,
-            }
-        }
-        Ok(())
-    }
-
     fn notice_entry(&mut self, id: u64, context: Context) -> Result<()> {
         let was_hidden = self.share(Key::Entry(id))?.map(|share| share.seen.is_hidden);
         let is_hidden = self.notice(Key::Entry(id), context)?.map(|share| share.seen.is_hidden);
@@ -81,7 +41,7 @@ impl Tables<'_> {
         Ok(())
     }
 
-    fn notice_variables(&mut self, context: Context) -> Result<()> {
+    pub fn notice_variables(&mut self, context: Context) -> Result<()> {
         let present = self.target.variables()?;
         for key in shared_variables(self.target)? {
             if !present.contains(&key) {

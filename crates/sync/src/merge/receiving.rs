@@ -140,7 +140,7 @@ impl Merge<'_, '_> {
         {
             key = added;
             share = Share::new(key);
-            share.seen = self.tables.target.facts(key)?.unwrap_or_default();
+            share.seen = self.tables.target.facts_on_arrival(key)?.unwrap_or_default();
             share.state.versions = state.versions;
         }
         let is_known = matches!(&absent[..], [(_, known)] if known.state.marks == marks);

@@ -15,8 +15,17 @@ const BYTE_LIMIT: usize = 2 << 20;
 const COUNT_LIMIT: usize = 2000;
 
 /// The newest of what the stream holds within `gap`, less what `receiver` itself gave.
-/// The span is empty where a change has to be noticed first.
-pub fn collect(source: &dyn Source, lane: Lane, gap: Range<u64>, receiver: Option<Writer>) -> Result<Load> {
+/// The span is empty where a change has to be noticed first, or a sweep has to go on.
+pub fn collect(
+    source: &dyn Source,
+    lane: Lane,
+    mut gap: Range<u64>,
+    receiver: Option<Writer>,
+) -> Result<Load> {
+    let reserved = counters(source)?.reserved;
+    if lane == Lane::Entries && !reserved.is_empty() && gap.end > reserved.start {
+        gap.start = reserved.end.clamp(gap.start, gap.end);
+    }
     let mut load = Load { lane, span: gap.clone(), tombstones: Vec::new(), records: Vec::new() };
     let is_wanted = |from: Option<Writer>| from.is_none() || from != receiver;
     if lane == Lane::Tombstones {

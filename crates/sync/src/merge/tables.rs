@@ -25,22 +25,24 @@ pub struct Counters {
     pub head: Head,
     pub(super) last_id: u64,
     pub(super) sweep: Sweep,
+    /// Numbers of entries that a first sweep has yet to give out, from the highest down.
+    pub reserved: Range<u64>,
     /// The history's edition at the start of the last sweep.
     pub(super) edition: u64,
     /// The numbers of records whose content must no longer lie in a mailbox.
     pub retracted: ByLane<Spans>,
 }
 
-/// A walk through all entries, to notice those that no change has named.
+/// A walk through all entries, newest first, to notice those that no change has named.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Sweep {
-    After(Option<(Micros, u64)>),
+    Before(Option<(Micros, u64)>),
     Done,
 }
 
 impl Default for Sweep {
     fn default() -> Self {
-        Self::After(None)
+        Self::Before(None)
     }
 }
 
@@ -163,11 +165,13 @@ pub fn clear_retracted(target: &mut dyn Target, retracted: &ByLane<Spans>) -> Re
 pub(super) struct Tables<'t> {
     pub target: &'t mut dyn Target,
     pub counters: Counters,
+    /// An entry that is listed for the first time takes a reserved number.
+    pub is_sweeping: bool,
 }
 
 impl Tables<'_> {
     pub fn change<T>(target: &mut dyn Target, work: impl FnOnce(&mut Tables) -> Result<T>) -> Result<T> {
-        let mut tables = Tables { counters: counters(target)?, target };
+        let mut tables = Tables { counters: counters(target)?, target, is_sweeping: false };
         let value = work(&mut tables)?;
         tables.target.set_row(COUNTERS, Some(&encode(&tables.counters)))?;
         Ok(value)
@@ -198,7 +202,9 @@ impl Tables<'_> {
     /// Gives the item's record the next number.
     pub fn list(&mut self, key: Key, share: &mut Share, from: Option<Writer>) -> Result<()> {
         self.unlist(share)?;
-        let number = self.next_number(share.lane());
+        let is_swept_in = self.is_sweeping && share.lane() == Lane::Entries && share.numbers.is_none();
+        let reserved = if is_swept_in { self.counters.reserved.next_back() } else { None };
+        let number = reserved.unwrap_or_else(|| self.next_number(share.lane()));
         share.numbers = Some((share.numbers.map_or(number, |(lowest, _)| lowest), number));
         self.target.set_row(&stream_key(share.lane(), number), Some(&encode(&Listed { what: key, from })))
     }

@@ -152,8 +152,12 @@ impl Target for Data {
         }))
     }
 
-    fn entry_after(&self, place: Option<(Micros, u64)>) -> Result<Option<(Micros, u64)>> {
-        Ok(self.entries.range(place.map_or(0, |(_, id)| id + 1)..).next().map(|(&id, _)| (0, id)))
+    fn entry_count(&self) -> Result<u64> {
+        Ok(self.entries.len() as u64)
+    }
+
+    fn entry_before(&self, place: Option<(Micros, u64)>) -> Result<Option<(Micros, u64)>> {
+        Ok(self.entries.range(..place.map_or(u64::MAX, |(_, id)| id)).next_back().map(|(&id, _)| (0, id)))
     }
 
     fn variables(&self) -> Result<Vec<Key>> {

@@ -19,9 +19,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use checks::{Verdict, Watch, check_the_end};
 use fastrand::Rng;
 use history::{Data, Flaw};
-use person::Person;
+use person::{Person, subject_of};
 use world::World;
 
+use crate::merge::Change;
 use crate::replica::Replica;
 
 const STEPS: usize = 250;
@@ -144,4 +145,34 @@ fn the_mailbox_is_left_with_a_card_for_each_device() {
     heal(&mut world, true);
     let names = world.shelf.names();
     assert!(names.len() == 3 && names.iter().all(|name| name.contains("-card-")), "{names:?}");
+}
+
+#[test]
+fn a_backup_from_the_midst_of_a_first_merge_still_shares_its_forgets() {
+    let (mut person, mut data) = (Person::default(), Data::default());
+    (1..=9).for_each(|number| person.copy(0, &mut data, &format!("copy {number}"), number));
+    let mut world = World::paired(vec![data, Data::default()]);
+    let [own, other] = [0, 1].map(|place| world.computers[place].history.clone());
+    let arrived = || {
+        let mut texts =
+            Vec::from_iter(other.data.lock().entries.values().map(|entry| subject_of(entry).to_owned()));
+        texts.sort();
+        texts
+    };
+    for (from, to) in [(0, 1), (1, 0)].into_iter().cycle().take_while(|_| arrived().is_empty()).take(9) {
+        world.send(from, to);
+        world.deliver(from, to);
+    }
+    assert_eq!(arrived(), ["copy 7", "copy 8", "copy 9"]);
+    let backup = own.data.lock().clone();
+    world.talk(0, 1);
+    assert_eq!(arrived().len(), 9);
+
+    *own.data.lock() = backup;
+    world.restart(0);
+    heal(&mut world, false);
+    own.data.lock().entries.remove(&1);
+    own.data.lock().note(Change::Forgotten(1));
+    heal(&mut world, false);
+    assert_eq!(arrived(), Vec::from_iter((2..=9).map(|number| format!("copy {number}"))));
 }

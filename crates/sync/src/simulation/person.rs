@@ -52,7 +52,7 @@ impl Person {
         }
     }
 
-    fn copy(&mut self, place: usize, data: &mut Data, copied: &str, now: Micros) {
+    pub fn copy(&mut self, place: usize, data: &mut Data, copied: &str, now: Micros) {
         if data.refused.is_some_and(|start| copied.starts_with(start)) {
             return;
         }

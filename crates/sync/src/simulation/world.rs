@@ -43,7 +43,9 @@ impl World {
     pub fn paired(histories: Vec<Data>) -> Self {
         let time = Arc::new(AtomicI64::new(1_780_000_000_000_000));
         let mut computers: Vec<Computer> = Vec::new();
-        for (place, data) in histories.into_iter().enumerate() {
+        for (place, mut data) in histories.into_iter().enumerate() {
+            // None is noted before the first pairing.
+            data.changes.clear();
             let (data, writes_left) = (Mutex::new(data), AtomicI64::new(i64::MAX));
             let history =
                 Arc::new(History { data, time: time.clone(), skew: AtomicI64::new(0), writes_left });

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use cliplog_protocol::{Error, Result};
 use cliplog_store::{Actor, EntryId, Micros, Position, Unshared};
-use cliplog_sync::merge::{Body, Change, Details, Facts, Key, Source, Target, Update, Visit};
+use cliplog_sync::merge::{Body, Change, Details, Facts, Key, Reach, Source, Target, Update, Visit};
 
+use super::reading::facts_of;
 use super::storing::{Merging, actor_of};
 use crate::history::erasing::{Erasure, erase_in};
 use crate::policy::Privacy;
@@ -51,9 +52,13 @@ impl Target for Merging<'_, '_> {
         }))
     }
 
-    fn entry_after(&self, place: Option<(Micros, u64)>) -> Result<Option<(Micros, u64)>> {
-        let from = place.map_or(Position::FIRST, |(at, id)| Position { at, id }.after());
-        let next = self.batch.positions(from..=Position::LAST)?.next().transpose()?;
+    fn entry_count(&self) -> Result<u64> {
+        Ok(self.batch.entry_count()?)
+    }
+
+    fn entry_before(&self, place: Option<(Micros, u64)>) -> Result<Option<(Micros, u64)>> {
+        let until = place.map_or(Position::LAST, |(at, id)| Position { at, id }.before());
+        let next = self.batch.positions(Position::FIRST..=until)?.next_back().transpose()?;
         Ok(next.map(|position| (position.at, position.id)))
     }
 
@@ -72,6 +77,13 @@ impl Target for Merging<'_, '_> {
 
     fn facts(&self, key: Key) -> Result<Option<Facts>> {
         self.reading().facts(key)
+    }
+
+    fn facts_on_arrival(&self, key: Key) -> Result<Option<Facts>> {
+        match key {
+            Key::Entry(id) => Ok(self.batch.entry(id)?.map(|entry| facts_of(&entry, Reach::Everywhere))),
+            _ => self.facts(key),
+        }
     }
 
     fn body(&self, key: Key) -> Result<Option<Body>> {

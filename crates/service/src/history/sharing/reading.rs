@@ -50,6 +50,22 @@ fn digest(parts: &impl Serialize) -> u64 {
     u64::from_le_bytes(blake3::hash(&bytes).as_bytes().as_chunks().0[0])
 }
 
+pub(super) fn facts_of(entry: &Entry, reach: Reach) -> Facts {
+    let has_details = entry.source_address.is_some() || !entry.app_formats.is_empty();
+    Facts {
+        value: entry.earlier.len() as u64,
+        details: if has_details { digest(&(entry.source_address, &entry.app_formats)) } else { 0 },
+        pin: if entry.pinned { digest(&(entry.pinned_by, entry.pin_name, entry.pin_position)) } else { 0 },
+        expiry: entry.expires_at.map_or(0, i64::cast_unsigned),
+        copies: entry.copy_count,
+        changed_at: entry.earlier.last().map_or(0, |value| value.replaced_at),
+        copied_at: entry.copied_at,
+        is_hidden: entry.hidden,
+        is_pinned_by_owner: entry.is_pinned_by_owner(),
+        reach,
+    }
+}
+
 impl<M: Mode> Reading<'_, '_, M> {
     pub fn names(&self) -> Result<&HashMap<u64, String>> {
         if let Some(names) = self.setting.names.get() {
@@ -68,7 +84,7 @@ impl<M: Mode> Reading<'_, '_, M> {
 
     pub fn facts(&self, key: Key) -> Result<Option<Facts>> {
         match key {
-            Key::Entry(id) => Ok(self.reader.entry(id)?.map(|entry| self.facts_of(&entry))),
+            Key::Entry(id) => Ok(self.reader.entry(id)?.map(|entry| facts_of(&entry, self.reach_of(&entry)))),
             Key::Variable(key) => {
                 let Some((name, variable)) = self.variable(key)? else { return Ok(None) };
                 let changed_at = self.reader.defined_at(Shelf::Variables, name)?.unwrap_or_default();
@@ -76,26 +92,6 @@ impl<M: Mode> Reading<'_, '_, M> {
                 Ok(Some(Facts { value: changed_at.unsigned_abs(), changed_at, reach, ..Facts::default() }))
             }
             Key::Absent(_) => Ok(None),
-        }
-    }
-
-    fn facts_of(&self, entry: &Entry) -> Facts {
-        let has_details = entry.source_address.is_some() || !entry.app_formats.is_empty();
-        Facts {
-            value: entry.earlier.len() as u64,
-            details: if has_details { digest(&(entry.source_address, &entry.app_formats)) } else { 0 },
-            pin: if entry.pinned {
-                digest(&(entry.pinned_by, entry.pin_name, entry.pin_position))
-            } else {
-                0
-            },
-            expiry: entry.expires_at.map_or(0, i64::cast_unsigned),
-            copies: entry.copy_count,
-            changed_at: entry.earlier.last().map_or(0, |value| value.replaced_at),
-            copied_at: entry.copied_at,
-            is_hidden: entry.hidden,
-            is_pinned_by_owner: entry.is_pinned_by_owner(),
-            reach: self.reach_of(entry),
         }
     }
 
