@@ -97,8 +97,7 @@ fn describe(view: &View, snapshot: &Snapshot, event: &Event) -> Option<Happening
             Origin::Copied => ("copied", about_entry(id)),
             Origin::Written => ("written", about_entry(id)),
             Origin::Imported => ("imported", about_entry(id)),
-            // A `Merged` follows.
-            Origin::Synced => return None,
+            Origin::Synced { .. } => ("synced", about_entry(id)),
         },
         Change::Merged { id, .. } => ("synced", about_entry(id)),
         Change::Edited { id, .. } | Change::Superseded { id, .. } => ("edited", about_entry(id)),

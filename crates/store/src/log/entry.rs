@@ -162,7 +162,7 @@ impl Entry {
     }
 
     fn added(event: &Event) -> Option<Self> {
-        let Change::Added { id, ref parts, kind, app, copied_at, first_copied_at, copy_count, .. } =
+        let Change::Added { id, origin, ref parts, kind, app, copied_at, first_copied_at, copy_count } =
             event.change
         else {
             return None;
@@ -180,7 +180,7 @@ impl Entry {
             kind,
             app,
             source_address: None,
-            device: None,
+            device: origin.device(),
             copied_at,
             first_copied_at: first_copied_at.unwrap_or(copied_at),
             copy_count,

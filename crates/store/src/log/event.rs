@@ -61,8 +61,17 @@ pub enum Origin {
     Copied,
     Written,
     Imported,
-    /// It came from another device.
-    Synced,
+    /// It came from another device. The fields are as in [`Change::Merged`].
+    Synced {
+        device: Option<BlobId>,
+        place: Micros,
+    },
+}
+
+impl Origin {
+    pub(crate) fn device(self) -> Option<BlobId> {
+        if let Self::Synced { device, .. } = self { device } else { None }
+    }
 }
 
 /// A namespace of named values.
@@ -244,10 +253,12 @@ impl Event {
     /// Where the copy that this event tells of stands in the order of copying.
     pub(crate) fn place(&self) -> Option<Micros> {
         match self.change {
+            Change::Added { origin: Origin::Synced { place, .. }, .. } | Change::Merged { place, .. } => {
+                Some(place)
+            }
             Change::Added { copied_at, .. } | Change::CopiedAgain { copied_at, .. } => {
                 Some(copied_at.unwrap_or(self.stamp.clock))
             }
-            Change::Merged { place, .. } => Some(place),
             _ => None,
         }
     }

@@ -1,8 +1,8 @@
 //! The changes that only sync makes.
 
-use super::batch::{Batch, Parts};
+use super::batch::{Batch, Parts, Provenance};
 use super::entry::Entry;
-use super::event::{Change, EntryId};
+use super::event::{Change, EntryId, Origin};
 use super::tables::Tracking;
 use super::unshared::Unshared;
 use crate::clock::{Micros, SECOND};
@@ -44,10 +44,23 @@ impl Batch<'_> {
         Ok(())
     }
 
+    pub fn add_synced(&mut self, value: Parts, copies: Copies) -> Result<Entry> {
+        let place = self.place_of(None, &copies)?.max(copies.last_at);
+        let device = self.blobs.put_app(&mut self.reader, copies.device)?;
+        let from = Provenance {
+            origin: Origin::Synced { device, place },
+            app: copies.app,
+            copied_at: Some(copies.last_at),
+            first_copied_at: Some(copies.first_at.min(copies.last_at)),
+            copy_count: copies.count,
+        };
+        self.add(value, from)
+    }
+
     /// It never moves an entry down.
     pub fn merge_copies(&mut self, id: EntryId, copies: Copies) -> Result<Entry> {
         let before = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
-        let place = self.place_of(id, &copies)?.max(before.position().at);
+        let place = self.place_of(Some(id), &copies)?.max(before.position().at);
         if place != before.position().at {
             self.reader.note_moved_on(&before)?;
         }
@@ -66,15 +79,18 @@ impl Batch<'_> {
     }
 
     /// A copy stands by its time, and a fresh one also after every mark, so that whoever waits sees it.
-    fn place_of(&self, id: EntryId, copies: &Copies) -> Result<Micros> {
+    fn place_of(&self, id: Option<EntryId>, copies: &Copies) -> Result<Micros> {
         let tick = self.clock.tick();
         // The order is then ahead of every time, and all that comes from elsewhere would sink.
         let was_clock_set_back = tick.order.saturating_sub(tick.wall) > SECOND;
         let Some(made_at) = copies.fresh_at.or(was_clock_set_back.then_some(copies.last_at)) else {
             return Ok(copies.last_at);
         };
-        let newest =
-            self.newest()?.filter(|&newest| newest != id).map(|newest| self.entry(newest)).transpose()?;
+        let newest = self
+            .newest()?
+            .filter(|&newest| Some(newest) != id)
+            .map(|newest| self.entry(newest))
+            .transpose()?;
         let is_later = |newest: Entry| newest.copied_at > made_at && newest.copied_at <= tick.wall;
         Ok(if newest.flatten().is_some_and(is_later) { copies.last_at } else { tick.order })
     }

@@ -204,7 +204,9 @@ impl<'p> Records<'p> {
 
 fn blobs_in(change: &Change) -> Vec<BlobId> {
     match *change {
-        Change::Added { ref parts, app, .. } => parts.iter().map(|part| part.blob).chain(app).collect(),
+        Change::Added { origin, ref parts, app, .. } => {
+            parts.iter().map(|part| part.blob).chain(app).chain(origin.device()).collect()
+        }
         Change::Edited { ref parts, .. } | Change::Superseded { ref parts, .. } => {
             parts.iter().map(|part| part.blob).collect()
         }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use cliplog_formats::Kind;
+use cliplog_formats::{Content, Kind};
 use cliplog_protocol::Result;
 use cliplog_protocol::model::Holding;
 use cliplog_store::{Actor, Entry, Mode, Reader, Shelf, Unshared};
@@ -95,10 +95,15 @@ impl<M: Mode> Reading<'_, '_, M> {
         }
     }
 
-    /// An entry that guests are allowed to read stays at home all the same.
     fn reach_of(&self, entry: &Entry) -> Reach {
+        self.reader
+            .textual_content(&entry.parts)
+            .map_or(Reach::Here, |content| self.reach_with(entry, content))
+    }
+
+    /// An entry that guests are allowed to read stays at home all the same.
+    fn reach_with(&self, entry: &Entry, content: Content) -> Reach {
         let size: usize = entry.parts.iter().map(|part| part.size as usize).sum();
-        let Ok(content) = self.reader.textual_content(&entry.parts) else { return Reach::Here };
         if self.setting.guest.see_with(content, recognised_text(self.reader, entry), false).is_masked {
             Reach::Private
         } else if size > size_limit(&self.setting.policy.config) {
@@ -116,8 +121,9 @@ impl<M: Mode> Reading<'_, '_, M> {
     pub fn body(&self, key: Key) -> Result<Option<Body>> {
         match key {
             Key::Entry(id) => {
-                let body = self.reader.entry(id)?.and_then(|entry| self.body_of(&entry, &|_| true));
-                Ok(body.map(|body| Body::Entry(body.into())))
+                let Some(entry) = self.reader.entry(id)? else { return Ok(None) };
+                let content = self.reader.content(&entry.parts).ok();
+                Ok(content.map(|content| Body::Entry(self.body_of(&entry, content, &|_| true).into())))
             }
             Key::Variable(key) => {
                 self.variable(key)?.map(|(name, stored)| self.variable_body(name, stored)).transpose()
@@ -126,12 +132,8 @@ impl<M: Mode> Reading<'_, '_, M> {
         }
     }
 
-    /// With those of its earlier values that are `wanted`. `None` where it is damaged.
-    fn body_of(
-        &self,
-        entry: &Entry,
-        wanted: &dyn Fn(&cliplog_formats::Content) -> bool,
-    ) -> Option<EntryBody> {
+    /// With those of its earlier values that are `wanted`.
+    fn body_of(&self, entry: &Entry, content: Content, wanted: &dyn Fn(&Content) -> bool) -> EntryBody {
         let (reader, history) = (self.reader, self.setting.history);
         let earlier = entry.earlier.iter().filter_map(|value| {
             let content = reader.content(&value.parts).ok().filter(wanted)?;
@@ -146,8 +148,8 @@ impl<M: Mode> Reading<'_, '_, M> {
             position: entry.pin_position,
         };
         let moment = history.store.moment();
-        Some(EntryBody {
-            value: value_of(reader.content(&entry.parts).ok()?),
+        EntryBody {
+            value: value_of(content),
             earlier: earlier.collect(),
             details: Details {
                 address: entry.source_address.and_then(|address| reader.label(address)),
@@ -169,7 +171,7 @@ impl<M: Mode> Reading<'_, '_, M> {
             is_written_by_guest: entry.written_by == Actor::Guest,
             pin: entry.pinned.then(pin),
             expires_at: entry.expires_at,
-        })
+        }
     }
 
     fn variable_body(&self, name: &str, variable: StoredVariable) -> Result<Body> {
@@ -186,12 +188,13 @@ impl<M: Mode> Reading<'_, '_, M> {
     }
 
     fn outgoing_entry(&self, entry: &Entry) -> Option<EntryBody> {
-        if entry.hidden || self.reach_of(entry) != Reach::Everywhere {
+        let content = self.reader.content(&entry.parts).ok()?;
+        if entry.hidden || self.reach_with(entry, content.clone()) != Reach::Everywhere {
             return None;
         }
         let (guest, limit) = (&self.setting.guest, size_limit(&self.setting.policy.config));
-        let mut body =
-            self.body_of(entry, &|value| value.size() <= limit && !guest.see(value.clone()).is_masked)?;
+        let mut body = self
+            .body_of(entry, content, &|value| value.size() <= limit && !guest.see(value.clone()).is_masked);
         // What an edit took out may still be spelled in the address.
         let was_masked = body.earlier.len() < entry.earlier.len();
         body.details.address = body.details.address.and_then(|address| guest.address(&address, was_masked));

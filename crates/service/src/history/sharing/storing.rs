@@ -3,9 +3,7 @@
 use cliplog_formats::Content;
 use cliplog_protocol::model::Holding;
 use cliplog_protocol::{Reason, Result};
-use cliplog_store::{
-    Actor, Batch, EARLIER_LIMIT, Entry, EntryId, Micros, Origin, Provenance, Shelf, Writing,
-};
+use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, EntryId, Micros, Shelf, Writing};
 use cliplog_sync::merge::{
     self, Copies, Details, EntryBody, Key, Pin, Source as _, Update, Value, VariableBody,
 };
@@ -82,11 +80,6 @@ impl<'t> Merging<'_, 't> {
             return Ok(None);
         };
         self.batch.act_as(actor);
-        let from = Provenance { copied_at: Some(body.copied_at), ..Provenance::now(Origin::Synced, None) };
-        let repeats_hidden = kept.repeats_hidden(self.batch)?;
-        let parts = kept.put(self.batch)?;
-        let entry = self.batch.add(parts, from)?;
-        let entry = self.put_with(kept, entry, repeats_hidden)?;
         let copies = Copies {
             device: body.device,
             app: body.app,
@@ -96,11 +89,13 @@ impl<'t> Merging<'_, 't> {
             fresh_at: body.fresh_at,
             is_a_guests: body.is_a_guests,
         };
+        let repeats_hidden = kept.repeats_hidden(self.batch)?;
+        let parts = kept.put(self.batch)?;
+        let entry = self.batch.add_synced(parts, self.to_store(&copies))?;
+        self.note_if_fresh(entry.id, &copies);
+        let entry = self.put_with(kept, entry, repeats_hidden)?;
         let (earlier, pin, expires_at) = (body.earlier, body.pin.map(Some), body.expires_at);
-        self.update_rest(
-            &entry,
-            Update { earlier, copies: Some(copies), pin, expires_at, ..Update::default() },
-        )?;
+        self.update_rest(&entry, Update { earlier, pin, expires_at, ..Update::default() })?;
         Ok(Some(entry.id))
     }
 
@@ -170,20 +165,27 @@ impl<'t> Merging<'_, 't> {
 
     fn put_copies(&mut self, id: EntryId, copies: &Copies) -> Result<()> {
         self.batch.act_as(actor_of(copies.is_a_guests));
-        let merged = cliplog_store::Copies {
+        self.batch.merge_copies(id, self.to_store(copies))?;
+        self.note_if_fresh(id, copies);
+        Ok(())
+    }
+
+    fn to_store<'c>(&self, copies: &'c Copies) -> cliplog_store::Copies<'c> {
+        cliplog_store::Copies {
             device: Some(label_of(&copies.device)).filter(|name| *name != self.setting.own_name),
             app: copies.app.as_deref().map(label_of),
             last_at: copies.last_at,
             first_at: copies.first_at,
             count: copies.count,
             fresh_at: copies.fresh_at,
-        };
-        self.batch.merge_copies(id, merged)?;
+        }
+    }
+
+    fn note_if_fresh(&mut self, id: EntryId, copies: &Copies) {
         if let Some(at) = copies.fresh_at {
             self.setting.history.devices.note_copy_from_elsewhere(id, at);
             self.aftermath.fresh = Some((id, at));
         }
-        Ok(())
     }
 
     /// Two devices may have given one name to two pins. Both keep it, as neither is the wrong one.
