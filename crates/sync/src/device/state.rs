@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::stored::{Alone, Stored};
 use crate::codec::random_number;
-use crate::group::{DeviceId, Group, Refusal};
+use crate::group::{DeviceId, Group, Lineage, Refusal};
 use crate::merge::{self, Context, Head, Load, Progress};
 use crate::replica::{Replica, read};
 
@@ -45,6 +45,7 @@ impl Device {
         if !counters.reserved.is_empty() {
             replica.write(&mut |target| merge::sweep_again(target))?;
         }
+        recall_moments(&*replica, &mut group)?;
         replica.set_name(group.name());
         Ok(Self {
             replica,
@@ -209,6 +210,17 @@ impl Device {
             self.replica.hold_limits();
         }
     }
+}
+
+/// The group is saved late, and so may know less of a peer than the history does.
+fn recall_moments(replica: &dyn Replica, group: &mut Group) -> Result<()> {
+    for (id, peer) in &mut group.peers {
+        let moment: Option<(Lineage, Head)> = read(replica, |source| merge::moment_of(source, id.writer()))?;
+        if let Some((lineage, head)) = moment {
+            _ = peer.follow(&lineage, head);
+        }
+    }
+    Ok(())
 }
 
 pub fn head_of(replica: &dyn Replica) -> Result<Head> {

@@ -70,7 +70,7 @@ impl Device {
         }
         let followed = self.note(|group| {
             let peer = group.peers.get_mut(&from).ok_or(Refusal::Stranger)?;
-            let is_latest = peer.follow(&letter)?;
+            let is_latest = peer.follow(&letter.lineage, letter.head)?;
             if via == Via::Mailbox {
                 let written_at = letter.sent_at.saturating_add(peer.offset).min(now);
                 peer.last_heard = peer.last_heard.max(is_latest.then_some(written_at));
@@ -131,18 +131,18 @@ impl Device {
     }
 
     fn take_parcel(&self, from: DeviceId, head: Head, mut load: Load, skew: Skew) -> Received {
-        let Some(heard) = self.look(|group| Some(group.peers.get(&from)?.heard.clone())) else {
+        let Some(peer) = self.look(|group| group.peers.get(&from).cloned()) else {
             return Ok(Err(Refusal::Stranger));
         };
         let (lane, span) = (load.lane, load.span.clone());
         if span.end > head[lane] {
             return Ok(Err(Refusal::Damaged));
         }
-        if heard[lane].covers(&span) {
+        if peer.heard[lane].covers(&span) {
             return Ok(Ok(()));
         }
         let mut lanes_before = Lane::ALL.into_iter().take_while(|&before| before != lane);
-        if lanes_before.any(|before| !heard[before].covers(&(0..head[before]))) {
+        if lanes_before.any(|before| !peer.heard[before].covers(&(0..head[before]))) {
             return Ok(Err(Refusal::Early));
         }
         if !load.records.is_empty() || !load.tombstones.is_empty() {
@@ -151,6 +151,10 @@ impl Device {
             self.treat_backlog(&mut load);
             let mut load = Some(load);
             self.replica.write(&mut |target| {
+                // What it gave is never sent back, so an earlier backup of it must be noticed, even after a kill.
+                if let Some(moment) = peer.moment() {
+                    merge::set_moment(target, from.writer(), &moment)?;
+                }
                 load.take().map_or(Ok(()), |load| merge::take(target, load, from.writer(), self.context()))
             })?;
         }

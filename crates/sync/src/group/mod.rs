@@ -17,5 +17,6 @@ pub use envelope::Refusal;
 pub use keys::DeviceId;
 pub(crate) use keys::Voucher;
 pub(crate) use letter::{Card, Content, Letter};
+pub(crate) use lineage::Lineage;
 pub(crate) use roster::{Addresses, Roster, check_name};
 pub(crate) use state::{Group, Peer, Posted};

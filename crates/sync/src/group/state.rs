@@ -111,13 +111,15 @@ impl Group {
         }
     }
 
-    /// The same history as a new device, for which the old one vouches. Its streams are sent anew.
+    /// The same history as a new device, for which the old one vouches. All streams are sent anew:
+    /// what the old one had given was left out of what it heard.
     pub fn successor(&self, head: Head, now: Micros) -> Self {
         let mut next = Self::found(self.roster.free_name(self.name()), head, now);
         next.merge_roster(&self.roster);
         next.vouchers.push(self.key.vouch_for(next.id()));
         for (id, peer) in &self.peers {
-            next.peers.insert(*id, Peer { confirmed: Heard::default(), known_key: 0, ..peer.clone() });
+            let (heard, confirmed) = Default::default();
+            next.peers.insert(*id, Peer { heard, confirmed, known_key: 0, ..peer.clone() });
         }
         Self { mailbox: self.mailbox.clone(), copy_of: Some(self.id()), ..next }
     }
@@ -290,16 +292,21 @@ impl Group {
 }
 
 impl Peer {
-    /// Notes how far its streams have come. Says whether the letter is from its latest known moment.
-    pub fn follow(&mut self, letter: &Letter) -> Result<bool, Refusal> {
+    /// The latest that is known.
+    pub fn moment(&self) -> Option<(Lineage, Head)> {
+        Some((self.lineage.clone()?, self.head))
+    }
+
+    /// Notes how far its streams have come. Says whether that is its latest known moment.
+    pub fn follow(&mut self, lineage: &Lineage, head: Head) -> Result<bool, Refusal> {
         if let Some(known) = &self.lineage
-            && !letter.lineage.has_passed(known.point(self.head), letter.head)
+            && !lineage.has_passed(known.point(self.head), head)
         {
-            let is_older = known.has_passed(letter.lineage.point(letter.head), self.head);
+            let is_older = known.has_passed(lineage.point(head), self.head);
             return if is_older { Ok(false) } else { Err(Refusal::Forked) };
         }
-        self.lineage = Some(letter.lineage.clone());
-        self.head = letter.head;
+        self.lineage = Some(lineage.clone());
+        self.head = head;
         Ok(true)
     }
 }

@@ -30,5 +30,5 @@ pub use serde_bytes::ByteBuf;
 pub use state::ItemId;
 pub(crate) use state::Writer;
 pub(crate) use sweeping::{Progress, catch_up, progress, sweep_again};
-pub(crate) use tables::{clear_retracted, counters};
+pub(crate) use tables::{clear_retracted, counters, moment_of, set_moment};
 pub use tables::{ids_of, is_forgotten, key_of};

@@ -18,6 +18,7 @@ const SHARES: u8 = b's';
 const KEYS: u8 = b'k';
 const CAUSES: u8 = b'e';
 const STREAMS: u8 = b'n';
+const MOMENTS: u8 = b'm';
 const RETRACTED_LIMIT: usize = 256;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -125,6 +126,15 @@ pub fn key_of(source: &dyn Source, id: ItemId) -> Result<Option<Key>> {
 
 pub fn ids_of(source: &dyn Source, key: Key) -> Result<Vec<ItemId>> {
     Ok(share(source, key)?.into_iter().flat_map(|share| share.state.marks.ids).collect())
+}
+
+/// Where `sender` was when the last of its loads was taken.
+pub fn moment_of<T: DeserializeOwned>(source: &dyn Source, sender: Writer) -> Result<Option<T>> {
+    get(source, &key_in(MOMENTS, &[sender]))
+}
+
+pub fn set_moment(target: &mut dyn Target, sender: Writer, moment: &impl Serialize) -> Result<()> {
+    target.set_row(&key_in(MOMENTS, &[sender]), Some(&encode(moment)))
 }
 
 pub fn is_forgotten(source: &dyn Source, id: ItemId) -> Result<bool> {

@@ -14,15 +14,16 @@ mod checks;
 
 mod outsiders;
 
+mod backups;
+
 use std::sync::atomic::Ordering::Relaxed;
 
 use checks::{Verdict, Watch, check_the_end};
 use fastrand::Rng;
 use history::{Data, Flaw};
-use person::{Person, subject_of};
+use person::Person;
 use world::World;
 
-use crate::merge::Change;
 use crate::replica::Replica;
 
 const STEPS: usize = 250;
@@ -74,39 +75,11 @@ fn run(seed: u64, flaw: Option<Flaw>) -> Verdict {
             watch.check(&person, place, &computer.history.data.lock())?;
         }
     }
-    heal(&mut world, seed.is_multiple_of(2));
+    world.heal(seed.is_multiple_of(2));
     let histories =
         Vec::from_iter(world.computers.iter().map(|computer| computer.history.data.lock().clone()));
     histories.iter().enumerate().try_for_each(|(place, data)| watch.check(&person, place, data))?;
     check_the_end(&person, &histories)
-}
-
-/// Either carrier alone must be enough.
-fn heal(world: &mut World, by_mailbox: bool) {
-    let count = world.computers.len();
-    world.shelf.trouble.take();
-    world.cut_all();
-    world.computers.iter().for_each(|computer| computer.history.writes_left.store(i64::MAX, Relaxed));
-    let heads = |world: &World| {
-        Vec::from_iter(
-            world.computers.iter().map(|computer| (computer.device.id(), computer.device.head().unwrap())),
-        )
-    };
-    let mut quiet_rounds = 0;
-    for _ in 0..30 {
-        let before = heads(world);
-        for one in 0..count {
-            if by_mailbox {
-                world.visit_mailbox(one)
-            } else {
-                (0..one).for_each(|other| world.talk(one, other))
-            }
-        }
-        quiet_rounds = if heads(world) == before { quiet_rounds + 1 } else { 0 };
-        if quiet_rounds == 3 {
-            return;
-        }
-    }
 }
 
 fn seeds() -> std::ops::Range<u64> {
@@ -142,37 +115,7 @@ fn the_mailbox_is_left_with_a_card_for_each_device() {
         person.act(step % 3, &mut history.data.lock(), history.now(), &mut random);
         world.visit_mailbox(random.usize(..3));
     }
-    heal(&mut world, true);
+    world.heal(true);
     let names = world.shelf.names();
     assert!(names.len() == 3 && names.iter().all(|name| name.contains("-card-")), "{names:?}");
-}
-
-#[test]
-fn a_backup_from_the_midst_of_a_first_merge_still_shares_its_forgets() {
-    let (mut person, mut data) = (Person::default(), Data::default());
-    (1..=9).for_each(|number| person.copy(0, &mut data, &format!("copy {number}"), number));
-    let mut world = World::paired(vec![data, Data::default()]);
-    let [own, other] = [0, 1].map(|place| world.computers[place].history.clone());
-    let arrived = || {
-        let mut texts =
-            Vec::from_iter(other.data.lock().entries.values().map(|entry| subject_of(entry).to_owned()));
-        texts.sort();
-        texts
-    };
-    for (from, to) in [(0, 1), (1, 0)].into_iter().cycle().take_while(|_| arrived().is_empty()).take(9) {
-        world.send(from, to);
-        world.deliver(from, to);
-    }
-    assert_eq!(arrived(), ["copy 7", "copy 8", "copy 9"]);
-    let backup = own.data.lock().clone();
-    world.talk(0, 1);
-    assert_eq!(arrived().len(), 9);
-
-    *own.data.lock() = backup;
-    world.restart(0);
-    heal(&mut world, false);
-    own.data.lock().entries.remove(&1);
-    own.data.lock().note(Change::Forgotten(1));
-    heal(&mut world, false);
-    assert_eq!(arrived(), Vec::from_iter((2..=9).map(|number| format!("copy {number}"))));
 }

@@ -156,4 +156,37 @@ impl World {
         let tended = device.catch_up().and_then(|()| device.tend()).and_then(|()| device.save());
         self.survive(place, tended);
     }
+
+    /// Either carrier alone must be enough.
+    pub fn heal(&mut self, by_mailbox: bool) {
+        let count = self.computers.len();
+        self.shelf.trouble.take();
+        self.cut_all();
+        self.computers
+            .iter()
+            .for_each(|computer| computer.history.writes_left.store(i64::MAX, Ordering::Relaxed));
+        let heads = |world: &Self| {
+            Vec::from_iter(
+                world
+                    .computers
+                    .iter()
+                    .map(|computer| (computer.device.id(), computer.device.head().unwrap())),
+            )
+        };
+        let mut quiet_rounds = 0;
+        for _ in 0..30 {
+            let before = heads(self);
+            for one in 0..count {
+                if by_mailbox {
+                    self.visit_mailbox(one)
+                } else {
+                    (0..one).for_each(|other| self.talk(one, other))
+                }
+            }
+            quiet_rounds = if heads(self) == before { quiet_rounds + 1 } else { 0 };
+            if quiet_rounds == 3 {
+                return;
+            }
+        }
+    }
 }
