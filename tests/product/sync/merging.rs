@@ -152,6 +152,10 @@ fn the_clipboard_follows_a_fresh_copy_and_no_import_or_backlog() {
 fn of_two_copies_in_a_row_on_two_devices_the_later_stays() {
     let (desktop, laptop) = paired();
     let (mut here, mut there) = (desktop.mcp(), laptop.mcp());
+    // The clocks are compared by the quickest card, and those of a pairing wait for the disk.
+    for _ in 0..5 {
+        laptop.sync();
+    }
     for round in 0..8 {
         // It is slow to arrive, so the next is made while it is on its way.
         here.ok("set_clipboard", json!({"text": format!("earlier {round} ").repeat(60_000)}));

@@ -36,8 +36,16 @@ impl Device {
         if envelope.header.removed.contains(&own_id) {
             self.drop_out(Some(from))?;
         }
-        let key = self.look(|group| group.key_for(&envelope)).filter(|_| !self.is_out());
-        let Some(letter) = key.and_then(|key| envelope.open::<Letter>(own_id, &key)) else {
+        if self.is_out() {
+            return Ok(Err(Refusal::NotForThisDevice));
+        }
+        let Some(key) = self.look(|group| group.key_for(&envelope)) else {
+            if let Some(card) = self.look(|group| group.open_as_former(envelope)) {
+                self.take_news_of_the_group(&card)?;
+            }
+            return Ok(Err(Refusal::NotForThisDevice));
+        };
+        let Some(letter) = envelope.open::<Letter>(own_id, &key) else {
             return Ok(Err(Refusal::NotForThisDevice));
         };
         if from == own_id {

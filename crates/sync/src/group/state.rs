@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::envelope::{Envelope, Recipient, Refusal};
 use super::keys::{DeviceId, PrivateKey, SigningKey, Voucher};
-use super::letter::{Card, Letter, Receipt};
+use super::letter::{Card, Content, Letter, Receipt};
 use super::lineage::{Lineage, Point};
 use super::roster::{Addresses, Member, Roster};
 use crate::merge::{Head, Heard, Lane};
@@ -40,6 +40,8 @@ pub struct Group {
     pub posted: Vec<Posted>,
     /// The device that this one is a backup or a clone of.
     pub copy_of: Option<DeviceId>,
+    /// That device's, until another knows this one by its new name.
+    former_card_key: Option<PrivateKey>,
     pub is_leaving: bool,
 }
 
@@ -107,6 +109,7 @@ impl Group {
             mailbox: None,
             posted: Vec::new(),
             copy_of: None,
+            former_card_key: None,
             is_leaving: false,
         }
     }
@@ -121,6 +124,7 @@ impl Group {
             let (heard, confirmed) = Default::default();
             next.peers.insert(*id, Peer { heard, confirmed, known_key: 0, ..peer.clone() });
         }
+        next.former_card_key = Some(self.card_key.clone());
         Self { mailbox: self.mailbox.clone(), copy_of: Some(self.id()), ..next }
     }
 
@@ -245,6 +249,15 @@ impl Group {
         }
     }
 
+    /// Opens a card to the device that this one was. Another backup may know it by no other name.
+    pub fn open_as_former(&self, envelope: Envelope) -> Option<Card> {
+        let id = self.copy_of.filter(|&id| envelope.key_number_for(id) == Some(CARD_KEY))?;
+        match envelope.open::<Letter>(id, self.former_card_key.as_ref()?)?.content {
+            Content::Card(_, card) => Some(card),
+            Content::Parcel(_) => None,
+        }
+    }
+
     /// Whether the card's sender has heard of a moment that this device has never been at.
     pub fn is_disowned_by(&self, card: &Card, head: Head) -> bool {
         let point = card.receipts.get(&self.key.id).and_then(|receipt| receipt.point);
@@ -262,6 +275,9 @@ impl Group {
         peer.known_key = card.roster.members.get(&own_id).map_or(0, |own| own.parcel_key.0);
         peer.is_leaving = card.is_leaving;
         peer.damaged = card.damaged;
+        if card.roster.members.contains_key(&own_id) {
+            self.former_card_key = None;
+        }
     }
 
     /// Removes those that have left, and renews the parcel key. Says whether anything has changed.

@@ -88,3 +88,26 @@ fn a_backup_that_reads_parcels_before_it_is_noticed_still_gets_what_it_had_lost(
     world.heal(false);
     assert_eq!(texts_in(&world.computers[0].history), ["copy 2"]);
 }
+
+#[test]
+fn two_devices_that_are_restored_together_find_each_other_by_the_mailbox() {
+    let mut person = Person::default();
+    let mut world = World::paired(vec![Data::default(); 2]);
+    world.heal(true);
+    let histories = [0, 1].map(|place| world.computers[place].history.clone());
+    let backups = histories.each_ref().map(|history| history.data.lock().clone());
+    for (place, backup) in backups.into_iter().enumerate() {
+        world.restart(place);
+        person.copy(place, &mut histories[place].data.lock(), "unsaved", 1);
+        world.visit_mailbox(place);
+        restore(&mut world, place, backup);
+    }
+    for (place, history) in histories.iter().enumerate() {
+        person.copy(place, &mut history.data.lock(), &format!("copy {place}"), 2);
+        world.visit_mailbox(place);
+    }
+    world.heal(true);
+    for history in &histories {
+        assert_eq!(texts_in(history), ["copy 0", "copy 1"]);
+    }
+}
