@@ -188,8 +188,11 @@ impl<M: Mode> Reading<'_, '_, M> {
     }
 
     fn outgoing_entry(&self, entry: &Entry) -> Option<EntryBody> {
+        if entry.hidden {
+            return None;
+        }
         let content = self.reader.content(&entry.parts).ok()?;
-        if entry.hidden || self.reach_with(entry, content.clone()) != Reach::Everywhere {
+        if self.reach_with(entry, content.clone()) != Reach::Everywhere {
             return None;
         }
         let (guest, limit) = (&self.setting.guest, size_limit(&self.setting.policy.config));
