@@ -4,24 +4,12 @@ use super::history::{Data, History};
 use super::person::{Person, subject_of};
 use super::world::World;
 use crate::mailbox::Files;
-use crate::merge::Change;
 
 fn texts_in(history: &History) -> Vec<String> {
     let data = history.data.lock();
     let mut texts = Vec::from_iter(data.entries.values().map(|entry| subject_of(entry).to_owned()));
     texts.sort();
     texts
-}
-
-fn forget(history: &History, id: u64) {
-    let mut data = history.data.lock();
-    data.entries.remove(&id);
-    data.note(Change::Forgotten(id));
-}
-
-fn restore(world: &mut World, place: usize, backup: Data) {
-    *world.computers[place].history.data.lock() = backup;
-    world.restart(place);
 }
 
 #[test]
@@ -40,9 +28,9 @@ fn a_backup_from_the_midst_of_a_first_merge_still_shares_its_forgets() {
     world.talk(0, 1);
     assert_eq!(texts_in(&other).len(), 9);
 
-    restore(&mut world, 0, backup);
+    world.restore(0, backup);
     world.heal(false);
-    forget(&own, 1);
+    own.data.lock().forget(1);
     world.heal(false);
     assert_eq!(texts_in(&other), Vec::from_iter((2..=9).map(|number| format!("copy {number}"))));
 }
@@ -56,7 +44,7 @@ fn after_a_backup() -> (World, Data) {
     (0..2).for_each(|place| world.tend(place));
     let own = world.computers[0].history.clone();
     let backup = own.data.lock().clone();
-    forget(&own, 1);
+    own.data.lock().forget(1);
     person.copy(0, &mut own.data.lock(), "copy 2", 2);
     while world.send(0, 1) {
         world.deliver(0, 1);
@@ -70,7 +58,7 @@ fn a_backup_is_noticed_by_a_device_that_was_killed_before_it_saved_its_progress(
     let (mut world, backup) = after_a_backup();
     let old_id = world.computers[0].device.id();
     world.restart(1);
-    restore(&mut world, 0, backup);
+    world.restore(0, backup);
     world.heal(false);
     assert_eq!(texts_in(&world.computers[0].history), ["copy 2"]);
     assert!(world.computers[0].device.id() != old_id);
@@ -83,7 +71,7 @@ fn a_backup_that_reads_parcels_before_it_is_noticed_still_gets_what_it_had_lost(
     for card in world.shelf.names().iter().filter(|name| name.contains("-card-")) {
         world.shelf.delete(card).unwrap();
     }
-    restore(&mut world, 0, backup);
+    world.restore(0, backup);
     world.visit_mailbox(0);
     world.heal(false);
     assert_eq!(texts_in(&world.computers[0].history), ["copy 2"]);
@@ -100,7 +88,7 @@ fn two_devices_that_are_restored_together_find_each_other_by_the_mailbox() {
         world.restart(place);
         person.copy(place, &mut histories[place].data.lock(), "unsaved", 1);
         world.visit_mailbox(place);
-        restore(&mut world, place, backup);
+        world.restore(place, backup);
     }
     for (place, history) in histories.iter().enumerate() {
         person.copy(place, &mut history.data.lock(), &format!("copy {place}"), 2);

@@ -80,6 +80,11 @@ impl Data {
         digest(&name)
     }
 
+    pub fn forget(&mut self, id: u64) {
+        self.entries.remove(&id);
+        self.note(Change::Forgotten(id));
+    }
+
     pub fn note(&mut self, change: Change) {
         let (Change::Entry(id) | Change::Forgotten(id) | Change::Expired(id) | Change::Deleted(id)) = change
         else {

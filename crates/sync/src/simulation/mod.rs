@@ -64,8 +64,7 @@ fn run(seed: u64, flaw: Option<Flaw>) -> Verdict {
                 Some((place, data)) => {
                     let stories = person.stories.values_mut();
                     stories.for_each(|story| story.is_open |= story.touched_on.contains(&place));
-                    *world.computers[place].history.data.lock() = data;
-                    world.restart(place);
+                    world.restore(place, data);
                     watch.restore(place);
                 }
                 None => backup = Some((one, history.data.lock().clone())),

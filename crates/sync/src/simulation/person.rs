@@ -114,8 +114,7 @@ impl Person {
                 *if entry.is_hidden { &mut story.was_hidden } else { &mut story.was_unhidden } = true;
             }
             8 | 9 => {
-                data.entries.remove(&id);
-                data.note(Change::Forgotten(id));
+                data.forget(id);
                 let revives = is_plain && !story.is_forgotten && !story.is_revived && random.bool();
                 story.is_forgotten = true;
                 story.touched_on.insert(place);

@@ -157,6 +157,11 @@ impl World {
         self.survive(place, tended);
     }
 
+    pub fn restore(&mut self, place: usize, backup: Data) {
+        *self.computers[place].history.data.lock() = backup;
+        self.restart(place);
+    }
+
     /// Either carrier alone must be enough.
     pub fn heal(&mut self, by_mailbox: bool) {
         let count = self.computers.len();
