@@ -83,7 +83,7 @@ fn mcp_speaks_to_no_other_socket() {
     cliplog.mcp().ok("set_clipboard", json!({"text": "needs only its own"}));
     fs::rename(&aside, &owners).unwrap();
 
-    // A daemon that has no guest socket, as one of the first release has none.
+    // A daemon that could not make its guest socket.
     let cliplog = unstarted().in_memory();
     std::os::unix::fs::symlink("nowhere/at/all", cliplog.home().join("guest")).unwrap();
     let cliplog = cliplog.started();

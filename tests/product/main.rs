@@ -49,6 +49,10 @@ mod faults;
 mod guest_socket;
 #[cfg(unix)]
 mod lifecycle;
+#[cfg(unix)]
+mod uninstall;
+#[cfg(target_os = "linux")]
+mod upgrade;
 #[cfg(windows)]
 mod windows;
 

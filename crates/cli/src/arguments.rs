@@ -225,6 +225,15 @@ pub enum Command {
     /// Start the daemon and the window at login.
     #[command(subcommand)]
     Service(Service),
+    /// Stop cliplog, and undo `service install` and `setup`. The history and the settings stay.
+    Uninstall {
+        /// Also erase the history, its key and the settings.
+        #[arg(long)]
+        history: bool,
+        /// Erase them without asking.
+        #[arg(long, short, requires = "history")]
+        yes: bool,
+    },
     /// Print a shell's completions.
     Completions { shell: clap_complete::Shell },
     /// Print the man page.

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use cliplog_protocol::Folders;
 use quick_xml::escape::escape;
 
 use crate::home::Home;
+use crate::program;
 
 const HAS_WINDOW: bool = cfg!(feature = "window");
 const RESIDENT_WINDOW: &str = "window --hidden --foreground";
@@ -32,10 +34,22 @@ impl Item {
     fn save(&self) -> Result<()> {
         crate::files::replace(&self.path, &self.text)
     }
+
+    /// A desktop's own settings switch an entry off with one of these lines.
+    fn is_on(&self) -> bool {
+        let switches_off = |line: &str| {
+            ["Hidden=true", "X-GNOME-Autostart-enabled=false"].contains(&&*line.replace(' ', ""))
+        };
+        fs::read(&self.path).is_ok_and(|bytes| !String::from_utf8_lossy(&bytes).lines().any(switches_off))
+    }
+
+    fn names(&self, program: &str) -> bool {
+        fs::read(&self.path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(program))
+    }
 }
 
 fn program() -> Result<String> {
-    let program = env::current_exe()?.to_string_lossy().into_owned();
+    let program = program::lasting_path(&Folders::find()?)?.to_string_lossy().into_owned();
     ensure!(
         !program.contains(char::is_control),
         "the program's path has a control character; move it to another folder"
@@ -124,25 +138,32 @@ pub fn switch_off() -> Result<()> {
 
 #[cfg(feature = "window")]
 pub fn is_installed() -> bool {
-    // A desktop's own settings switch an entry off with one of these lines.
-    let switches_off =
-        |line: &str| ["Hidden=true", "X-GNOME-Autostart-enabled=false"].contains(&&*line.replace(' ', ""));
-    let is_on = |item: &Item| {
-        fs::read(&item.path).is_ok_and(|bytes| !String::from_utf8_lossy(&bytes).lines().any(switches_off))
-    };
-    items().is_ok_and(|items| items.iter().all(is_on))
+    items().is_ok_and(|items| items.iter().all(Item::is_on))
+}
+
+/// An item that starts an older version from another place would find a history that it cannot open.
+pub fn follow_upgrade() -> Result<()> {
+    let program = program()?;
+    let has_old_script = old_scripts()?.iter().any(|script| script.exists());
+    let is_stale = |item: &Item| item.is_on() && !item.names(&program);
+    let replaces_script = |item: &Item| has_old_script && !item.is_for_window;
+    save(items()?.into_iter().filter(|item| is_stale(item) || replaces_script(item))).map(drop)
 }
 
 /// systemd garbles these in an autostart entry, however they are quoted.
 pub fn path_troubles_systemd() -> bool {
-    cfg!(target_os = "linux")
-        && env::current_exe().is_ok_and(|path| path.to_string_lossy().contains(['$', '`', '\\']))
+    cfg!(target_os = "linux") && program().is_ok_and(|path| path.contains(['$', '`', '\\']))
 }
 
 /// Returns the files that it wrote.
 pub fn install() -> Result<Vec<PathBuf>> {
-    let wanted = items()?.into_iter().filter(|item| HAS_WINDOW || !item.is_for_window);
+    save(items()?.into_iter())
+}
+
+fn save(items: impl Iterator<Item = Item>) -> Result<Vec<PathBuf>> {
+    let wanted = items.filter(|item| HAS_WINDOW || !item.is_for_window);
     let write = |item: Item| {
+        program::keep(&Folders::find()?)?;
         item.save().with_context(|| format!("cannot change {}", item.path.display()))?;
         Ok(item.path)
     };

@@ -10,6 +10,8 @@ mod home;
 
 mod files;
 
+mod program;
+
 mod assistants;
 
 #[cfg(windows)]
@@ -58,6 +60,8 @@ use no_model as model;
 use no_window as window;
 
 fn main() -> ExitCode {
+    // It is noted now, as an upgrade may replace the file later.
+    drop(program::own_path());
     let Err(error) = commands::run(arguments::Cli::parse()) else { return ExitCode::SUCCESS };
     if exit::needs_telling(&error) {
         terminal::tell(format_args!("{error:#}"));

@@ -33,7 +33,7 @@ pub fn run(command: Model) -> Result<()> {
 
 /// The program that the daemon runs for a model.
 pub fn program() -> Option<PathBuf> {
-    std::env::current_exe().ok()
+    crate::program::own_path().ok().map(PathBuf::from)
 }
 
 /// Windows sets the priority as the process starts.

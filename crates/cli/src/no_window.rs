@@ -15,6 +15,14 @@ pub fn paste_next() -> Result<()> {
     bail!(MISSING)
 }
 
+pub fn quit_all(_: &Folders) -> Result<()> {
+    Ok(())
+}
+
+pub fn replace_all_older(_: &Folders) -> Result<()> {
+    Ok(())
+}
+
 pub fn finding(_: &Folders) -> Option<Result<String, String>> {
     None
 }

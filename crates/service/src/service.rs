@@ -141,6 +141,11 @@ impl Service {
         Guests::of(self.parts.clone())
     }
 
+    /// Serves again what the daemon before this one served, on any desktop. For a start that follows it at once.
+    pub fn put_clipboard_back(&self) {
+        self.parts.clipboard.put_back_last_served();
+    }
+
     /// Makes every copy that was taken durable. An index build is given up, as it is disposable.
     pub fn stop(self) {
         self.parts.clipboard.catch_up();

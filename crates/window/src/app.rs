@@ -214,14 +214,18 @@ impl Resident {
             failure,
             problems: self.context.problems(),
             advice: self.context.hotkeys.advice.clone(),
-            pid: 0,
+            has_unsaved_text: self.has_unsaved_text(),
+            ..Reply::default()
         });
+    }
+
+    fn has_unsaved_text(&self) -> bool {
+        self.shown.as_ref().is_some_and(|shown| shown.popup.has_unsaved_text())
     }
 
     /// Where the window shows, the paste is for the application under it.
     fn paste_next(&mut self, event_loop: &ActiveEventLoop, caller: Option<Caller>) {
-        let has_unsaved_text = self.shown.as_ref().is_some_and(|shown| shown.popup.has_unsaved_text());
-        let target = if has_unsaved_text { None } else { self.hide_and_give_focus_back(event_loop) };
+        let target = if self.has_unsaved_text() { None } else { self.hide_and_give_focus_back(event_loop) };
         let target = target.unwrap_or_else(|| Target::now(&self.folders));
         self.reconfigure();
         self.paster.ask(Job::Next { target, caller }, &self.context.settings.window);

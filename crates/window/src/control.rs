@@ -1,18 +1,21 @@
 //! The socket by which a command reaches the resident window. Each display has its own.
 
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use cliplog_protocol::address::{self, Listener, ListenerExt, Stream};
-use cliplog_protocol::{Folders, Session, frame};
+use cliplog_protocol::{Folders, Session, VERSION, frame};
 use serde::{Deserialize, Serialize};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 const FRAME_LIMIT: usize = 64 << 10;
 const DISPLAY_NAME_LIMIT: usize = 16;
+const PREFIX: &str = "window";
+const SUFFIX: &str = ".socket";
 
+/// `Reload` and `Quit` keep their shape across versions, since a newer one replaces a window by them.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Request {
@@ -28,6 +31,9 @@ pub enum Request {
 #[serde(default, rename_all = "camelCase")]
 pub struct Reply {
     pub pid: u32,
+    pub version: Option<String>,
+    /// It would lose text if it were replaced now.
+    pub has_unsaved_text: bool,
     /// Why the request failed.
     pub failure: Option<String>,
     /// What is wrong with the hotkeys or the settings.
@@ -36,20 +42,49 @@ pub struct Reply {
     pub advice: Option<String>,
 }
 
-fn path_of(folders: &Folders, extension: &str) -> PathBuf {
-    let Session { wayland_display, display, .. } = Session::from_env();
-    let display = display.map(|display| display.trim_end_matches(".0").to_owned());
-    let display = wayland_display.or(display).filter(|_| cfg!(target_os = "linux")).unwrap_or_default();
-    let name = display.replace(|c: char| !c.is_ascii_alphanumeric(), "");
-    let name = &name[name.len().saturating_sub(DISPLAY_NAME_LIMIT)..];
-    folders.state.join(format!("window{name}.{extension}"))
-}
+/// Where the window of one display listens.
+#[derive(Clone)]
+pub struct Address(PathBuf);
 
-/// Fails with [`io::ErrorKind::TimedOut`] where a window runs and does not answer.
-pub fn ask(folders: &Folders, request: &Request) -> io::Result<Reply> {
-    let stream = address::connect(&path_of(folders, "socket"))?;
-    frame::write(&stream, request, &[])?;
-    read(&stream)
+impl Address {
+    /// That of this process's display.
+    pub fn here(folders: &Folders) -> Self {
+        let Session { wayland_display, display, .. } = Session::from_env();
+        let display = display.map(|display| display.trim_end_matches(".0").to_owned());
+        let display = wayland_display.or(display).filter(|_| cfg!(target_os = "linux")).unwrap_or_default();
+        let name = display.replace(|c: char| !c.is_ascii_alphanumeric(), "");
+        let name = &name[name.len().saturating_sub(DISPLAY_NAME_LIMIT)..];
+        Self(folders.state.join(format!("{PREFIX}{name}{SUFFIX}")))
+    }
+
+    /// Those of all displays on which a window has run.
+    pub fn all(folders: &Folders) -> Vec<Self> {
+        let is_address = |name: &str| name.starts_with(PREFIX) && name.ends_with(SUFFIX);
+        let files = fs::read_dir(&folders.state).into_iter().flatten().flatten();
+        let sockets = files.filter(|file| file.file_name().to_str().is_some_and(is_address));
+        sockets.map(|file| Self(file.path())).collect()
+    }
+
+    /// Fails with [`io::ErrorKind::TimedOut`] where a window runs and does not answer.
+    pub fn ask(&self, request: &Request) -> io::Result<Reply> {
+        let stream = address::connect(&self.0)?;
+        frame::write(&stream, request, &[])?;
+        read(&stream)
+    }
+
+    /// Whether no window holds it.
+    pub fn is_free(&self) -> io::Result<bool> {
+        Ok(self.try_lock()?.is_some())
+    }
+
+    fn try_lock(&self) -> io::Result<Option<File>> {
+        let lock = Folders::private_file().open(self.0.with_extension("lock"))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Some(lock)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
 }
 
 fn read<T: serde::de::DeserializeOwned>(mut stream: &Stream) -> io::Result<T> {
@@ -72,12 +107,9 @@ impl Control {
     /// `None` where another window runs.
     pub fn claim(folders: &Folders) -> io::Result<Option<Self>> {
         Folders::make_private(&folders.state)?;
-        let lock = Folders::private_file().open(path_of(folders, "lock"))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Some(Self { listener: address::listen(&path_of(folders, "socket"))?, _lock: lock })),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
+        let here = Address::here(folders);
+        let Some(lock) = here.try_lock()? else { return Ok(None) };
+        Ok(Some(Self { listener: address::listen(&here.0)?, _lock: lock }))
     }
 
     /// Serves for ever.
@@ -93,6 +125,7 @@ impl Control {
 impl Caller {
     /// The command may have gone, which is no fault.
     pub fn answer(self, reply: Reply) {
-        drop(frame::write(&self.0, &Reply { pid: std::process::id(), ..reply }, &[]));
+        let reply = Reply { pid: std::process::id(), version: Some(VERSION.into()), ..reply };
+        drop(frame::write(&self.0, &reply, &[]));
     }
 }

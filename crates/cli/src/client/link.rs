@@ -1,23 +1,42 @@
 //! A command's connection to the daemon.
 
+use std::io;
+
 use anyhow::{Result, anyhow};
 use cliplog_protocol::call::{Call, OnScreen};
-use cliplog_protocol::{Client, Folders, Stuck, Subscription, VERSION};
+use cliplog_protocol::{Client, Folders, Stuck, Subscription};
 
-use crate::daemon::migration;
-use crate::terminal;
+use crate::daemon::{launch, migration};
+use crate::{program, terminal};
 
 pub const NO_DAEMON: &str = "the daemon is not running; run `cliplog start`";
 
 pub struct Link(Client);
 
-pub fn version_problem(daemon: &str) -> Option<String> {
-    let advice = "run `cliplog stop`, then `cliplog start`";
-    (daemon != VERSION)
-        .then(|| format!("the daemon is version {daemon} and this program {VERSION}; {advice}"))
+/// Connects, and has a daemon of an older version replaced.
+pub fn connect(folders: &Folders) -> io::Result<Client> {
+    let client = if migration::is_under_way(folders) {
+        migration::show_during(folders, || Client::connect(folders))
+    } else {
+        Client::connect(folders)
+    };
+    up_to_date(folders, client?)
 }
 
-fn lost(error: std::io::Error) -> anyhow::Error {
+/// An older daemon that cannot be replaced still serves what it knows.
+pub fn up_to_date(folders: &Folders, client: Client) -> io::Result<Client> {
+    if !program::is_older(&client.daemon.version) {
+        return Ok(client);
+    }
+    migration::show_during(folders, || {
+        if let Err(error) = launch::replace_older(folders) {
+            terminal::tell(format_args!("{error:#}"));
+        }
+        Client::connect(folders)
+    })
+}
+
+fn lost(error: io::Error) -> anyhow::Error {
     match Stuck::behind(&error) {
         Some(stuck) => stuck.into(),
         None => anyhow!("the daemon did not answer ({error}); run `cliplog status`"),
@@ -25,20 +44,13 @@ fn lost(error: std::io::Error) -> anyhow::Error {
 }
 
 /// Why a connection failed.
-pub fn unreachable(error: std::io::Error) -> anyhow::Error {
+pub fn unreachable(error: io::Error) -> anyhow::Error {
     Stuck::behind(&error).map_or(anyhow!(NO_DAEMON), Into::into)
 }
 
 impl Link {
     pub fn open() -> Result<Self> {
-        let folders = Folders::find()?;
-        let connect = || Client::connect(&folders);
-        let client = if migration::is_under_way(&folders) {
-            migration::show_during(&folders, connect)
-        } else {
-            connect()
-        };
-        client.map(Self::from).map_err(unreachable)
+        connect(&Folders::find()?).map(Self).map_err(unreachable)
     }
 
     pub fn call<C: Call>(&mut self, call: C) -> Result<C::Reply> {
@@ -58,9 +70,6 @@ impl Link {
 
 impl From<Client> for Link {
     fn from(client: Client) -> Self {
-        if let Some(problem) = version_problem(&client.daemon.version) {
-            terminal::tell(problem);
-        }
         Self(client)
     }
 }

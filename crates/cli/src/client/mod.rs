@@ -7,5 +7,5 @@ mod editing;
 mod values;
 
 pub use editing::edit;
-pub use link::{Link, NO_DAEMON, unreachable, version_problem};
+pub use link::{Link, NO_DAEMON, connect, unreachable, up_to_date};
 pub use values::value_of;

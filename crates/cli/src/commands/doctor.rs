@@ -2,25 +2,23 @@
 
 use anyhow::{Result, ensure};
 use cliplog_protocol::model::{Check, OwnerStatus};
-use cliplog_protocol::{Client, Folders, GuestClient, Session, call};
+use cliplog_protocol::{Client, Folders, Greeting, GuestClient, Session, VERSION, call};
 use cliplog_service::{Config, keys};
 
-use crate::client::{unreachable, version_problem};
+use crate::client::{connect, unreachable};
+use crate::program;
 use crate::terminal::{plural, print, print_json};
 
 type Finding = Result<String, String>;
 
 pub fn run(with_self_test: bool, json: bool) -> Result<()> {
     let folders = Folders::find()?;
-    let mut client = Client::connect(&folders).map_err(|error| unreachable(error).to_string());
+    let mut client = connect(&folders).map_err(|error| unreachable(error).to_string());
     let status = client.as_mut().ok().and_then(|client| client.call(call::Status).ok()?.ok());
-    let running = |client: &Client| {
-        version_problem(&client.daemon.version).map_or(Ok(format!("pid {}", client.daemon.pid)), Err)
-    };
     let mut findings = vec![
         ("session", session()),
         ("config", Config::load(&folders.config_file()).map(|_| folders.config_file().display().to_string())),
-        ("daemon", client.as_ref().map_err(Clone::clone).and_then(running)),
+        ("daemon", client.as_ref().map_err(Clone::clone).and_then(daemon)),
         ("key", key(&folders)),
         ("permissions", permissions(&folders)),
         ("model", crate::model::finding(&folders)),
@@ -55,6 +53,17 @@ fn self_test(client: Result<Client, String>) -> Result<Vec<(String, Finding)>, S
     let answer = client?.call(call::SelfTest).map_err(|error| unreachable(error).to_string())?;
     let finding = |Check { name, problem }| (name, problem.map_or(Ok("passed".into()), Err));
     Ok(answer.map_err(|error| error.to_string())?.into_iter().map(finding).collect())
+}
+
+fn daemon(client: &Client) -> Finding {
+    let Greeting { version, pid } = &client.daemon;
+    if program::is_older(version) {
+        Err(format!("version {version} is older than this program; run `cliplog stop`, then `cliplog start`"))
+    } else if version == VERSION {
+        Ok(format!("pid {pid}"))
+    } else {
+        Ok(format!("pid {pid}, of version {version}; this program is only {VERSION}"))
+    }
 }
 
 fn session() -> Finding {

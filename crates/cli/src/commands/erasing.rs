@@ -142,7 +142,7 @@ fn print_pruning(pruning: &Pruning) -> io::Result<()> {
     print(format_args!("Over the limits: {} of {}.", pruning.over_the_limits, entries(pruning.entries)))
 }
 
-fn confirm(what: &str) -> Result<()> {
+pub fn confirm(what: &str) -> Result<()> {
     ensure!(io::stdin().is_terminal(), "this would erase {what}; pass --yes to go on");
     eprint!("Erase {what} for good? [y/N] ");
     let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();

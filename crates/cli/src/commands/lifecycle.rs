@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use cliplog_protocol::model::{Limit, ModelStatus, OwnerStatus, Skipped};
 use cliplog_protocol::{Client, Folders, Stuck, call};
 
-use crate::client::{Link, NO_DAEMON};
+use crate::client::{Link, NO_DAEMON, unreachable, up_to_date};
 use crate::daemon::{ending, launch, migration};
 use crate::exit::NothingFound;
 use crate::terminal::{local_time, one_line, plural, print, print_json, tell};
@@ -16,7 +16,7 @@ const INDEX_TIMEOUT: Duration = Duration::from_secs(300);
 pub fn start() -> Result<()> {
     let folders = Folders::find()?;
     let connect = || launch::connect_or_start(&folders, || Client::connect(&folders));
-    let client = migration::show_during(&folders, connect)?;
+    let client = up_to_date(&folders, migration::show_during(&folders, connect)?).map_err(unreachable)?;
     let OwnerStatus { status, limits, .. } = Link::from(client).call(call::Status)?;
     tell_of_waiting(&limits);
     match status.reason {
@@ -35,31 +35,29 @@ pub fn tell_of_waiting(limits: &[Limit]) {
 }
 
 pub fn stop() -> Result<()> {
-    let folders = Folders::find()?;
-    let reached = match migration::show_during(&folders, || Client::connect(&folders)) {
+    let was_running = stop_daemon(&Folders::find()?)?;
+    Ok(print(if was_running { "Stopped." } else { "The daemon was not running." })?)
+}
+
+/// Says whether one ran.
+pub fn stop_daemon(folders: &Folders) -> Result<bool> {
+    let reached = match migration::show_during(folders, || Client::connect(folders)) {
         Ok(client) => Ok(client),
         Err(error) => match Stuck::behind(&error) {
             Some(stuck) => Err(stuck),
-            None => return Ok(print("The daemon was not running.")?),
+            None => return Ok(false),
         },
     };
-    if let Err(error) = std::fs::write(launch::stop_note(&folders), jiff::Timestamp::now().to_string()) {
+    if let Err(error) = std::fs::write(launch::stop_note(folders), jiff::Timestamp::now().to_string()) {
         tell(format_args!("a connected assistant may start the daemon again: {error}"));
     }
-    if let Err(Stuck { pid }) = reached.and_then(ask_to_stop) {
-        ending::end(&folders, pid)?;
+    match reached {
+        Ok(client) => ending::stop(folders, client)?,
+        Err(Stuck { pid }) => ending::end(folders, pid)?,
     }
     // Its connections close a moment before it lets go of the lock, which the next daemon needs.
-    ending::lets_go_in_time(&folders);
-    Ok(print("Stopped.")?)
-}
-
-fn ask_to_stop(mut client: Client) -> Result<(), Stuck> {
-    // The daemon may be gone before its answer is out.
-    if let Some(stuck) = client.call(call::Stop).err().as_ref().and_then(Stuck::behind) {
-        return Err(stuck);
-    }
-    client.await_exit()
+    ending::lets_go_in_time(folders);
+    Ok(true)
 }
 
 pub fn status(json: bool) -> Result<()> {

@@ -30,6 +30,8 @@ mod queue;
 
 mod setup;
 
+mod uninstall;
+
 mod transfer;
 
 mod rescue;
@@ -57,7 +59,9 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
         Command::Start => lifecycle::start(),
         Command::Stop => lifecycle::stop(),
         Command::Daemon { detach: true, .. } => launch::detach(),
-        Command::Daemon { ephemeral, .. } => daemon::run(ephemeral, model::program()),
+        Command::Daemon { ephemeral, .. } => {
+            daemon::run(ephemeral, model::program(), window::replace_all_older)
+        }
         Command::Status => lifecycle::status(json),
         Command::Pause { span } => Link::open()?.call(call::Pause(span)),
         Command::Resume => Link::open()?.call(call::Resume),
@@ -104,6 +108,7 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
         Command::Doctor { self_test } => doctor::run(self_test, json),
         Command::Setup { client, dry_run } => setup::run(client, dry_run),
         Command::Service(command) => setup::service(command),
+        Command::Uninstall { history, yes } => uninstall::run(history, yes),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cliplog", &mut script);

@@ -28,7 +28,7 @@ pub fn service(command: Service) -> Result<()> {
     match command {
         Service::Install => print(format_args!("cliplog starts at your next login; {now} it now."))?,
         Service::Uninstall if paths.is_empty() => print("It was not installed.")?,
-        Service::Uninstall => {}
+        Service::Uninstall => print("It no longer starts at login. `cliplog uninstall` removes the rest.")?,
     }
     Ok(())
 }
@@ -36,13 +36,15 @@ pub fn service(command: Service) -> Result<()> {
 pub fn run(client: Assistant, dry_run: bool) -> Result<()> {
     let connection = Connection::plan(client)?;
     let path = connection.path.display();
+    if !dry_run {
+        connection.make()?;
+    }
     if connection.is_made() {
         return Ok(print(format_args!("{path} has cliplog already."))?);
     }
     print(format_args!("{path}:"))?;
     show_change(&connection.before.text, &connection.after)?;
     if !dry_run {
-        connection.make()?;
         print("Saved. Restart the assistant to connect it.")?;
     }
     Ok(())

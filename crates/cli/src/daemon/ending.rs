@@ -1,14 +1,24 @@
-//! Ending a daemon that does not answer, or does not exit when it is asked.
+//! Stopping the daemon, also one that does not answer, or does not exit when it is asked.
 
 use std::fs::File;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use cliplog_protocol::Folders;
+use cliplog_protocol::{Client, Folders, Stuck, call};
 
 const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(2);
+
+/// Returns once its connections have closed.
+pub fn stop(folders: &Folders, mut client: Client) -> Result<()> {
+    // The daemon may be gone before its answer is out.
+    let unanswered = client.call(call::Stop).err().as_ref().and_then(Stuck::behind);
+    match unanswered.or_else(|| client.await_exit().err()) {
+        Some(Stuck { pid }) => end(folders, pid),
+        None => Ok(()),
+    }
+}
 
 /// It gets a chance to stop in order first. A kill loses only the copies that wait for the disk.
 pub fn end(folders: &Folders, pid: Option<u32>) -> Result<()> {

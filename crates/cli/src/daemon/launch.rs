@@ -5,17 +5,19 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
-use std::{env, fs, mem, thread};
+use std::{fs, mem, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use cliplog_protocol::{Folders, Stuck};
 
 use super::handshake::{self, Report};
+use super::{inheritance, takeover};
+use crate::program;
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 const RIVAL_TIMEOUT: Duration = Duration::from_secs(10);
-/// A daemon soon has its guest socket, even one that was deleted, unless it is of the first release.
-const GUEST_SOCKET_TIMEOUT: Duration = Duration::from_secs(2);
+/// A daemon soon has its sockets, even one that was deleted.
+const SOCKET_TIMEOUT: Duration = Duration::from_secs(2);
 const RETRY_DELAY: Duration = Duration::from_millis(20);
 const LOG_LIMIT: u64 = 1 << 20;
 
@@ -25,7 +27,7 @@ pub fn stop_note(folders: &Folders) -> std::path::PathBuf {
 }
 
 pub fn connect_or_start<T>(folders: &Folders, connect: impl Fn() -> io::Result<T>) -> Result<T> {
-    let start = Instant::now();
+    let mut rival_since = None;
     let mut has_started_one = false;
     loop {
         let error = match connect() {
@@ -34,18 +36,32 @@ pub fn connect_or_start<T>(folders: &Folders, connect: impl Fn() -> io::Result<T
             Err(error) => error,
         };
         let log = folders.log_file();
-        let lacks_socket = error.kind() == io::ErrorKind::NotFound && start.elapsed() > GUEST_SOCKET_TIMEOUT;
         match spawn(folders).context("cannot start the daemon")? {
             Some(Report::Ready) if !has_started_one => has_started_one = true,
             Some(Report::Failed(why)) => bail!(why),
             Some(Report::Ready) | None => bail!("the daemon ended at once; see {}", log.display()),
-            Some(Report::Rival) if lacks_socket || start.elapsed() > RIVAL_TIMEOUT => bail!(
-                "a daemon is running that cannot be reached, as after an upgrade ({error}); \
-                 run `cliplog stop`, then `cliplog start`"
-            ),
             // Of several started at once one wins, and one that is stopping soon lets go.
-            Some(Report::Rival) => thread::sleep(RETRY_DELAY),
+            Some(Report::Rival) => {
+                let since = rival_since.get_or_insert_with(Instant::now);
+                let timeout =
+                    if error.kind() == io::ErrorKind::NotFound { SOCKET_TIMEOUT } else { RIVAL_TIMEOUT };
+                ensure!(
+                    since.elapsed() < timeout,
+                    "a daemon is running that cannot be reached ({error}); run `cliplog stop`, then `cliplog start`"
+                );
+                thread::sleep(RETRY_DELAY);
+            }
         }
+    }
+}
+
+/// Starts a daemon, which takes over from the older one that runs.
+pub fn replace_older(folders: &Folders) -> Result<()> {
+    match spawn(folders).context("cannot replace the daemon of an older version")? {
+        // A rival is another client's new daemon.
+        Some(Report::Ready | Report::Rival) => Ok(()),
+        Some(Report::Failed(why)) => bail!(why),
+        None => bail!("the new daemon ended at once; see {}", folders.log_file().display()),
     }
 }
 
@@ -55,16 +71,25 @@ fn open_log(folders: &Folders, log: &Path) -> Result<fs::File> {
     Ok(Folders::private_file().append(!is_long).truncate(is_long).open(log)?)
 }
 
-/// This program, with none of the caller's streams, and its errors in a log.
-pub fn background_command(folders: &Folders, log: &Path) -> Result<Command> {
-    let mut command = Command::new(env::current_exe()?);
-    let log = open_log(folders, log)?;
-    command.current_dir(&folders.state).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+/// This program, in the environment of the process that it is to replace, if there is one.
+fn own_command(folders: &Folders, replaced: Option<u32>) -> Result<Command> {
+    let mut command = Command::new(program::path_to_run(folders)?);
+    if let Some(pid) = replaced {
+        inheritance::take_environment(&mut command, pid);
+    }
     if folders.is_isolated {
         command.env("CLIPLOG_HOME", &folders.state);
     }
     #[cfg(windows)]
     super::windows::set_apart(&mut command);
+    Ok(command)
+}
+
+/// The same with none of the caller's streams, and its errors in a log.
+pub fn background_command(folders: &Folders, log: &Path, replaced: Option<u32>) -> Result<Command> {
+    let log = open_log(folders, log)?;
+    let mut command = own_command(folders, replaced)?;
+    command.current_dir(&folders.state).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
     Ok(command)
 }
 
@@ -78,7 +103,7 @@ fn start_apart(folders: &Folders, output: PipeWriter) -> Result<()> {
             Err(error) => tracing::debug!("the shell cannot be the daemon's parent: {error}"),
         }
     }
-    let mut middle = background_command(folders, &folders.log_file())?;
+    let mut middle = background_command(folders, &folders.log_file(), None)?;
     middle.args(["daemon", "--detach"]).stdout(output).status()?;
     Ok(())
 }
@@ -106,11 +131,11 @@ fn spawn(folders: &Folders) -> Result<Option<Report>> {
 
 /// Clients kill a server's process group or tree, so the daemon gets its own session and another parent.
 pub fn detach() -> Result<()> {
-    let mut command = Command::new(env::current_exe()?);
     #[cfg(unix)]
     rustix::process::setsid()?;
-    #[cfg(windows)]
-    super::windows::set_apart(&mut command);
+    let folders = Folders::find()?;
+    let replaced = takeover::older_daemon(&folders).map(|older| older.daemon.pid);
+    let mut command = own_command(&folders, replaced)?;
     command.arg("daemon").env(handshake::VARIABLE, "1").spawn()?;
     Ok(())
 }

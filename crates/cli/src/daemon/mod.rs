@@ -1,4 +1,4 @@
-//! The daemon's process: running it, starting it in the background, and what its starter is told.
+//! The daemon's process: running it, starting it in the background, and replacing an older one.
 
 mod handshake;
 
@@ -7,9 +7,13 @@ pub mod migration;
 #[cfg(windows)]
 mod windows;
 
-pub mod launch;
-
 pub mod ending;
+
+pub mod inheritance;
+
+pub mod takeover;
+
+pub mod launch;
 
 mod run;
 

@@ -5,24 +5,27 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, process, thread};
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Error, Result};
 use cliplog_api::environment;
 use cliplog_api::http::KeyedListener;
-use cliplog_api::local::{Daemon, GuestSocket, Socket};
+use cliplog_api::local::{Daemon, GuestSocket};
 use cliplog_api::telemetry::Telemetry;
-use cliplog_service::{Folders, Host, Options, Service, Session};
+use cliplog_service::{Backend, Folders, Host, Options, Service, Session};
 use tokio_util::sync::CancellationToken;
 use tracing::level_filters::LevelFilter;
 
-use super::handshake::{Report, Rival};
-use super::migration;
-use crate::{logging, signals};
+use super::handshake::Report;
+use super::{migration, takeover};
+use crate::{logging, login, program, signals};
 
 /// Calls that wait are capped below this, so that others always get a thread.
 const BLOCKING_THREADS: usize = 96;
 
-pub fn run(ephemeral: bool, model_program: Option<PathBuf>) -> Result<()> {
-    serve(ephemeral, model_program).inspect_err(|error| Report::of(error).send())?;
+/// Replaces the windows of older versions.
+pub type ReplaceWindows = fn(&Folders) -> Result<()>;
+
+pub fn run(ephemeral: bool, model_program: Option<PathBuf>, replace_windows: ReplaceWindows) -> Result<()> {
+    serve(ephemeral, model_program, replace_windows).inspect_err(|error| Report::of(error).send())?;
     #[cfg(windows)]
     end_at_once();
     Ok(())
@@ -37,14 +40,14 @@ fn end_at_once() {
     unsafe { TerminateProcess(GetCurrentProcess(), 0) };
 }
 
-fn serve(ephemeral: bool, model_program: Option<PathBuf>) -> Result<()> {
+fn serve(ephemeral: bool, model_program: Option<PathBuf>, replace_windows: ReplaceWindows) -> Result<()> {
     logging::start("CLIPLOG_LOG", LevelFilter::INFO)?;
     let backend = environment::parsed("CLIPLOG_BACKEND", "x11, wayland or memory").map_err(Error::msg)?;
     let _telemetry = Telemetry::from_env().map_err(Error::msg)?;
     let folders = Folders::find()?;
-    let claimed =
-        Socket::claim(&folders).with_context(|| format!("cannot use {}", folders.state.display()))?;
-    let socket = claimed.ok_or(Rival)?;
+    let (socket, predecessor) = takeover::claim(&folders, !ephemeral)?;
+    let keeps_private_clipboard = predecessor.as_ref().is_some_and(|older| older.has_private_clipboard);
+    let backend = if keeps_private_clipboard { Some(Backend::Memory) } else { backend };
     // On a full disk, clients then know less.
     drop(fs::write(folders.pid_file(), process::id().to_string()));
     drop(fs::write(folders.migration_note(), ""));
@@ -62,6 +65,12 @@ fn serve(ephemeral: bool, model_program: Option<PathBuf>) -> Result<()> {
     let started = Service::start_on(options, host);
     migration::remove_note(&folders);
     let service = started?;
+    if let Some(predecessor) = predecessor {
+        predecessor.put_clipboard_back(&service);
+        if !folders.is_isolated {
+            warn_of(login::follow_upgrade());
+        }
+    }
 
     let owner = service.owner();
     let guests = service.guests();
@@ -75,6 +84,11 @@ fn serve(ephemeral: bool, model_program: Option<PathBuf>) -> Result<()> {
         Err(error) => tracing::error!("cannot use {}: {error}", folders.guest_socket().display()),
     }
     Report::Ready.send();
+    let own_folders = folders.clone();
+    thread::Builder::new().name("upgrade".into()).spawn(move || {
+        warn_of(program::update_copy(&own_folders));
+        warn_of(replace_windows(&own_folders));
+    })?;
 
     runtime.block_on(signals::until_stopped(&stop))?;
     stop.cancel();
@@ -83,6 +97,13 @@ fn serve(ephemeral: bool, model_program: Option<PathBuf>) -> Result<()> {
     drop(fs::remove_file(folders.pid_file()));
     tracing::info!("stopped");
     Ok(())
+}
+
+/// What an upgrade leaves undone does not stop recording.
+fn warn_of(outcome: Result<()>) {
+    if let Err(error) = outcome {
+        tracing::warn!("{error:#}");
+    }
 }
 
 /// A daemon that cannot be reached must not go on as if it could.

@@ -83,7 +83,7 @@ pub fn start_daemon_under_shell(
     startup.StartupInfo.cb = size_of_val(&startup) as u32;
     startup.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
     [startup.StartupInfo.hStdOutput, startup.StartupInfo.hStdError] = streams;
-    let program = wide(env::current_exe()?);
+    let program = wide(crate::program::path_to_run(folders).map_err(io::Error::other)?);
     let mut line = wide("cliplog daemon");
     let variables = environment(folders);
     // The state folder may as yet be only in the client's private view.

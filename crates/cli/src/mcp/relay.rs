@@ -1,23 +1,23 @@
 //! Getting tool calls to the daemon. It speaks to the guest socket, and to no other.
 
+use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, Once, PoisonError};
-use std::{env, fs};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use cliplog_protocol::guest::ToolCall;
 use cliplog_protocol::{Error, Folders, GuestClient, Reason, Result, Session, Stuck};
 use serde_json::Value;
 
-use crate::client::version_problem;
 use crate::daemon::launch;
+use crate::program;
 
 const IDLE_CONNECTIONS: usize = 4;
 
 pub struct Relay {
     target: Target,
     idle: Mutex<Vec<GuestClient>>,
-    version_warning: Once,
 }
 
 enum Target {
@@ -27,6 +27,7 @@ enum Target {
         folders: Folders,
         /// The stop note as it was at the last contact. It is locked while a daemon is being started.
         known_stop: Mutex<Option<Vec<u8>>>,
+        had_contact: AtomicBool,
     },
 }
 
@@ -37,24 +38,24 @@ impl Relay {
             None => {
                 let folders = Folders::find()?;
                 let known_stop = Mutex::new(fs::read(launch::stop_note(&folders)).ok());
-                Target::Own { folders, known_stop }
+                Target::Own { folders, known_stop, had_contact: AtomicBool::new(false) }
             }
         };
-        Ok(Self { target, idle: Mutex::default(), version_warning: Once::new() })
+        Ok(Self { target, idle: Mutex::default() })
     }
 
     pub fn connect(&self) -> Result<GuestClient> {
-        let client = match &self.target {
+        match &self.target {
             Target::Given(path) => GuestClient::connect(path).map_err(|error| {
                 let hint = "Ask the user to run `cliplog start`, and to check the path against `cliplog api socket`.";
                 Error::unavailable(format_args!("{}: {error}", path.display())).with_hint(hint)
-            })?,
-            Target::Own { folders, known_stop } => connect_to_own(folders, known_stop)?,
-        };
-        if let Some(problem) = version_problem(&client.daemon.version) {
-            self.version_warning.call_once(|| tracing::warn!("{problem}"));
+            }),
+            Target::Own { folders, known_stop, had_contact } => {
+                let client = connect_to_own(folders, known_stop, had_contact.load(Ordering::Relaxed))?;
+                had_contact.store(true, Ordering::Relaxed);
+                Ok(client)
+            }
         }
-        Ok(client)
     }
 
     pub fn call(&self, call: ToolCall, is_cancelled: &dyn Fn() -> bool) -> Result<Value> {
@@ -91,28 +92,40 @@ impl Relay {
 }
 
 /// Starts the daemon where none runs, unless the user has stopped it since the last contact.
-fn connect_to_own(folders: &Folders, known_stop: &Mutex<Option<Vec<u8>>>) -> Result<GuestClient> {
+fn connect_to_own(
+    folders: &Folders,
+    known_stop: &Mutex<Option<Vec<u8>>>,
+    had_contact: bool,
+) -> Result<GuestClient> {
     let connect = || GuestClient::connect_to_own(folders);
     let read_stop = || fs::read(launch::stop_note(folders)).ok();
     let stop_before = read_stop();
     // Tried before the lock, so that calls to a daemon that is stuck do not wait in turn.
     let first_try = connect();
     let mut known_stop = known_stop.lock().unwrap_or_else(PoisonError::into_inner);
-    let client = match first_try {
+    // `uninstall --history` leaves no folder for a stop note.
+    let is_uninstalled = had_contact && !folders.state.exists();
+    let mut client = match first_try {
         Ok(client) => client,
         Err(error) if Stuck::behind(&error).is_some() => return Err(Error::unavailable(error)),
-        Err(_) if read_stop() == *known_stop => launch::connect_or_start(folders, connect)
+        Err(_) if read_stop() == *known_stop && !is_uninstalled => launch::connect_or_start(folders, connect)
             .map_err(|error| Error::unavailable(format_args!("{error:#}")))?,
         Err(_) => {
             let hint = "Ask the user to run `cliplog start`.";
             return Err(Error::unavailable("cliplog was stopped").with_hint(hint));
         }
     };
+    if program::is_older(&client.daemon.version) {
+        if let Err(error) = launch::replace_older(folders) {
+            tracing::warn!("{error:#}");
+        }
+        client = connect().map_err(Error::unavailable)?;
+    }
     *known_stop = stop_before;
     drop(known_stop);
     if client.daemon.needs_session
         && Session::to_offer().names_a_display()
-        && let Err(error) = offer_display()
+        && let Err(error) = offer_display(folders)
     {
         tracing::warn!("the daemon was not told of this display: {error}");
     }
@@ -120,8 +133,8 @@ fn connect_to_own(folders: &Folders, known_stop: &Mutex<Option<Vec<u8>>>) -> Res
 }
 
 /// Any command of the owner's offers its display, which a guest's socket cannot.
-fn offer_display() -> std::io::Result<()> {
-    let mut status = Command::new(env::current_exe()?);
+fn offer_display(folders: &Folders) -> anyhow::Result<()> {
+    let mut status = Command::new(program::path_to_run(folders)?);
     status.arg("status").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
     Ok(())
 }

@@ -4,6 +4,9 @@ mod config;
 
 mod setup;
 
+mod process;
+
 mod launch;
 
 pub use launch::{finding, paste_next, run};
+pub use process::{quit_all, replace_all_older};

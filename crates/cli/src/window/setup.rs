@@ -50,8 +50,7 @@ impl Setup for Program {
     fn connect(&self, assistant: &str) -> Result<()> {
         let (_, client) =
             ASSISTANTS.into_iter().find(|(name, _)| *name == assistant).context("it is not known")?;
-        let connection = Connection::plan(client)?;
-        if connection.is_made() { Ok(()) } else { connection.make() }
+        Connection::plan(client)?.make()
     }
 
     fn start_daemon(&self, report: Box<dyn FnOnce(Result<(), String>) + Send>) {

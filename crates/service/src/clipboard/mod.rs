@@ -16,6 +16,8 @@ mod state;
 
 mod placing;
 
+mod restart;
+
 mod app_formats;
 
 mod revival;

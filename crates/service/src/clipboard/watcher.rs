@@ -6,8 +6,6 @@ use std::time::{Duration, Instant};
 
 use cliplog_desktop::{Backend, Desktop, Error, Event, Listing, Serial};
 use cliplog_formats::Content;
-use cliplog_protocol::{Result, without_panic};
-use cliplog_store::Actor;
 
 use super::app_formats::SlowTypes;
 use super::echoes::ECHO_WINDOW;
@@ -91,10 +89,9 @@ impl Watcher<'_> {
     fn follow(&mut self, in_use: &Arc<dyn Desktop>, events: &Receiver<Event>) -> Option<String> {
         let desktop = &**in_use;
         self.source = Source::Found;
-        if desktop.backend() == Backend::X11
-            && let Err(error) = without_panic(|| self.restore(desktop))
-        {
-            tracing::warn!("the last value was not put back: {error}");
+        // On X11 a value dies with its owner, and the owner was this daemon before its restart.
+        if desktop.backend() == Backend::X11 {
+            self.clipboard.put_back_last_served();
         }
         self.capture(desktop);
         self.source = Source::Copied;
@@ -148,21 +145,6 @@ impl Watcher<'_> {
             && let Err(error) = self.clipboard.clear(Some(serial))
         {
             tracing::debug!("a password that the desktop brought back was not cleared: {error}");
-        }
-    }
-
-    /// On X11 a value dies with its owner, and the owner was this daemon before its restart.
-    fn restore(&self, desktop: &dyn Desktop) -> Result<()> {
-        let Some((id, content, app_formats)) = self.clipboard.intake.last_served()? else { return Ok(()) };
-        match desktop.list(Instant::now() + LISTING_TIMEOUT) {
-            Ok(listing) if listing.types.is_empty() => self.clipboard.serve(
-                content,
-                app_formats,
-                Ticket::of(Outcome::Entry(id)),
-                Actor::Owner,
-                listing.serial,
-            ),
-            _ => Ok(()),
         }
     }
 

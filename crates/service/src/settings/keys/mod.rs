@@ -32,6 +32,11 @@ fn pointer_file(folders: &Folders) -> PathBuf {
     folders.state.join("master.keyring")
 }
 
+/// The files that hold the key, or say where it is.
+pub fn files(folders: &Folders) -> [PathBuf; 2] {
+    [key_file(folders), pointer_file(folders)]
+}
+
 /// A key file wins over the keyring, so that an interrupted move and a restored backup both work.
 pub fn place(folders: &Folders) -> Place {
     match fs::read_to_string(pointer_file(folders)) {
@@ -78,16 +83,29 @@ pub fn move_to_keyring(folders: &Folders) -> Result<()> {
         return Err(keyring_error("it did not keep the key".into()));
     }
     write_durably(&pointer_file(folders), &item)?;
+    shred(&path)
+}
+
+/// After this the history can never be read again.
+pub fn destroy(folders: &Folders) -> Result<()> {
+    match place(folders) {
+        Place::File(path) if path.exists() => shred(&path),
+        Place::File(_) => Ok(()),
+        Place::Keyring(item) => keyring::remove(&item).map_err(keyring_error),
+    }
+}
+
+fn shred(path: &Path) -> Result<()> {
     let overwrite = || {
         // Renamed first, so that a crash cannot leave a blank key in force.
         let old = path.with_extension("old");
-        fs::rename(&path, &old)?;
+        fs::rename(path, &old)?;
         let mut file = fs::OpenOptions::new().write(true).open(&old)?;
         file.write_all(&[0; 65])?;
         file.sync_all()?;
         fs::remove_file(old)
     };
-    overwrite().map_err(|error| file_error(&path, error))
+    overwrite().map_err(|error| file_error(path, error))
 }
 
 pub fn move_to_file(folders: &Folders) -> Result<()> {
