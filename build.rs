@@ -3,7 +3,8 @@
 use std::env;
 
 fn main() {
-    println!("cargo::rerun-if-changed=packaging");
+    println!("cargo::rerun-if-changed=packaging/cliplog.manifest");
+    println!("cargo::rerun-if-changed=packaging/Info.plist");
     println!("cargo::rerun-if-env-changed=CLIPLOG_PIE");
     match variable("CARGO_CFG_TARGET_OS").as_str() {
         "linux" => link_at_fixed_address(),

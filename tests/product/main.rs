@@ -49,6 +49,8 @@ mod faults;
 mod guest_socket;
 #[cfg(unix)]
 mod lifecycle;
+#[cfg(target_os = "linux")]
+mod packages;
 #[cfg(unix)]
 mod uninstall;
 #[cfg(target_os = "linux")]
