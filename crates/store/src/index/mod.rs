@@ -22,6 +22,10 @@ mod vectors;
 
 mod segment;
 
+mod substrings;
+
+mod words;
+
 mod writer;
 
 mod files;
@@ -29,6 +33,6 @@ mod files;
 pub(crate) use builds::Builds;
 pub use document::{Audience, Document};
 pub(crate) use files::{Index, is_index_file};
-pub(crate) use plan::{overlap, plan};
+pub(crate) use plan::plan;
 pub(crate) use schema::full_edition;
 pub(crate) use segment::{Doc, Docs, Segment};

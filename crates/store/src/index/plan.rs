@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
-use crate::log::{Position, Reader, Reading, SegmentRecord, Stretch};
+use crate::log::{Position, Reader, Reading, SegmentRecord, Stretch, overlap};
 
 /// A segment's largest weight. It bounds the memory of a build, and the work after a forget.
 const FULL: u64 = 14 << 20;
@@ -11,10 +11,6 @@ const FULL: u64 = 14 << 20;
 const LIGHT: u64 = 64 << 10;
 
 type Range = RangeInclusive<Position>;
-
-pub(crate) fn overlap(a: &Range, b: &Range) -> bool {
-    a.start() <= b.end() && b.start() <= a.end()
-}
 
 /// Other builds have `claimed` some ranges. Without `allow_partial`, only a full segment is worth it.
 pub(crate) fn plan(

@@ -1,21 +1,18 @@
-//! Finding candidates in one segment. Documents are numbered newest first.
+//! One open segment and its documents. Documents are numbered newest first.
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use cliplog_formats::Kind;
-use cliplog_text::meaning::Stem;
-use cliplog_text::words::Word;
 use parking_lot::Mutex;
 use tantivy::columnar::ColumnValues;
-use tantivy::postings::{Postings, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINATED};
 
 use super::document::Audience;
 use super::file::SealedFile;
-use super::phrases::{Phrase, skip_to};
-use super::schema::{BYTES, COLUMNS, KEYS, PAIRS, PIECE_OF, TRIGRAMS, WORDS, audience_code};
+use super::phrases::skip_to;
+use super::schema::{COLUMNS, KEYS, PIECE_OF, TRIGRAMS, audience_code};
 use super::vectors::Packed;
 use crate::clock::Micros;
 use crate::error::{Error, Result};
@@ -23,11 +20,11 @@ use crate::log::{BlobId, Position, Reader, Reading, SegmentRecord};
 
 pub(crate) struct Segment {
     file: SealedFile,
-    reader: SegmentReader,
+    pub(super) reader: SegmentReader,
     trigrams: OnceLock<Arc<InvertedIndexReader>>,
     columns: Vec<Arc<dyn ColumnValues<u64>>>,
     /// The texts of the long documents, each piece with its document.
-    pieces: Vec<(DocId, Segment)>,
+    pub(super) pieces: Vec<(DocId, Segment)>,
     /// What [`Self::in_place`] last gave, with the stale weight that the segment had then.
     in_place: Mutex<Option<(u64, Arc<[Placed]>)>>,
 }
@@ -35,7 +32,7 @@ pub(crate) struct Segment {
 #[derive(Clone, Copy)]
 pub(crate) struct Doc<'a> {
     segment: &'a Segment,
-    id: DocId,
+    pub(super) id: DocId,
 }
 
 impl Doc<'_> {
@@ -103,7 +100,7 @@ impl Docs {
     }
 }
 
-type Visit<'v> = &'v mut dyn FnMut(Doc) -> ControlFlow<()>;
+pub(super) type Visit<'v> = &'v mut dyn FnMut(Doc) -> ControlFlow<()>;
 
 impl Segment {
     pub(super) fn open(mut part: SealedFile) -> Result<Self> {
@@ -194,7 +191,7 @@ impl Segment {
         Ok(Docs(docs))
     }
 
-    fn each_with_term(&self, field: Field, term: &[u8], from: DocId, visit: Visit) -> Result<()> {
+    pub(super) fn each_with_term(&self, field: Field, term: &[u8], from: DocId, visit: Visit) -> Result<()> {
         let index = self.reader.inverted_index(field)?;
         if let Some(info) = index.terms().get(term)? {
             let mut postings = index.read_postings_from_terminfo(&info, IndexRecordOption::Basic)?;
@@ -206,154 +203,11 @@ impl Segment {
         Ok(())
     }
 
-    /// Visits every document whose folded text holds `needle`, and perhaps a few more.
-    pub fn each_containing(&self, needle: &[u8], from: DocId, visit: Visit) -> Result<()> {
-        let mut long = self.long_docs_containing(needle, from)?.into_iter().peekable();
-        let mut flow = ControlFlow::Continue(());
-        self.each_short_containing(needle, from, &mut |doc| {
-            let before = std::iter::from_fn(|| long.next_if(|&id| id < doc.id));
-            flow = before.chain([doc.id]).try_for_each(|id| visit(self.doc(id)));
-            flow
-        })?;
-        if flow.is_continue() {
-            _ = long.try_for_each(|id| visit(self.doc(id)));
-        }
-        Ok(())
-    }
-
-    fn long_docs_containing(&self, needle: &[u8], from: DocId) -> Result<Vec<DocId>> {
-        let mut docs = Vec::new();
-        for &(doc, ref piece) in &self.pieces {
-            if doc >= from && docs.last() != Some(&doc) {
-                piece.each_short_containing(needle, 0, &mut |_| {
-                    docs.push(doc);
-                    ControlFlow::Break(())
-                })?;
-            }
-        }
-        Ok(docs)
-    }
-
-    fn each_short_containing(&self, needle: &[u8], from: DocId, visit: Visit) -> Result<()> {
-        if let length @ 1..=3 = needle.len() {
-            return self.each_with_term([BYTES, PAIRS, TRIGRAMS][length - 1], needle, from, visit);
-        }
-        let Some(mut phrase) = Phrase::find(self.trigrams()?, needle)? else { return Ok(()) };
-        let mut from = from;
-        while let Some(id) = phrase.next_from(from)?
-            && visit(self.doc(id)).is_continue()
-        {
-            from = id + 1;
-        }
-        Ok(())
-    }
-
-    fn trigrams(&self) -> Result<&InvertedIndexReader> {
+    pub(super) fn trigrams(&self) -> Result<&InvertedIndexReader> {
         if let Some(index) = self.trigrams.get() {
             return Ok(index);
         }
         let index = self.reader.inverted_index(TRIGRAMS)?;
         Ok(self.trigrams.get_or_init(|| index))
-    }
-
-    /// A quick look, which is all that most segments need for a needle that is nowhere.
-    pub fn lacks(&self, trigram: &[u8]) -> Result<bool> {
-        Ok(self.pieces.is_empty() && self.trigrams()?.terms().term_ord(trigram)?.is_none())
-    }
-
-    /// Each document that has all of `words`, with the sum of `score` over their weighted counts.
-    pub fn each_with_words(
-        &self,
-        words: &[Word],
-        score: impl Fn(u32, usize) -> u32,
-        mut visit: impl FnMut(Doc, u32),
-    ) -> Result<()> {
-        let mut scored: Vec<(DocId, u32)> = (0..self.reader.max_doc()).map(|id| (id, 0)).collect();
-        let mut counts = vec![0u32; scored.len()];
-        for word in words {
-            counts.fill(0);
-            self.count(word, &mut counts)?;
-            for &(doc, ref piece) in &self.pieces {
-                piece.count(word, &mut counts[doc as usize..])?;
-            }
-            scored.retain(|&(id, _)| counts[id as usize] > 0);
-            scored
-                .iter_mut()
-                .for_each(|(id, sum)| *sum += score(counts[*id as usize], self.doc(*id).length()));
-            if scored.is_empty() {
-                break;
-            }
-        }
-        scored.into_iter().for_each(|(id, sum)| visit(self.doc(id), sum));
-        Ok(())
-    }
-
-    /// Each document that has a form of the stem, with how often.
-    pub fn each_with_stem(&self, stem: &Stem, mut visit: impl FnMut(Doc, u32)) -> Result<()> {
-        let mut counts = vec![0; self.reader.max_doc() as usize];
-        self.count_forms(stem, &mut counts)?;
-        for &(doc, ref piece) in &self.pieces {
-            piece.count_forms(stem, &mut counts[doc as usize..])?;
-        }
-        for (doc, count) in self.docs().zip(counts).filter(|&(_, count)| count > 0) {
-            visit(doc, count);
-        }
-        Ok(())
-    }
-
-    fn count_forms(&self, stem: &Stem, counts: &mut [u32]) -> Result<()> {
-        let index = self.reader.inverted_index(WORDS)?;
-        let start = stem.start().as_bytes();
-        // No UTF-8 holds this byte.
-        let end = if stem.has_longer_forms() { [start, b"\xFF"].concat() } else { start.to_vec() };
-        let mut terms = index.terms().range().ge(start).le(end).into_stream()?;
-        while terms.advance() {
-            if str::from_utf8(terms.key()).is_ok_and(|word| stem.has_form(word)) {
-                add_counts(&index, terms.value(), 1, counts)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds the word's weighted count in each document to `counts`.
-    fn count(&self, word: &Word, counts: &mut [u32]) -> Result<()> {
-        let index = self.reader.inverted_index(WORDS)?;
-        let mut terms = index.terms().search(Automaton(word)).into_stream()?;
-        while terms.advance() {
-            add_counts(&index, terms.value(), word.weight(terms.key()), counts)?;
-        }
-        Ok(())
-    }
-}
-
-fn add_counts(index: &InvertedIndexReader, term: &TermInfo, weight: u32, counts: &mut [u32]) -> Result<()> {
-    let mut postings = index.read_postings_from_terminfo(term, IndexRecordOption::WithFreqs)?;
-    while let Some(count) = counts.get_mut(postings.doc() as usize) {
-        *count += weight * postings.term_freq();
-        postings.advance();
-    }
-    Ok(())
-}
-
-/// Lets tantivy walk its terms with a word.
-struct Automaton<'a>(&'a Word);
-
-impl tantivy_fst::Automaton for Automaton<'_> {
-    type State = u32;
-
-    fn start(&self) -> u32 {
-        self.0.first_state()
-    }
-
-    fn is_match(&self, state: &u32) -> bool {
-        self.0.matches_in(*state)
-    }
-
-    fn can_match(&self, state: &u32) -> bool {
-        self.0.can_match_from(*state)
-    }
-
-    fn accept(&self, state: &u32, byte: u8) -> u32 {
-        self.0.next_state(*state, byte)
     }
 }

@@ -2,8 +2,9 @@
 
 use redb::ReadableTable;
 
-use super::entry::{Entry, Position};
+use super::entry::Entry;
 use super::event::EntryId;
+use super::position::Position;
 use super::reader::Reader;
 use super::tables::Mode;
 use crate::clock::{Micros, Moment, SECOND};

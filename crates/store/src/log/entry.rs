@@ -9,6 +9,7 @@ use super::event::{
     Actor, AppFormat, BlobId, Change, Derivation, Device, EntryId, Event, GlobalId, Origin, Part, Stamp,
 };
 use super::format1;
+use super::position::Position;
 use crate::clock::Micros;
 use crate::error::{Error, Result};
 
@@ -18,32 +19,6 @@ pub const EARLIER_LIMIT: usize = 1000;
 /// About what the rows of an entry, and of each further event, take on disk.
 const ENTRY_OVERHEAD: u64 = 384;
 const EVENT_OVERHEAD: u64 = 64;
-
-/// A place in the order of copying.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Position {
-    pub at: Micros,
-    pub id: EntryId,
-}
-
-impl Position {
-    pub const FIRST: Self = Self { at: Micros::MIN, id: 0 };
-    pub const LAST: Self = Self { at: Micros::MAX, id: EntryId::MAX };
-
-    pub fn before(self) -> Self {
-        let borrowed = Self { at: self.at.saturating_sub(1), id: EntryId::MAX };
-        self.id.checked_sub(1).map_or(borrowed, |id| Self { id, ..self })
-    }
-
-    pub fn after(self) -> Self {
-        let carried = Self { at: self.at.saturating_add(1), id: 0 };
-        self.id.checked_add(1).map_or(carried, |id| Self { id, ..self })
-    }
-
-    pub(crate) fn key(self) -> (Micros, EntryId) {
-        (self.at, self.id)
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct EarlierValue {

@@ -1,9 +1,10 @@
 //! The changes that only sync makes.
 
-use super::batch::{Batch, Parts, Provenance};
+use super::batch::Batch;
+use super::changes::{Parts, Provenance};
+use super::counters::Tracking;
 use super::entry::Entry;
 use super::event::{Change, EntryId, Origin};
-use super::tables::Tracking;
 use super::unshared::Unshared;
 use crate::clock::{Micros, SECOND};
 use crate::error::{Error, Result};

@@ -6,12 +6,13 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use cliplog_formats::{Content, Encoding, Format, RawValue, Representation};
+use cliplog_formats::{Content, Format, RawValue, Representation};
 use redb::{ReadableTable, ReadableTableMetadata};
 
-use super::entry::{Entry, Position};
-use super::event::{AppFormat, BlobId, Change, Device, EntryId, Event, Part, Shelf};
-use super::tables::{EVENT_HOLDER, Mode, Tables, chunk_key};
+use super::entry::Entry;
+use super::event::{AppFormat, BlobId, Device, EntryId, Event, Part};
+use super::position::Position;
+use super::tables::{Mode, Tables, chunk_key};
 use crate::clock::Micros;
 use crate::error::{Error, Result};
 use crate::sealing::{DAMAGED_BLOB, Role, Slot, Vault};
@@ -50,7 +51,7 @@ impl<M: Mode> Reader<'_, M> {
         Ok(self.tables.blobs.get(slot)?.is_some())
     }
 
-    fn find_blob(&self, role: Role, bytes: &[u8]) -> Result<Option<BlobId>> {
+    pub(super) fn find_blob(&self, role: Role, bytes: &[u8]) -> Result<Option<BlobId>> {
         let address = self.vault.keys.address(role, bytes);
         for slot in self.vault.slots.find(&address)? {
             if self.has_blob(slot)? {
@@ -111,65 +112,6 @@ impl<M: Mode> Reader<'_, M> {
         self.positions(Position::FIRST..=Position::LAST)?.next_back().transpose()
     }
 
-    /// The entries that hold exactly these bytes, now or in an earlier value.
-    pub fn holders_of(&self, bytes: &[u8]) -> Result<Vec<Entry>> {
-        match self.find_blob(Role::Copied, bytes)? {
-            Some(blob) => self.holders(blob),
-            None => Ok(Vec::new()),
-        }
-    }
-
-    fn holders(&self, blob: BlobId) -> Result<Vec<Entry>> {
-        let mut entries = Vec::new();
-        for row in self.tables.holders.range((blob.0, 0)..(blob.0, EVENT_HOLDER))? {
-            let (_, id) = row?.0.value();
-            entries.extend(self.entry(id)?);
-        }
-        Ok(entries)
-    }
-
-    /// The entries whose present value is exactly `parts`, oldest first.
-    pub fn twins(&self, parts: &[Part]) -> Result<Vec<Entry>> {
-        let mut twins = Vec::new();
-        let mut from = 0;
-        while let Some(id) = self.next_holder_of_all(parts, from)? {
-            twins.extend(self.entry(id)?);
-            from = id + 1;
-        }
-        twins.retain(|entry| entry.parts == parts);
-        twins.sort_by_key(Entry::position);
-        Ok(twins)
-    }
-
-    /// As [`Self::twins`], for a value that may not be stored.
-    pub fn twins_of<'v>(&self, value: impl Iterator<Item = (Encoding, &'v [u8])>) -> Result<Vec<Entry>> {
-        let mut parts = Vec::new();
-        for (encoding, bytes) in value {
-            let Some(blob) = self.find_blob(Role::Copied, bytes)? else { return Ok(Vec::new()) };
-            parts.push(Part { encoding, blob, size: bytes.len() as u32 });
-        }
-        self.twins(&parts)
-    }
-
-    fn next_holder(&self, blob: BlobId, from: EntryId) -> Result<Option<EntryId>> {
-        let row = self.tables.holders.range((blob.0, from)..(blob.0, EVENT_HOLDER))?.next().transpose()?;
-        Ok(row.map(|(key, _)| key.value().1))
-    }
-
-    /// It leaps from one part's holders to the next one's, so a part that many share costs little.
-    fn next_holder_of_all(&self, parts: &[Part], mut from: EntryId) -> Result<Option<EntryId>> {
-        let mut agreeing = 0;
-        for part in parts.iter().cycle() {
-            let Some(id) = self.next_holder(part.blob, from)? else { break };
-            agreeing = if id == from { agreeing + 1 } else { 1 };
-            from = id;
-            if agreeing == parts.len() {
-                return Ok(Some(id));
-            }
-        }
-        Ok(None)
-    }
-
     pub fn entry_count(&self) -> Result<u64> {
         Ok(self.tables.entries.len()?)
     }
@@ -200,56 +142,12 @@ impl<M: Mode> Reader<'_, M> {
         Ok(self.tables.hidden.get(id)?.is_some())
     }
 
-    /// Whether a hidden entry holds any of these bytes.
-    pub fn hides(&self, content: &Content) -> Result<bool> {
-        self.has_hidden_holder(content, |_, _| true)
-    }
-
-    /// As [`Self::hides`], leaving earlier values aside.
-    pub fn hides_as_present_value(&self, content: &Content) -> Result<bool> {
-        self.has_hidden_holder(content, |entry, blob| entry.parts.iter().any(|part| part.blob == blob))
-    }
-
-    fn has_hidden_holder(&self, content: &Content, counts: fn(&Entry, BlobId) -> bool) -> Result<bool> {
-        if self.hidden_count()? == 0 {
-            return Ok(false);
-        }
-        for value in content.iter().filter(|value| !value.bytes.is_empty()) {
-            let Some(blob) = self.find_blob(Role::Copied, &value.bytes)? else { continue };
-            let mut from = 0;
-            while let Some(holder) = self.next_holder(blob, from)? {
-                let Some(row) = self.tables.hidden.range(holder..)?.next() else { break };
-                let hidden = row?.0.value();
-                if hidden == holder && self.entry(holder)?.is_some_and(|entry| counts(&entry, blob)) {
-                    return Ok(true);
-                }
-                from = hidden.max(holder + 1);
-            }
-        }
-        Ok(false)
-    }
-
     pub fn pinned(&self) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for row in self.tables.pinned.range(..)? {
             entries.extend(self.entry(row?.0.value())?);
         }
         Ok(entries)
-    }
-
-    /// The pin that has exactly this name.
-    pub fn pin_named(&self, name: &str) -> Result<Option<EntryId>> {
-        let Some(label) = self.find_blob(Role::Label, name.as_bytes())? else { return Ok(None) };
-        let mut from = 0;
-        while let Some(holder) = self.next_holder(label, from)? {
-            let Some(row) = self.tables.pinned.range(holder..)?.next() else { break };
-            let pin = row?.0.value();
-            if pin == holder && self.entry(pin)?.is_some_and(|entry| entry.pin_name == Some(label)) {
-                return Ok(Some(pin));
-            }
-            from = pin.max(holder + 1);
-        }
-        Ok(None)
     }
 
     /// The newest image that text recognition has not seen.
@@ -326,49 +224,5 @@ impl<M: Mode> Reader<'_, M> {
     /// The events that are notes, oldest first.
     pub fn notes(&self) -> Result<impl DoubleEndedIterator<Item = Result<Event>>> {
         Ok(self.tables.notes.range(..)?.map(|row| self.event(row?.0.value())))
-    }
-
-    pub(crate) fn defining_event(&self, shelf: Shelf, name: &str) -> Result<Option<u64>> {
-        // Looking up a name loads every address, which an empty shelf is not worth.
-        if self.defining_events(shelf)?.next().is_none() {
-            return Ok(None);
-        }
-        let Some(name) = self.find_blob(Role::Label, name.as_bytes())? else { return Ok(None) };
-        let row = self.tables.definitions.get((shelf as u8, name.0))?;
-        Ok(row.map(|number| number.value()))
-    }
-
-    fn defining_events(&self, shelf: Shelf) -> Result<impl Iterator<Item = Result<u64>>> {
-        let rows = self.tables.definitions.range((shelf as u8, 0)..=(shelf as u8, u32::MAX))?;
-        Ok(rows.map(|row| Ok(row?.1.value())))
-    }
-
-    pub fn definition(&self, shelf: Shelf, name: &str) -> Result<Option<Bytes>> {
-        let Some(number) = self.defining_event(shelf, name)? else { return Ok(None) };
-        match self.event(number)?.change {
-            Change::Defined { body, .. } => self.blob(body).map(Some),
-            _ => Ok(None),
-        }
-    }
-
-    /// The place in the order at which the name was last set.
-    pub fn defined_at(&self, shelf: Shelf, name: &str) -> Result<Option<Micros>> {
-        self.defining_event(shelf, name)?.map(|number| Ok(self.event(number)?.at)).transpose()
-    }
-
-    pub fn definition_count(&self, shelf: Shelf) -> Result<usize> {
-        Ok(self.defining_events(shelf)?.count())
-    }
-
-    /// The names on a shelf, in order, each with its body's blob.
-    pub fn definitions(&self, shelf: Shelf) -> Result<Vec<(String, BlobId)>> {
-        let mut named = Vec::new();
-        for number in self.defining_events(shelf)? {
-            if let Change::Defined { name, body, .. } = self.event(number?)?.change {
-                named.extend(self.label(name).map(|name| (name, body)));
-            }
-        }
-        named.sort();
-        Ok(named)
     }
 }

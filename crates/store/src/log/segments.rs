@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 use redb::ReadableTable;
 use serde::{Deserialize, Serialize};
 
-use super::entry::{Entry, Position};
+use super::entry::Entry;
+use super::position::Position;
 use super::reader::Reader;
 use super::tables::{Mode, Writing};
 use crate::error::Result;

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use redb::{ReadableTable, ReadableTableMetadata};
 
+use super::counters::Tracking;
 use super::event::EntryId;
 use super::reader::Reader;
-use super::tables::{Mode, Tracking, Writing};
+use super::tables::{Mode, Writing};
 use crate::error::{Error, Result};
 
 /// No entry has this id. It is the last, so that variables come after the entries that they were made from.

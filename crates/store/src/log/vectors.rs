@@ -8,10 +8,11 @@ use cliplog_text::meaning::passage;
 use cliplog_text::vector::Vector;
 use redb::{ReadableTable, ReadableTableMetadata};
 
+use super::counters::VectorEditions;
 use super::entry::Entry;
 use super::event::EntryId;
 use super::reader::Reader;
-use super::tables::{Mode, VectorEditions, Writing};
+use super::tables::{Mode, Writing};
 use crate::error::Result;
 use crate::sealing::{Cipher, Seed, random};
 

@@ -8,6 +8,8 @@ mod tally;
 
 mod meaning;
 
+mod words;
+
 mod scouting;
 
 mod walk;

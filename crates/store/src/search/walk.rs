@@ -7,15 +7,15 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cliplog_text::Lookup;
-use cliplog_text::words::{Words, word_score};
+use cliplog_text::words::Words;
 
 use super::filters::Filters;
-use super::meaning;
 use super::query::{Hints, Hit, Query, Rank};
 use super::scouting::Scouting;
+use super::{meaning, words};
 use crate::error::Result;
 use crate::index::{Doc, Index, Segment};
-use crate::log::{Entry, Position, Reader, Reading, Stretch};
+use crate::log::{Entry, Position, Reader, Reading, Stretch, intersect};
 
 /// Starting a thread takes about a fifth of this.
 const SCOUTING_AFTER: Duration = Duration::from_micros(250);
@@ -63,11 +63,6 @@ fn scout(index: &Index, stretch: &Stretch, needle: &[u8]) -> Option<Vec<u32>> {
     };
     segment.each_containing(needle, segment.first_from(*stretch.range.end()), note).ok()?;
     Some(docs)
-}
-
-fn intersect(a: &Range, b: &Range) -> Option<Range> {
-    let both = *a.start().max(b.start())..=*a.end().min(b.end());
-    (!both.is_empty()).then_some(both)
 }
 
 impl Walk<'_> {
@@ -203,7 +198,7 @@ impl Walk<'_> {
     fn by_words(&mut self, words: &Words) -> Result<()> {
         let after = self.query.after;
         let mut offer = |with_typos| {
-            let mut ranks = self.rank_all(words, with_typos)?;
+            let mut ranks = words::rank_all(&mut self.filters, self.index, words, with_typos)?;
             ranks.retain(|rank| after.is_none_or(|after| *rank < after));
             self.best_first(ranks)
         };
@@ -229,36 +224,6 @@ impl Walk<'_> {
             }
         }
         Ok(has_found)
-    }
-
-    fn rank_all(&mut self, words: &Words, with_typos: bool) -> Result<Vec<Rank>> {
-        let mut ranks = Vec::new();
-        for stretch in self.filters.stretches()? {
-            let Some(range) = intersect(&stretch.range, &self.query.within) else { continue };
-            if let Some(record) = &stretch.segment {
-                let scored = self.index.segment(record).and_then(|segment| {
-                    if !self.filters.enter(&segment)? {
-                        return Ok(());
-                    }
-                    segment.each_with_words(words.list(with_typos), word_score, |doc, score| {
-                        if self.filters.pass(doc) && range.contains(&doc.position()) {
-                            ranks.push(Rank { with_typos, score, position: doc.position() });
-                        }
-                    })
-                });
-                match scored {
-                    Ok(()) => continue,
-                    Err(_) => self.index.report_damage(record),
-                }
-            }
-            for position in self.log.positions(range)? {
-                let position = position?;
-                let score =
-                    self.filters.seen(position)?.and_then(|(_, face)| words.score(&face.text, with_typos));
-                ranks.extend(score.map(|score| Rank { with_typos, score, position }));
-            }
-        }
-        Ok(ranks)
     }
 
     fn hit(&mut self, rank: Rank) -> Result<Option<Hit>> {

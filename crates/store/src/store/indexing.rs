@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::{Snapshot, Store, Writer};
 use crate::error::{Result, without_panic};
-use crate::index::{Document, full_edition, overlap, plan};
-use crate::log::{Entry, Position, SegmentRecord};
+use crate::index::{Document, full_edition, plan};
+use crate::log::{Entry, Position, SegmentRecord, overlap};
 use crate::sealing::{Seed, random};
 
 /// Says how entries read, which the store cannot know.
