@@ -23,7 +23,7 @@ const SMALLEST_JUMP: Micros = 10 * SECOND;
 /// Between two runs a jump looks like time with the machine off. Past this, it is taken for a jump.
 const LONGEST_DOWNTIME: Micros = 7 * DAY;
 /// An entry with an expiry is meant to go, so for it a gap this long still counts as time.
-const LONGEST_HOLIDAY: Micros = 90 * DAY;
+const LONGEST_DOWNTIME_FOR_EXPIRY: Micros = 90 * DAY;
 const JUMP_LIMIT: usize = 64;
 
 pub fn now() -> Micros {
@@ -41,7 +41,7 @@ struct Jump {
     after: Micros,
     /// Negative where the clock went back.
     size: Micros,
-    /// It may as well have been a long holiday.
+    /// It fell between two runs, so the machine may only have been off for long.
     may_be_downtime: bool,
 }
 
@@ -86,6 +86,7 @@ pub(crate) struct Clock {
 }
 
 struct State {
+    /// The last place in the order that was given out.
     last: Micros,
     /// The mark that stands while a batch runs, whose events are not committed yet.
     frozen_mark: Option<Micros>,
@@ -96,7 +97,7 @@ struct State {
     latest_jump: Option<Micros>,
 }
 
-/// One moment, by both clocks.
+/// A new event's place in the order, and its time of day.
 pub(crate) struct Tick {
     pub order: Micros,
     pub wall: Micros,
@@ -131,7 +132,7 @@ impl Clock {
             latest_jump: None,
         };
         if !is_new_store && !(-SMALLEST_JUMP..=LONGEST_DOWNTIME).contains(&downtime) {
-            state.note_jump(downtime, (0..=LONGEST_HOLIDAY).contains(&downtime));
+            state.note_jump(downtime, (0..=LONGEST_DOWNTIME_FOR_EXPIRY).contains(&downtime));
         }
         Self { wall, steady, state: Mutex::new(state) }
     }
@@ -162,8 +163,8 @@ impl Clock {
         self.read().latest_jump
     }
 
-    /// Whether the next run would misjudge the time from `saved`.
-    pub fn has_outrun(&self, saved: &Moment) -> bool {
+    /// Whether the clock has jumped or gone so far since `saved` that the next run would misjudge the time.
+    pub fn needs_saving(&self, saved: &Moment) -> bool {
         let now = &self.read().moment;
         now.jumps != saved.jumps || now.now.saturating_sub(saved.now) > DAY
     }

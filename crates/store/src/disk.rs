@@ -25,6 +25,7 @@ pub trait Disk: Send + Sync {
     fn list(&self) -> io::Result<Vec<String>>;
 }
 
+/// The real disk: the files of one folder.
 pub struct Folder(pub PathBuf);
 
 impl Disk for Folder {
@@ -51,6 +52,7 @@ impl Disk for Folder {
     }
 }
 
+/// Files that end with the process, for tests.
 #[derive(Default)]
 pub struct Memory(Mutex<HashMap<String, File>>);
 
@@ -74,15 +76,15 @@ impl Disk for Memory {
     }
 }
 
-/// Lends a file to redb, which wants to own one.
+/// Shares a file with redb, which wants to own one, and counts what redb reads and writes.
 #[derive(Debug)]
-pub(crate) struct Lent {
+pub(crate) struct CountingBackend {
     pub file: File,
     /// The bytes that have passed either way, all of which redb may have cached.
     pub traffic: Arc<AtomicUsize>,
 }
 
-impl StorageBackend for Lent {
+impl StorageBackend for CountingBackend {
     fn len(&self) -> Result<u64, BackendError> {
         self.file.len()
     }

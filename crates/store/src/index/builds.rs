@@ -1,4 +1,4 @@
-//! The builds under way, so that a change to their stretch can void them.
+//! The builds under way, so that a change to their stretch can invalidate them.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -13,7 +13,7 @@ pub(crate) struct Builds(HashMap<u64, Build>);
 struct Build {
     /// `None` while it is being chosen, when any position may turn out to matter.
     range: Option<RangeInclusive<Position>>,
-    touched: Vec<Position>,
+    changed: Vec<Position>,
 }
 
 impl Builds {
@@ -37,15 +37,15 @@ impl Builds {
         self.0.keys().copied()
     }
 
-    pub fn spoil(&mut self, touched: &[Position]) {
+    pub fn note_changes(&mut self, changed: &[Position]) {
         for build in self.0.values_mut() {
             let matters = |at: &&Position| build.range.as_ref().is_none_or(|range| range.contains(at));
-            build.touched.extend(touched.iter().filter(matters));
+            build.changed.extend(changed.iter().filter(matters));
         }
     }
 
-    pub fn is_spoiled(&self, name: u64) -> bool {
-        let Some(Build { range: Some(range), touched }) = self.0.get(&name) else { return true };
-        touched.iter().any(|at| range.contains(at))
+    pub fn is_invalidated(&self, name: u64) -> bool {
+        let Some(Build { range: Some(range), changed }) = self.0.get(&name) else { return true };
+        changed.iter().any(|at| range.contains(at))
     }
 }

@@ -2,12 +2,14 @@
 
 use cliplog_formats::Kind;
 
+/// Who is searching. A guest reads some entries masked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Audience {
     Owner,
     Guest,
 }
 
+/// An entry as one audience reads it.
 pub struct Document {
     /// `None` for everyone.
     pub audience: Option<Audience>,

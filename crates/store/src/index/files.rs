@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::file::{SealedFile, Sealer};
+use super::sealed_file::{SealedFile, Sealer};
 use super::segment::Segment;
 use super::writer::SegmentWriter;
 use crate::disk::Disk;
@@ -21,6 +21,7 @@ pub(crate) struct Index {
     disk: Arc<dyn Disk>,
     vault: Arc<Vault>,
     open: Mutex<HashMap<u64, Arc<Segment>>>,
+    /// A segment has been read since this was last cleared.
     pub was_used: AtomicBool,
     damaged: Mutex<HashSet<u64>>,
     /// To be built again. Searches use them until then.

@@ -8,7 +8,7 @@ mod builds;
 
 mod document;
 
-mod file;
+mod sealed_file;
 
 mod phrases;
 

@@ -7,16 +7,17 @@ use tantivy::{DocId, DocSet, InvertedIndexReader, TERMINATED};
 use crate::error::Result;
 
 /// Trigrams of a long needle that are looked up, and how many of the rarest are then read.
-const LOOKED_UP: usize = 48;
-const READ: usize = 6;
+const TRIGRAMS_LOOKED_UP: usize = 48;
+const TRIGRAMS_READ: usize = 6;
 
 /// Some of a needle's trigrams in one segment, rarest first. There are two at least.
 pub(super) struct Phrase<'i> {
     index: &'i InvertedIndexReader,
     grams: Vec<Gram>,
-    /// Where the needle may end in the present document, and one trigram's say on that.
+    /// Where the needle may end in the present document, by the trigrams read so far.
     ends: Vec<u32>,
-    others: Vec<u32>,
+    /// The same by the next trigram alone. It is a field to save allocations.
+    next_ends: Vec<u32>,
 }
 
 struct Gram {
@@ -44,23 +45,24 @@ impl Gram {
 impl<'i> Phrase<'i> {
     /// `None` where the segment lacks one of the trigrams. The needle has four bytes or more.
     pub fn find(index: &'i InvertedIndexReader, needle: &[u8]) -> Result<Option<Self>> {
-        let mut grams = Vec::with_capacity(LOOKED_UP);
-        for (offset, gram) in needle.windows(3).enumerate().step_by(needle.len().div_ceil(LOOKED_UP)) {
+        let mut grams = Vec::with_capacity(TRIGRAMS_LOOKED_UP);
+        for (offset, gram) in needle.windows(3).enumerate().step_by(needle.len().div_ceil(TRIGRAMS_LOOKED_UP))
+        {
             let Some(info) = index.terms().get(gram)? else { return Ok(None) };
             grams.push(Gram { distance: needle.len() - offset, info, postings: None });
         }
         grams.sort_by_key(|gram| gram.info.positions_range.len());
         // Neighbours mostly occur together, so those that overlap the chosen ones least come first.
-        let mut chosen: Vec<Gram> = Vec::with_capacity(READ);
+        let mut chosen: Vec<Gram> = Vec::with_capacity(TRIGRAMS_READ);
         for gap in [3, 2, 1] {
-            while chosen.len() < READ {
+            while chosen.len() < TRIGRAMS_READ {
                 let is_apart =
                     |gram: &Gram| chosen.iter().all(|other| other.distance.abs_diff(gram.distance) >= gap);
                 let Some(at) = grams.iter().position(is_apart) else { break };
                 chosen.push(grams.remove(at));
             }
         }
-        Ok(Some(Self { index, grams: chosen, ends: Vec::new(), others: Vec::new() }))
+        Ok(Some(Self { index, grams: chosen, ends: Vec::new(), next_ends: Vec::new() }))
     }
 
     /// The first such document from `id` on. Each call must begin past the last one's answer.
@@ -104,8 +106,8 @@ impl<'i> Phrase<'i> {
             if rank == 0 {
                 postings.positions_with_offset(distance, &mut self.ends);
             } else {
-                postings.positions_with_offset(distance, &mut self.others);
-                keep_shared(&mut self.ends, &self.others);
+                postings.positions_with_offset(distance, &mut self.next_ends);
+                keep_shared(&mut self.ends, &self.next_ends);
             }
             if self.ends.is_empty() {
                 return Ok(false);

@@ -6,9 +6,9 @@ use crate::error::{Error, Result};
 use crate::log::{Position, Reader, Reading, SegmentRecord, Stretch, overlap};
 
 /// A segment's largest weight. It bounds the memory of a build, and the work after a forget.
-const FULL: u64 = 14 << 20;
+const FULL_WEIGHT: u64 = 14 << 20;
 /// Segments this light are always joined, so that single copies do not each get a file.
-const LIGHT: u64 = 64 << 10;
+const LIGHT_WEIGHT: u64 = 64 << 10;
 
 type Range = RangeInclusive<Position>;
 
@@ -27,8 +27,8 @@ pub(crate) fn plan(
         let inside = claimed.iter().filter(|claim| overlap(claim, &stretch.range));
         let claimed_end = inside.map(|claim| claim.end().after()).max();
         let open = claimed_end.unwrap_or(*stretch.range.start())..=*stretch.range.end();
-        let Some((range, weight)) = oldest_fill(log, open)? else { continue };
-        if weight >= FULL {
+        let Some((range, weight)) = oldest_that_fit(log, open)? else { continue };
+        if weight >= FULL_WEIGHT {
             return Ok(Some(range));
         }
         if allow_partial {
@@ -40,7 +40,7 @@ pub(crate) fn plan(
 }
 
 /// The oldest entries of `range` that fill one segment, and their weight.
-fn oldest_fill(log: &Reader<Reading>, range: Range) -> Result<Option<(Range, u64)>> {
+fn oldest_that_fit(log: &Reader<Reading>, range: Range) -> Result<Option<(Range, u64)>> {
     if range.is_empty() {
         return Ok(None);
     }
@@ -50,14 +50,14 @@ fn oldest_fill(log: &Reader<Reading>, range: Range) -> Result<Option<(Range, u64
         let position = position?;
         let entry = log.entry(position.id)?.ok_or(Error::Damaged("an entry is missing"))?;
         // A very long text gets a segment of its own, so that forgetting a neighbour does not rebuild it.
-        if entry.index_weight() >= FULL && filled.is_some() {
-            weight = FULL;
+        if entry.index_weight() >= FULL_WEIGHT && filled.is_some() {
+            weight = FULL_WEIGHT;
             break;
         }
         weight += entry.index_weight();
         let oldest = filled.map_or(position, |filled| *filled.start());
         filled = Some(oldest..=position);
-        if weight >= FULL {
+        if weight >= FULL_WEIGHT {
             break;
         }
     }
@@ -69,8 +69,8 @@ fn oldest_fill(log: &Reader<Reading>, range: Range) -> Result<Option<(Range, u64
 fn join_older(mut range: Range, mut weight: u64, older: &[Stretch], claimed: &[Range]) -> Range {
     for record in older.iter().map_while(|stretch| stretch.segment) {
         let is_claimed = claimed.iter().any(|claim| overlap(claim, &record.range()));
-        let is_heavier = record.weight > weight.max(LIGHT);
-        if is_claimed || is_heavier || weight + record.weight > FULL {
+        let is_heavier = record.weight > weight.max(LIGHT_WEIGHT);
+        if is_claimed || is_heavier || weight + record.weight > FULL_WEIGHT {
             break;
         }
         range = record.oldest..=*range.end();

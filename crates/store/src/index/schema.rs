@@ -12,8 +12,8 @@ use tantivy::schema::{FAST, Field, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Directory, DocId, Index, IndexSettings, SingleSegmentIndexWriter, TantivyDocument};
 
 use super::document::{Audience, Document};
-use super::file::Members;
 use super::postings::Terms;
+use super::sealed_file::Members;
 use crate::error::{Error, Result};
 use crate::log::Entry;
 

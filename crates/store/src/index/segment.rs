@@ -10,10 +10,10 @@ use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINATED};
 
 use super::document::Audience;
-use super::file::SealedFile;
 use super::phrases::skip_to;
 use super::schema::{COLUMNS, KEYS, PIECE_OF, TRIGRAMS, audience_code};
-use super::vectors::Packed;
+use super::sealed_file::SealedFile;
+use super::vectors::PackedVectors;
 use crate::clock::Micros;
 use crate::error::{Error, Result};
 use crate::log::{BlobId, Position, Reader, Reading, SegmentRecord};
@@ -25,10 +25,11 @@ pub(crate) struct Segment {
     columns: Vec<Arc<dyn ColumnValues<u64>>>,
     /// The texts of the long documents, each piece with its document.
     pub(super) pieces: Vec<(DocId, Segment)>,
-    /// What [`Self::in_place`] last gave, with the stale weight that the segment had then.
-    in_place: Mutex<Option<(u64, Arc<[Placed]>)>>,
+    /// What [`Self::current_docs`] last gave, with the stale weight that the segment had then.
+    current_docs: Mutex<Option<(u64, Arc<[CurrentDoc]>)>>,
 }
 
+/// One document of a segment. Its columns are read as they are asked for.
 #[derive(Clone, Copy)]
 pub(crate) struct Doc<'a> {
     segment: &'a Segment,
@@ -74,14 +75,14 @@ impl Doc<'_> {
     }
 }
 
-/// A document with the columns that a search by meaning needs of all, and that are slow to decode.
-pub(crate) struct Placed {
+/// A document that is not stale, with the columns that a search by meaning would decode each time.
+pub(crate) struct CurrentDoc {
     pub id: DocId,
     pub position: Position,
     audience: u8,
 }
 
-impl Placed {
+impl CurrentDoc {
     pub fn is_for(&self, audience: Audience) -> bool {
         is_code_for(self.audience.into(), audience)
     }
@@ -128,7 +129,7 @@ impl Segment {
             reader,
             trigrams: OnceLock::new(),
             pieces: Vec::new(),
-            in_place: Mutex::default(),
+            current_docs: Mutex::default(),
         })
     }
 
@@ -141,26 +142,26 @@ impl Segment {
     }
 
     /// The documents whose entries have not been copied again since.
-    pub fn in_place(&self, record: &SegmentRecord, log: &Reader<Reading>) -> Result<Arc<[Placed]>> {
-        let mut known = self.in_place.lock();
+    pub fn current_docs(&self, record: &SegmentRecord, log: &Reader<Reading>) -> Result<Arc<[CurrentDoc]>> {
+        let mut known = self.current_docs.lock();
         if let Some((_, docs)) = known.as_ref().filter(|(weight, _)| *weight == record.stale_weight) {
             return Ok(docs.clone());
         }
         let positions = log.positions(record.range())?.rev().collect::<Result<Vec<_>>>()?;
         let mut positions = positions.into_iter().peekable();
-        let if_in_place = |doc: Doc| {
+        let if_current = |doc: Doc| {
             let position = doc.position();
             while positions.next_if(|next| *next > position).is_some() {}
-            let placed = Placed { id: doc.id, position, audience: doc.column(4) as u8 };
-            (positions.peek() == Some(&position)).then_some(placed)
+            let current = CurrentDoc { id: doc.id, position, audience: doc.column(4) as u8 };
+            (positions.peek() == Some(&position)).then_some(current)
         };
-        let docs = Arc::<[Placed]>::from_iter(self.docs().filter_map(if_in_place));
+        let docs = Arc::<[CurrentDoc]>::from_iter(self.docs().filter_map(if_current));
         *known = Some((record.stale_weight, docs.clone()));
         Ok(docs)
     }
 
-    pub fn vectors(&self) -> Result<Option<Packed>> {
-        Packed::open(&self.file)
+    pub fn vectors(&self) -> Result<Option<PackedVectors>> {
+        PackedVectors::open(&self.file)
     }
 
     /// The first document at or before `position`.

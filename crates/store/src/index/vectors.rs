@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use tantivy::DocId;
 use tantivy::directory::{FileSlice, OwnedBytes};
 
-use super::file::{Members, SealedFile};
+use super::sealed_file::{Members, SealedFile};
 use crate::error::{Error, Result};
 
 const HEAD: &str = "vectors-head";
 const ROWS: &str = "vectors";
 /// What is unsealed at a time stays in the processor's cache.
-const SWEEP_SIZE: usize = 128 << 10;
+const READ_SIZE: usize = 128 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Head {
@@ -23,18 +23,20 @@ struct Head {
     present: Vec<u8>,
 }
 
+/// Gathers the vectors of a segment that is being written.
 #[derive(Default)]
-pub(super) struct Packer {
+pub(super) struct VectorPacker {
     head: Head,
     rows: Vec<u8>,
 }
 
-pub(crate) struct Packed {
+/// The vectors of an open segment.
+pub(crate) struct PackedVectors {
     head: Head,
     rows: FileSlice,
 }
 
-impl Packer {
+impl VectorPacker {
     /// Documents must come in their order.
     pub fn add(&mut self, doc: DocId, model: u64, vector: &Vector) {
         let (doc, row) = (doc as usize, vector.as_bytes());
@@ -58,9 +60,9 @@ impl Packer {
     }
 }
 
-impl Packed {
+impl PackedVectors {
     pub(super) fn open(part: &SealedFile) -> Result<Option<Self>> {
-        let (Some(head), Some(rows)) = (part.member(HEAD)?, part.unread_member(ROWS)) else {
+        let (Some(head), Some(rows)) = (part.member(HEAD)?, part.lazy_member(ROWS)) else {
             return Ok(None);
         };
         Ok(Some(Self { head: postcard::from_bytes(&head)?, rows }))
@@ -78,7 +80,7 @@ impl Packed {
     pub fn each(&self, mut visit: impl FnMut(DocId, &[u8])) -> Result<()> {
         let mut docs = (0..self.head.present.len() as DocId * 8).filter(|&doc| self.has(doc));
         let row_size = self.head.row_size;
-        let step = SWEEP_SIZE.next_multiple_of(row_size);
+        let step = READ_SIZE.next_multiple_of(row_size);
         let size = self.rows.num_bytes().get_bytes() as usize;
         for start in (0..size).step_by(step) {
             let rows = self.rows.read_bytes_slice(start..size.min(start + step))?;

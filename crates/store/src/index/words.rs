@@ -22,9 +22,9 @@ impl Segment {
         let mut counts = vec![0u32; scored.len()];
         for word in words {
             counts.fill(0);
-            self.count(word, &mut counts)?;
+            self.count_word(word, &mut counts)?;
             for &(doc, ref piece) in &self.pieces {
-                piece.count(word, &mut counts[doc as usize..])?;
+                piece.count_word(word, &mut counts[doc as usize..])?;
             }
             scored.retain(|&(id, _)| counts[id as usize] > 0);
             scored
@@ -41,9 +41,9 @@ impl Segment {
     /// Each document that has a form of the stem, with how often.
     pub fn each_with_stem(&self, stem: &Stem, mut visit: impl FnMut(Doc, u32)) -> Result<()> {
         let mut counts = vec![0; self.reader.max_doc() as usize];
-        self.count_forms(stem, &mut counts)?;
+        self.count_stem(stem, &mut counts)?;
         for &(doc, ref piece) in &self.pieces {
-            piece.count_forms(stem, &mut counts[doc as usize..])?;
+            piece.count_stem(stem, &mut counts[doc as usize..])?;
         }
         for (doc, count) in self.docs().zip(counts).filter(|&(_, count)| count > 0) {
             visit(doc, count);
@@ -51,7 +51,7 @@ impl Segment {
         Ok(())
     }
 
-    fn count_forms(&self, stem: &Stem, counts: &mut [u32]) -> Result<()> {
+    fn count_stem(&self, stem: &Stem, counts: &mut [u32]) -> Result<()> {
         let index = self.reader.inverted_index(WORDS)?;
         let start = stem.start().as_bytes();
         // No UTF-8 holds this byte.
@@ -66,7 +66,7 @@ impl Segment {
     }
 
     /// Adds the word's weighted count in each document to `counts`.
-    fn count(&self, word: &Word, counts: &mut [u32]) -> Result<()> {
+    fn count_word(&self, word: &Word, counts: &mut [u32]) -> Result<()> {
         let index = self.reader.inverted_index(WORDS)?;
         let mut terms = index.terms().search(Automaton(word)).into_stream()?;
         while terms.advance() {

@@ -5,21 +5,21 @@ use cliplog_text::vector::Vector;
 use tantivy::directory::OwnedBytes;
 
 use super::document::Document;
-use super::file::Sealer;
 use super::schema::{Builder, PIECE_OF};
-use super::vectors::Packer;
+use super::sealed_file::Sealer;
+use super::vectors::VectorPacker;
 use crate::error::Result;
 use crate::log::Entry;
 
 pub(crate) struct SegmentWriter {
     sealer: Sealer,
     main: Builder,
-    vectors: Packer,
+    vectors: VectorPacker,
 }
 
 impl SegmentWriter {
     pub(super) fn new(sealer: Sealer) -> Result<Self> {
-        Ok(Self { sealer, main: Builder::new()?, vectors: Packer::default() })
+        Ok(Self { sealer, main: Builder::new()?, vectors: VectorPacker::default() })
     }
 
     /// Gives the next document its vector.
@@ -32,13 +32,16 @@ impl SegmentWriter {
         let is_long = document.text.len() > PIECE_SIZE;
         let mut length = 0;
         for piece in pieces(&document.text).take_while(|_| !is_cancelled()) {
-            length +=
-                if is_long { self.add_apart(entry, document, &piece)? } else { self.main.add_text(&piece) };
+            length += if is_long {
+                self.add_as_own_part(entry, document, &piece)?
+            } else {
+                self.main.add_text(&piece)
+            };
         }
         self.main.end_document(entry, document, length)
     }
 
-    fn add_apart(&mut self, entry: &Entry, document: &Document, piece: &Piece) -> Result<usize> {
+    fn add_as_own_part(&mut self, entry: &Entry, document: &Document, piece: &Piece) -> Result<usize> {
         let mut builder = Builder::new()?;
         let length = builder.add_text(piece);
         builder.end_document(entry, document, length)?;

@@ -14,15 +14,15 @@ use crate::error::Result;
 const LATENESS_SHARE: Micros = 100;
 const LONGEST_LATENESS: Micros = 3600 * SECOND;
 
-/// A step back may have been undone unseen, so it only counts while the entry's date is to come.
-fn counted(jumped: Micros, entry: &Entry, moment: &Moment) -> Micros {
+/// A jump back may have been undone unseen, so it only counts while the entry's date is in the future.
+fn effective_jump(jumped: Micros, entry: &Entry, moment: &Moment) -> Micros {
     if entry.copied_at <= moment.now { jumped.max(0) } else { jumped }
 }
 
 impl Entry {
     /// The time on today's wall clock at which it is `age` old.
     pub fn time_of_age(&self, age: Micros, moment: &Moment) -> Micros {
-        let jumped = counted(moment.jumped_since(self.position().at), self, moment);
+        let jumped = effective_jump(moment.jumped_since(self.position().at), self, moment);
         self.copied_at.saturating_add(age).saturating_add(jumped)
     }
 }
@@ -59,12 +59,12 @@ impl<M: Mode> Reader<'_, M> {
         Ok(oldest.map(|entry| entry.time_of_age(age, moment).saturating_add(lateness)))
     }
 
-    /// At most `most` of the entries whose own time is up. Only the owner's pin spares one.
-    pub fn expired(&self, moment: &Moment, most: usize) -> Result<Vec<EntryId>> {
+    /// At most `max_count` of the entries whose own time is up. Only the owner's pin spares one.
+    pub fn expired(&self, moment: &Moment, max_count: usize) -> Result<Vec<EntryId>> {
         let latest = moment.now.saturating_sub(moment.furthest_back());
         let mut expired = Vec::new();
         for row in self.tables.expiring.range(..=(latest, EntryId::MAX))? {
-            if expired.len() == most {
+            if expired.len() == max_count {
                 break;
             }
             let (at, id) = row?.0.value();
@@ -76,7 +76,8 @@ impl<M: Mode> Reader<'_, M> {
     }
 
     fn time_of_expiry(&self, at: Micros, id: EntryId, moment: &Moment) -> Result<Micros> {
-        let jumped = |entry: Entry| counted(moment.surely_jumped_since(entry.expiry_set_at), &entry, moment);
+        let jumped =
+            |entry: Entry| effective_jump(moment.surely_jumped_since(entry.expiry_set_at), &entry, moment);
         Ok(at.saturating_add(self.entry(id)?.map_or(0, jumped)))
     }
 }

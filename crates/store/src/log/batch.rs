@@ -20,14 +20,14 @@ use crate::error::{Error, Result};
 pub struct Batch<'t> {
     pub(crate) reader: Reader<'t, Writing<'t>>,
     pub(crate) blobs: BlobWriter,
-    /// Places where the index no longer tells the truth.
-    pub(crate) touched: Vec<Position>,
+    /// The positions that have changed, which invalidate any build of the index that covers them.
+    pub(crate) unindexed: Vec<Position>,
     pub(super) counters: Counters,
     pub(super) clock: &'t Clock,
     actor: Actor,
     /// What it changes has come from another device, and need not be noted for sync.
     pub(super) is_merging: bool,
-    /// They share one tombstone.
+    /// The entries forgotten in this batch, which share one tombstone.
     forgotten: Vec<GlobalId>,
 }
 
@@ -45,7 +45,7 @@ impl<'t> Batch<'t> {
             counters: reader.tables.counters()?,
             reader,
             blobs: BlobWriter::default(),
-            touched: Vec::new(),
+            unindexed: Vec::new(),
             clock,
             actor: Actor::Owner,
             is_merging: false,
@@ -96,14 +96,14 @@ impl<'t> Batch<'t> {
         for (number, event) in self.events_of(&entry)? {
             self.reader.tables.events.remove(number)?;
             if let Some(at) = event.place() {
-                self.touch(Position { at, id })?;
+                self.unindex(Position { at, id })?;
             }
         }
         self.reader.tables.entries.remove(id)?;
         self.reader.drop_vectors(id)?;
         self.counters.subtract(&entry);
         self.counters.served.take_if(|served| *served == id);
-        self.take_rows(entry_rows(&entry))?;
+        self.remove_rows(entry_rows(&entry))?;
         self.track(Unshared::Entry(id))?;
         Ok(entry)
     }
@@ -112,9 +112,9 @@ impl<'t> Batch<'t> {
         self.reader.drop_segments(|_| true)
     }
 
-    pub(super) fn change_and_touch(&mut self, change: Change) -> Result<Entry> {
+    pub(super) fn change_and_unindex(&mut self, change: Change) -> Result<Entry> {
         let entry = self.change(change)?;
-        self.touch(entry.position())?;
+        self.unindex(entry.position())?;
         Ok(entry)
     }
 
@@ -125,6 +125,7 @@ impl<'t> Batch<'t> {
         self.project(Some(before), number, &event)
     }
 
+    /// Notes a change for sync, where that is wanted.
     pub(super) fn track(&mut self, change: Unshared) -> Result<()> {
         let is_tracked = match self.counters.tracking {
             Tracking::Nothing => false,
@@ -135,7 +136,7 @@ impl<'t> Batch<'t> {
     }
 
     /// Logs an event that is about no entry.
-    pub(super) fn log_apart(&mut self, change: Change) -> Result<()> {
+    pub(super) fn log_without_entry(&mut self, change: Change) -> Result<()> {
         let (number, event) = self.append(None, change)?;
         self.add_rows(event_rows(number, &event))
     }
@@ -155,6 +156,7 @@ impl<'t> Batch<'t> {
         Ok((number, event))
     }
 
+    /// Brings an entry, its rows and the counters up to date with one more event.
     pub(super) fn project(&mut self, before: Option<Entry>, number: u64, event: &Event) -> Result<Entry> {
         let old = before.as_ref().map(entry_rows).unwrap_or_default();
         if let Some(before) = &before {
@@ -162,7 +164,7 @@ impl<'t> Batch<'t> {
         }
         let entry = Entry::after(before, number, event)?;
         let new = entry_rows(&entry);
-        self.take_rows(old.iter().copied().filter(|row| new.binary_search(row).is_err()))?;
+        self.remove_rows(old.iter().copied().filter(|row| new.binary_search(row).is_err()))?;
         self.add_rows(new.iter().copied().filter(|row| old.binary_search(row).is_err()))?;
         self.reader.tables.entries.insert(entry.id, &*postcard::to_stdvec(&entry)?)?;
         self.counters.add(&entry);
@@ -172,26 +174,26 @@ impl<'t> Batch<'t> {
     pub(super) fn remove_event(&mut self, number: u64) -> Result<()> {
         let rows = event_rows(number, &self.event(number)?);
         self.reader.tables.events.remove(number)?;
-        self.take_rows(rows)
+        self.remove_rows(rows)
     }
 
     pub(super) fn add_rows(&mut self, rows: impl IntoIterator<Item = Row>) -> Result<()> {
         rows.into_iter().try_for_each(|row| self.reader.tables.add(row))
     }
 
-    fn take_rows(&mut self, rows: impl IntoIterator<Item = Row>) -> Result<()> {
+    fn remove_rows(&mut self, rows: impl IntoIterator<Item = Row>) -> Result<()> {
         for row in rows {
             if let Row::Holder((slot, _)) = row {
                 self.blobs.released.push(slot);
             }
-            self.reader.tables.take(row)?;
+            self.reader.tables.remove(row)?;
         }
         Ok(())
     }
 
-    /// What is at `position` has changed, so no index file may speak for it.
-    pub(super) fn touch(&mut self, position: Position) -> Result<()> {
-        self.touched.push(position);
+    /// Drops the segment that covers `position`, since what is there has changed.
+    pub(super) fn unindex(&mut self, position: Position) -> Result<()> {
+        self.unindexed.push(position);
         self.reader.drop_segment_at(position)
     }
 
@@ -199,7 +201,7 @@ impl<'t> Batch<'t> {
     pub(crate) fn finish(&mut self) -> Result<()> {
         if !self.forgotten.is_empty() {
             let entries = mem::take(&mut self.forgotten);
-            self.log_apart(Change::Forgotten { entries })?;
+            self.log_without_entry(Change::Forgotten { entries })?;
         }
         self.blobs.doom_unused(&mut self.reader)?;
         self.counters.moment = Some(self.clock.moment());

@@ -22,8 +22,8 @@ pub(crate) struct BlobWriter {
     pub filled: Vec<Slot>,
     /// Slots that have lost a holder.
     pub released: Vec<Slot>,
-    /// An import names a few applications many times over.
-    apps: HashMap<String, BlobId>,
+    /// The names of applications and devices, of which an import repeats a few many times.
+    common_labels: HashMap<String, BlobId>,
     compressor: Option<Compressor<'static>>,
 }
 
@@ -62,16 +62,22 @@ impl BlobWriter {
         Ok(BlobId(slot))
     }
 
-    pub(super) fn put_app(&mut self, log: &mut Target, app: Option<&str>) -> Result<Option<BlobId>> {
-        let Some(app) = app else { return Ok(None) };
-        if let Some(&blob) = self.apps.get(app) {
+    /// Stores a name that many entries share, and looks it up only once in a transaction.
+    pub(super) fn put_common_label(
+        &mut self,
+        log: &mut Target,
+        label: Option<&str>,
+    ) -> Result<Option<BlobId>> {
+        let Some(label) = label else { return Ok(None) };
+        if let Some(&blob) = self.common_labels.get(label) {
             return Ok(Some(blob));
         }
-        let blob = self.put(log, Role::Label, app.as_bytes())?;
-        self.apps.insert(app.to_owned(), blob);
+        let blob = self.put(log, Role::Label, label.as_bytes())?;
+        self.common_labels.insert(label.to_owned(), blob);
         Ok(Some(blob))
     }
 
+    /// Removes the released blobs that have no holder left, and lists their slots to be overwritten.
     pub(super) fn doom_unused(&mut self, log: &mut Target) -> Result<()> {
         self.released.sort_unstable();
         self.released.dedup();

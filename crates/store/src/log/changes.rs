@@ -49,6 +49,7 @@ impl Deref for Parts {
 }
 
 impl Batch<'_> {
+    /// Stores the bytes of a copy, for [`Self::add`] or [`Self::edit`].
     pub fn put(&mut self, content: &Content) -> Result<Parts> {
         let parts = content.iter().map(|value| self.put_part(value.encoding, &value.bytes));
         Ok(Parts { parts: parts.collect::<Result<_>>()?, kind: content.kind() })
@@ -58,34 +59,35 @@ impl Batch<'_> {
         let Provenance { origin, app, copied_at, first_copied_at, copy_count } = from;
         self.counters.last_id += 1;
         let id = self.counters.last_id;
-        let app = self.blobs.put_app(&mut self.reader, app)?;
+        let app = self.blobs.put_common_label(&mut self.reader, app)?;
         let added = Change::Added { id, origin, parts, kind, app, copied_at, first_copied_at, copy_count };
         let (number, event) = self.append(None, added)?;
         let entry = self.project(None, number, &event)?;
-        self.touch(entry.position())?;
+        self.unindex(entry.position())?;
         Ok(entry)
     }
 
     pub fn copy_again(&mut self, id: EntryId, from: Provenance) -> Result<Entry> {
         let before = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
-        self.reader.note_moved_on(&before)?;
-        let app = self.blobs.put_app(&mut self.reader, from.app)?;
+        self.reader.count_as_stale(&before)?;
+        let app = self.blobs.put_common_label(&mut self.reader, from.app)?;
         let again = Change::CopiedAgain { id, origin: from.origin, app, copied_at: from.copied_at };
-        self.change_and_touch(again)
+        self.change_and_unindex(again)
     }
 
     pub fn edit(&mut self, id: EntryId, new: Parts, replaced_at: Option<Micros>) -> Result<Entry> {
         self.reader.drop_vectors(id)?;
-        self.change_and_touch(Change::Edited { id, parts: new.parts, kind: new.kind, replaced_at })
+        self.change_and_unindex(Change::Edited { id, parts: new.parts, kind: new.kind, replaced_at })
     }
 
+    /// Keeps the text that was found in an entry's image, which may be none.
     pub fn recognise(&mut self, id: EntryId, text: &str) -> Result<Entry> {
         if text.is_empty() {
             return self.derive(id, Derivation::RecognisedText, Some(&[]));
         }
         let text = self.put_part(Encoding::Utf8, text.as_bytes())?;
         self.reader.drop_vectors(id)?;
-        self.change_and_touch(Change::Recognised { id, text })
+        self.change_and_unindex(Change::Recognised { id, text })
     }
 
     /// With no value, it notes that the work has failed.
@@ -123,6 +125,7 @@ impl Batch<'_> {
         self.change(Change::Pinned { id, pinned })
     }
 
+    /// Sets a pin's name and its place among the pins.
     pub fn arrange(&mut self, id: EntryId, name: Option<&str>, position: Option<u64>) -> Result<Entry> {
         let name = name.map(|name| self.put_label(name.as_bytes())).transpose()?;
         self.change(Change::Arranged { id, name, position })
@@ -132,9 +135,10 @@ impl Batch<'_> {
         self.change(Change::Hidden { id, hidden })
     }
 
+    /// Sets whether guests may read the entry unmasked.
     pub fn allow(&mut self, id: EntryId, allowed: bool) -> Result<Entry> {
         self.reader.drop_vectors(id)?;
-        self.change_and_touch(Change::Allowed { id, allowed })
+        self.change_and_unindex(Change::Allowed { id, allowed })
     }
 
     pub fn expire(&mut self, id: EntryId, at: Micros) -> Result<Entry> {
@@ -143,7 +147,7 @@ impl Batch<'_> {
 
     pub fn set_source(&mut self, id: EntryId, address: &str) -> Result<Entry> {
         let address = self.put_label(address.as_bytes())?;
-        self.change_and_touch(Change::Sourced { id, address })
+        self.change_and_unindex(Change::Sourced { id, address })
     }
 
     /// Replaces the entry's application formats, each a type's name and its bytes.
@@ -162,7 +166,7 @@ impl Batch<'_> {
         self.track_shelf(shelf)?;
         let name = self.put_label(name.as_bytes())?;
         let body = self.blobs.put(&mut self.reader, Role::Copied, body)?;
-        self.log_apart(Change::Defined { shelf, name, body })
+        self.log_without_entry(Change::Defined { shelf, name, body })
     }
 
     /// Says whether the name was in use.
@@ -173,6 +177,7 @@ impl Batch<'_> {
         Ok(true)
     }
 
+    /// Logs something that happened and changes no entry.
     pub fn note(&mut self, body: &[u8]) -> Result<()> {
         if self.tables.notes.len()? >= NOTE_LIMIT {
             let oldest = self.tables.notes.range(..)?.take(NOTE_LIMIT as usize / 10);
@@ -182,7 +187,7 @@ impl Batch<'_> {
             }
         }
         let body = self.put_label(body)?;
-        self.log_apart(Change::Noted { body })
+        self.log_without_entry(Change::Noted { body })
     }
 
     fn track_shelf(&mut self, shelf: Shelf) -> Result<()> {

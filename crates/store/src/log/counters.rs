@@ -45,7 +45,7 @@ pub enum Tracking {
     Everything,
 }
 
-/// What the stored vectors go by.
+/// What the stored vectors were made with, so that a change to either makes them again.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct VectorEditions {
     /// Zero where there is no model.

@@ -265,7 +265,7 @@ impl Entry {
         self.retired.len()
     }
 
-    /// Whose it is, for the limits and for merging.
+    /// Whom it belongs to, for the limits and for merging.
     pub fn holder(&self) -> Actor {
         if self.belongs_to_guests { Actor::Guest } else { Actor::Owner }
     }

@@ -56,7 +56,8 @@ impl<M: Mode> Reader<'_, M> {
         Ok(row.map(|(key, _)| key.value().1))
     }
 
-    /// It leaps from one part's holders to the next one's, so a part that many share costs little.
+    /// The first entry from `from` on that holds every part. It skips ahead by each part's holders in
+    /// turn, so a part that many share costs little.
     fn next_holder_of_all(&self, parts: &[Part], mut from: EntryId) -> Result<Option<EntryId>> {
         let mut agreeing = 0;
         for part in parts.iter().cycle() {

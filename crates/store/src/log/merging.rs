@@ -47,7 +47,7 @@ impl Batch<'_> {
 
     pub fn add_synced(&mut self, value: Parts, copies: Copies) -> Result<Entry> {
         let place = self.place_of(None, &copies)?.max(copies.last_at);
-        let device = self.blobs.put_app(&mut self.reader, copies.device)?;
+        let device = self.blobs.put_common_label(&mut self.reader, copies.device)?;
         let from = Provenance {
             origin: Origin::Synced { device, place },
             app: copies.app,
@@ -63,12 +63,11 @@ impl Batch<'_> {
         let before = self.entry(id)?.ok_or(Error::NoSuchEntry)?;
         let place = self.place_of(Some(id), &copies)?.max(before.position().at);
         if place != before.position().at {
-            self.reader.note_moved_on(&before)?;
+            self.reader.count_as_stale(&before)?;
         }
-        // Both are labels that many entries share.
-        let device = self.blobs.put_app(&mut self.reader, copies.device)?;
-        let app = self.blobs.put_app(&mut self.reader, copies.app)?;
-        self.change_and_touch(Change::Merged {
+        let device = self.blobs.put_common_label(&mut self.reader, copies.device)?;
+        let app = self.blobs.put_common_label(&mut self.reader, copies.app)?;
+        self.change_and_unindex(Change::Merged {
             id,
             device,
             app,
@@ -79,7 +78,7 @@ impl Batch<'_> {
         })
     }
 
-    /// A copy stands by its time, and a fresh one also after every mark, so that whoever waits sees it.
+    /// A copy's place is its time. A fresh one goes on top unless a later copy is here, so that a wait sees it.
     fn place_of(&self, id: Option<EntryId>, copies: &Copies) -> Result<Micros> {
         let tick = self.clock.tick();
         // The order is then ahead of every time, and all that comes from elsewhere would sink.
@@ -97,6 +96,6 @@ impl Batch<'_> {
     }
 
     pub fn add_earlier_value(&mut self, id: EntryId, value: Parts, replaced_at: Micros) -> Result<Entry> {
-        self.change_and_touch(Change::Superseded { id, parts: value.parts, replaced_at })
+        self.change_and_unindex(Change::Superseded { id, parts: value.parts, replaced_at })
     }
 }

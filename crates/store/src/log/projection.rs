@@ -105,7 +105,7 @@ impl Tables<Writing<'_>> {
         Ok(())
     }
 
-    pub fn take(&mut self, row: Row) -> Result<()> {
+    pub fn remove(&mut self, row: Row) -> Result<()> {
         with_row!(self, row, |table, key, _| drop(table.remove(key)?));
         Ok(())
     }

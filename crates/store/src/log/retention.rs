@@ -12,21 +12,22 @@ use super::tables::Mode;
 use crate::clock::{Micros, Moment};
 use crate::error::Result;
 
-/// A full history sheds this share of its limit at once, so that not every copy pays for an erasure.
-const SLACK: u64 = 100;
-/// The share of the limits that guests' entries may take, and that makes one entry oversized.
-const SHARE: u64 = 10;
+/// A full history sheds a hundredth of its limit at once, so that not every copy pays for an erasure.
+const SLACK_DIVISOR: u64 = 100;
+/// Guests' entries may take a tenth of the limits, and one entry of that size may be oversized.
+const SHARE_DIVISOR: u64 = 10;
 /// An entry stands out once it weighs this many times the average.
 const OUTLIER_FACTOR: u64 = 10;
-/// So few entries are never much, however small the history is.
+/// So few entries are never a large part, however small the history is.
 const A_FEW: u64 = 5;
 const BATCH_LIMIT: usize = 50_000;
 
-/// Whether `count` entries are much of a history of `total`.
+/// Whether `count` entries are a large part of a history of `total`.
 pub fn is_much(count: usize, total: u64) -> bool {
-    count as u64 > A_FEW.max(total / SHARE)
+    count as u64 > A_FEW.max(total / SHARE_DIVISOR)
 }
 
+/// What the limits measure, whether it is used or allowed.
 #[derive(Clone, Copy)]
 struct Amount {
     entries: u64,
@@ -39,12 +40,12 @@ impl Amount {
     }
 
     fn share(self) -> Self {
-        Self { entries: self.entries / SHARE, weight: self.weight / SHARE }
+        Self { entries: self.entries / SHARE_DIVISOR, weight: self.weight / SHARE_DIVISOR }
     }
 
     /// What to come down to: a little under each limit that is passed.
     fn goal_under(self, limit: Self) -> Self {
-        let goal = |used, limit| if used > limit { limit - limit / SLACK } else { limit };
+        let goal = |used, limit| if used > limit { limit - limit / SLACK_DIVISOR } else { limit };
         Self { entries: goal(self.entries, limit.entries), weight: goal(self.weight, limit.weight) }
     }
 
@@ -58,12 +59,12 @@ impl Amount {
 struct Eviction<'r, 's, M: Mode> {
     log: &'r Reader<'s, M>,
     limit: Amount,
-    most: usize,
+    max_count: usize,
     /// The newest copy. Only its age can take it.
     newest: Option<Entry>,
     average_weight: u64,
     chosen: Vec<EntryId>,
-    is_chosen: HashSet<EntryId>,
+    chosen_ids: HashSet<EntryId>,
     used: Amount,
     used_by_guests: Amount,
 }
@@ -81,9 +82,14 @@ impl<M: Mode> Reader<'_, M> {
         if expired.is_empty() { self.over_the_limits(policy, &moment, BATCH_LIMIT) } else { Ok(expired) }
     }
 
-    /// At most `most` of the entries to evict. The owner's pins are never among them.
-    pub fn over_the_limits(&self, policy: &Retention, moment: &Moment, most: usize) -> Result<Vec<EntryId>> {
-        let mut eviction = Eviction::new(self, policy, most)?;
+    /// At most `max_count` of the entries to evict. The owner's pins are never among them.
+    pub fn over_the_limits(
+        &self,
+        policy: &Retention,
+        moment: &Moment,
+        max_count: usize,
+    ) -> Result<Vec<EntryId>> {
+        let mut eviction = Eviction::new(self, policy, max_count)?;
         eviction.take_aged(policy.max_age, moment)?;
         eviction.take_oversized()?;
         eviction.take_guests()?;
@@ -107,24 +113,24 @@ impl<M: Mode> Reader<'_, M> {
 }
 
 impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
-    fn new(log: &'r Reader<'s, M>, policy: &Retention, most: usize) -> Result<Self> {
+    fn new(log: &'r Reader<'s, M>, policy: &Retention, max_count: usize) -> Result<Self> {
         let counters = log.tables.counters()?;
         let used = Amount { entries: log.entry_count()?, weight: counters.weight };
         Ok(Self {
             log,
             limit: Amount { entries: policy.max_entries.unwrap_or(u64::MAX), weight: policy.max_size },
-            most,
+            max_count,
             newest: log.newest()?.map(|id| log.entry(id)).transpose()?.flatten(),
             average_weight: used.weight / used.entries.max(1),
             chosen: Vec::new(),
-            is_chosen: HashSet::new(),
+            chosen_ids: HashSet::new(),
             used,
             used_by_guests: Amount { entries: log.tables.guests.len()?, weight: counters.guest_weight },
         })
     }
 
     fn is_full(&self) -> bool {
-        self.chosen.len() >= self.most
+        self.chosen.len() >= self.max_count
     }
 
     fn is_spared(&self, entry: &Entry) -> bool {
@@ -132,7 +138,7 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
     }
 
     fn take(&mut self, entry: &Entry) {
-        if self.is_full() || !self.is_chosen.insert(entry.id) {
+        if self.is_full() || !self.chosen_ids.insert(entry.id) {
             return;
         }
         self.chosen.push(entry.id);
@@ -157,7 +163,7 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
 
     fn is_oversized(&self, weight: u64) -> bool {
         let stands_out = weight > self.average_weight.saturating_mul(OUTLIER_FACTOR);
-        weight > self.limit.weight / 2 || (stands_out && weight > self.limit.weight / SHARE)
+        weight > self.limit.weight / 2 || (stands_out && weight > self.limit.weight / SHARE_DIVISOR)
     }
 
     /// Oldest first, less those that are chosen.
@@ -166,7 +172,7 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
         for row in self.log.tables.heavy.range((weight, EntryId::MAX)..)? {
             entries.extend(self.log.entry(row?.0.value().1)?);
         }
-        entries.retain(|entry| !self.is_chosen.contains(&entry.id));
+        entries.retain(|entry| !self.chosen_ids.contains(&entry.id));
         entries.sort_by_key(Entry::position);
         Ok(entries)
     }
@@ -176,7 +182,7 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
         if self.used.weight <= self.limit.weight {
             return Ok(());
         }
-        let mut oversized = self.heavier_than(self.limit.weight / SHARE)?;
+        let mut oversized = self.heavier_than(self.limit.weight / SHARE_DIVISOR)?;
         oversized.retain(|entry| self.is_oversized(entry.disk_weight()));
         for spared in Vec::from_iter(oversized.extract_if(.., |entry| self.is_spared(entry))) {
             self.used.weight = self.used.weight.saturating_sub(spared.disk_weight());
@@ -224,7 +230,7 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
             oldest = self.oldest_to_fit()?;
         }
         self.chosen.extend(oldest);
-        self.chosen.truncate(self.most);
+        self.chosen.truncate(self.max_count);
         Ok(())
     }
 
@@ -239,12 +245,12 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
         let mut left = self.used;
         let mut room_for_guests_pins = self.limit.share();
         for entry in self.log.oldest_unpinned()? {
-            let has_enough = oldest.len() >= self.most && is_much(oldest.len(), self.used.entries);
+            let has_enough = oldest.len() >= self.max_count && is_much(oldest.len(), self.used.entries);
             if !left.exceeds(goal) || has_enough {
                 break;
             }
             let entry = entry?;
-            if self.is_spared(&entry) || self.is_chosen.contains(&entry.id) {
+            if self.is_spared(&entry) || self.chosen_ids.contains(&entry.id) {
                 continue;
             }
             let pin = Amount { entries: 1, weight: entry.disk_weight() };

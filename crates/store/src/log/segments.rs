@@ -13,6 +13,7 @@ use super::tables::{Mode, Writing};
 use crate::error::Result;
 use crate::sealing::Slot;
 
+/// Lists one index file: its key, and the stretch that it covers.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct SegmentRecord {
     pub name: u64,
@@ -21,7 +22,7 @@ pub(crate) struct SegmentRecord {
     pub oldest: Position,
     pub newest: Position,
     pub weight: u64,
-    /// The weight of entries that were copied again, and so moved on.
+    /// The weight of entries that were copied again, and so have left its stretch.
     pub stale_weight: u64,
 }
 
@@ -66,8 +67,8 @@ impl<M: Mode> Reader<'_, M> {
 }
 
 impl Reader<'_, Writing<'_>> {
-    /// Searches skip the old document of an entry that moves on, until such documents are most of a segment.
-    pub(super) fn note_moved_on(&mut self, entry: &Entry) -> Result<()> {
+    /// An entry that is copied again leaves a stale document. A segment that is mostly such is dropped.
+    pub(super) fn count_as_stale(&mut self, entry: &Entry) -> Result<()> {
         let Some(mut record) = self.segment_at(entry.position())? else { return Ok(()) };
         record.stale_weight += entry.index_weight();
         let is_mostly_stale = record.stale_weight > record.weight / 2;

@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 /// No entry has this id. It is the last, so that variables come after the entries that they were made from.
 const VARIABLES: EntryId = EntryId::MAX;
 
+/// A change that sync has not looked at yet.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Unshared {
     /// It is new, has changed, or was evicted.
@@ -21,7 +22,7 @@ pub enum Unshared {
     Expired(EntryId),
     /// Forgotten at a guest's wish.
     Deleted(EntryId),
-    /// Any of them.
+    /// A variable was set or removed.
     Variables,
 }
 

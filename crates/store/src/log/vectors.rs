@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::sealing::{Cipher, Seed, random};
 
 /// No event or entry begins so, and a rescue cannot take a stray row for one.
-const LEAD: [u8; 10] = [0xFF; 10];
+const ROW_PREFIX: [u8; 10] = [0xFF; 10];
 
 /// Tells which text a vector is of, so that no audience gets the vector of what it may not read.
 type Fingerprint = [u8; 16];
@@ -47,7 +47,7 @@ impl<M: Mode> Reader<'_, M> {
     /// The vector of an entry that reads as `text`. One that is damaged counts as missing.
     pub fn vector(&self, entry: &Entry, text: &str) -> Option<Vector> {
         let row = self.tables.vectors.get(entry.id).ok()??;
-        let (salt, sealed) = row.value().strip_prefix(&LEAD)?.split_first_chunk()?;
+        let (salt, sealed) = row.value().strip_prefix(&ROW_PREFIX)?.split_first_chunk()?;
         let mut bytes = sealed.to_vec();
         let length = self.vector_cipher(entry, salt).ok()?.open(0, &mut bytes, 0)?;
         let vectors: Vec<(Fingerprint, Vector)> = postcard::from_bytes(&bytes[..length]).ok()?;
@@ -68,7 +68,7 @@ impl Reader<'_, Writing<'_>> {
         if !vectors.is_empty() {
             let salt = random();
             let vectors = Vec::from_iter(vectors.iter().map(|(text, vector)| (fingerprint(text), vector)));
-            let head = [&LEAD[..], &salt].concat();
+            let head = [&ROW_PREFIX[..], &salt].concat();
             let sealed_from = head.len();
             row = postcard::to_extend(&vectors, head)?;
             self.vector_cipher(entry, &salt)?.seal(0, &mut row, sealed_from);

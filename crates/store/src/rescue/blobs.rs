@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use bytes::Bytes;
 
-use super::pages::{Pages, Shape, Span};
+use super::pages::{Pages, Span, Widths};
 use crate::error::Result;
 use crate::log::{BlobId, chunk_key};
 use crate::sealing::{DAMAGED_BLOB, Role, TAG_LEN, Vault};
 
-const BLOBS: Shape = Shape { key: Some(4), value: None };
-const CHUNKS: Shape = Shape { key: Some(8), value: None };
+const BLOBS: Widths = Widths { key: Some(4), value: None };
+const CHUNKS: Widths = Widths { key: Some(8), value: None };
 
 pub(super) struct Blobs {
     vault: Vault,
@@ -28,7 +28,7 @@ impl Blobs {
         for (slot, span) in rows_of(pages, offset, BLOBS) {
             self.candidates.entry(chunk_key(slot as u32, 0)).or_default().push(span);
         }
-        // Events and entries have this shape too. Chunks stand one or two to a leaf.
+        // Events and entries have this widths too. Chunks stand one or two to a leaf.
         let chunks = rows_of(pages, offset, CHUNKS);
         if chunks.len() <= 2 || chunks.iter().any(|&(key, _)| key > u32::MAX.into()) {
             for (key, span) in chunks {
@@ -56,10 +56,10 @@ impl Blobs {
 }
 
 /// The rows that could hold something sealed.
-fn rows_of(pages: &Pages, offset: u64, shape: Shape) -> Vec<(u64, Span)> {
-    let rows = pages.leaf(offset, shape).unwrap_or_default();
+fn rows_of(pages: &Pages, offset: u64, widths: Widths) -> Vec<(u64, Span)> {
+    let rows = pages.leaf(offset, widths).unwrap_or_default();
     let keys = pages.keys(&rows);
-    // Other tables' leaves read as this shape too, but not as rising keys.
+    // Other tables' leaves read as this widths too, but not as rising keys.
     let falls = keys.windows(2).filter(|pair| pair[0] >= pair[1]).count();
     if falls > 1 + keys.len() / 4 {
         return Vec::new();

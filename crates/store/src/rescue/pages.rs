@@ -25,14 +25,14 @@ pub(super) struct Pages {
 
 /// The widths of a table's keys and values, where they are fixed.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct Widths {
     pub key: Option<u64>,
     pub value: Option<u64>,
 }
 
 /// Where a page is, and what its checksum should be.
 #[derive(Clone, Copy)]
-pub(super) struct Link {
+pub(super) struct PageRef {
     pub offset: u64,
     pub checksum: u128,
 }
@@ -44,7 +44,7 @@ pub(super) struct Row {
 
 /// Each child holds the keys up to its own in `keys`, and the last child the rest.
 pub(super) struct Branch {
-    pub children: Vec<Link>,
+    pub children: Vec<PageRef>,
     pub keys: Vec<Span>,
 }
 
@@ -57,7 +57,7 @@ pub(super) fn checksum(bytes: &[u8]) -> u128 {
     XxHash3_128::oneshot(bytes)
 }
 
-impl Link {
+impl PageRef {
     /// From a page number and a checksum.
     pub fn new(page: &[u8], checksum: &[u8]) -> Option<Self> {
         let page = number(page);
@@ -104,35 +104,35 @@ impl Pages {
         Some(number(&head[2..])).filter(|&count| head[0] == kind && (1..PAGE).contains(&count))
     }
 
-    pub fn leaf(&self, offset: u64, shape: Shape) -> Option<Vec<Row>> {
+    pub fn leaf(&self, offset: u64, widths: Widths) -> Option<Vec<Row>> {
         let count = self.count(offset, LEAF)?;
         let list_size = |width: Option<u64>| if width.is_none() { 4 * count } else { 0 };
-        let keys_start = 4 + list_size(shape.key) + list_size(shape.value);
+        let keys_start = 4 + list_size(widths.key) + list_size(widths.value);
         let lists = self.read(&(offset + 4..offset + keys_start));
-        let (key_list, value_list) = lists.split_at(list_size(shape.key) as usize);
-        let key_ends = ends(count, shape.key, keys_start, key_list);
+        let (key_list, value_list) = lists.split_at(list_size(widths.key) as usize);
+        let key_ends = ends(count, widths.key, keys_start, key_list);
         let values_start = *key_ends.last()?;
-        let value_ends = ends(count, shape.value, values_start, value_list);
+        let value_ends = ends(count, widths.value, values_start, value_list);
         let pairs = spans(offset, keys_start, &key_ends).zip(spans(offset, values_start, &value_ends));
         Some(pairs.map(|(key, value)| Row { key, value }).collect())
     }
 
-    pub fn branch(&self, offset: u64, shape: Shape) -> Option<Branch> {
+    pub fn branch(&self, offset: u64, widths: Widths) -> Option<Branch> {
         let count = self.count(offset, BRANCH)?;
         let children = count as usize + 1;
-        let keys_start = 8 + 24 * children as u64 + if shape.key.is_none() { 4 * count } else { 0 };
+        let keys_start = 8 + 24 * children as u64 + if widths.key.is_none() { 4 * count } else { 0 };
         let head = self.read(&(offset + 8..offset + keys_start));
         let (checksums, rest) = head.split_at(16 * children);
         let (pages, key_list) = rest.split_at(8 * children);
         let links =
-            pages.chunks(8).zip(checksums.chunks(16)).map(|(page, checksum)| Link::new(page, checksum));
-        let keys = spans(offset, keys_start, &ends(count, shape.key, keys_start, key_list)).collect();
+            pages.chunks(8).zip(checksums.chunks(16)).map(|(page, checksum)| PageRef::new(page, checksum));
+        let keys = spans(offset, keys_start, &ends(count, widths.key, keys_start, key_list)).collect();
         Some(Branch { children: links.collect::<Option<_>>()?, keys })
     }
 
     /// `end` is that of the page's last field.
-    pub fn is_sound(&self, link: Link, end: u64) -> bool {
-        checksum(&self.read(&(link.offset..end))) == link.checksum
+    pub fn is_sound(&self, page: PageRef, end: u64) -> bool {
+        checksum(&self.read(&(page.offset..end))) == page.checksum
     }
 
     /// The keys of a leaf whose keys are numbers, which stand side by side.

@@ -5,13 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::pages::{Pages, Shape, Span};
+use super::pages::{Pages, Span, Widths};
 use super::trees::{Catalogue, Table};
 use crate::log::{BlobId, Change, Entry, EntryId, Event, GlobalId, Shelf, is_mid_replay};
 
-const NUMBERED: Shape = Shape { key: Some(8), value: None };
-const MARKS: Shape = Shape { key: Some(8), value: Some(0) };
-const COUNTERS: Shape = Shape { key: Some(1), value: None };
+const NUMBERED: Widths = Widths { key: Some(8), value: None };
+const IDS_ONLY: Widths = Widths { key: Some(8), value: Some(0) };
+const COUNTERS: Widths = Widths { key: Some(1), value: None };
 
 pub(super) struct Records<'p> {
     pages: &'p Pages,
@@ -69,7 +69,7 @@ impl<'p> Records<'p> {
             pages,
             events: catalogue.table("events", NUMBERED),
             entries: if lacks_rows { Table::unknown() } else { catalogue.table("entries", NUMBERED) },
-            hidden: catalogue.table("hidden", MARKS),
+            hidden: catalogue.table("hidden", IDS_ONLY),
             stray_events: BTreeMap::new(),
             stray_entries: HashMap::new(),
             forgotten: BTreeSet::new(),
@@ -86,6 +86,7 @@ impl<'p> Records<'p> {
         !self.events.is_whole() && !self.entries.is_whole()
     }
 
+    /// Takes from the page at `offset` whatever could fill a hole.
     pub fn gather(&mut self, offset: u64) {
         let has_holes = !self.events.is_whole() || !self.entries.is_whole();
         if !has_holes || self.events.reached.contains(&offset) || self.entries.reached.contains(&offset) {
@@ -135,7 +136,8 @@ impl<'p> Records<'p> {
             }
         }
         for (&id, events) in &log.by_entry {
-            let Some(mut entry) = self.rebuild(id, events).filter(|entry| self.was_there(entry, &log)) else {
+            let Some(mut entry) = self.rebuild(id, events).filter(|entry| self.was_in_history(entry, &log))
+            else {
                 continue;
             };
             // The event that hid it may be one of those that are lost.
@@ -143,13 +145,13 @@ impl<'p> Records<'p> {
             visit(entry);
         }
         let definitions = std::mem::take(&mut log.definitions).into_iter();
-        let was_there = |(number, definition): &(u64, Definition)| {
-            let may_be_anothers = |blob| log.may_be_reused(blob, *number, None);
+        let was_in_history = |(number, definition): &(u64, Definition)| {
+            let may_be_reused = |blob| log.may_be_reused(blob, *number, None);
             self.events.rows.contains_key(number)
-                || ![definition.name, definition.body].into_iter().any(may_be_anothers)
+                || ![definition.name, definition.body].into_iter().any(may_be_reused)
         };
         Resolved {
-            definitions: definitions.filter(was_there).map(|(_, definition)| definition).collect(),
+            definitions: definitions.filter(was_in_history).map(|(_, definition)| definition).collect(),
             named_blobs: has_holes.then(|| log.last_use.into_keys().collect()),
         }
     }
@@ -191,14 +193,14 @@ impl<'p> Records<'p> {
         entry
     }
 
-    fn was_there(&self, entry: &Entry, log: &Log) -> bool {
+    fn was_in_history(&self, entry: &Entry, log: &Log) -> bool {
         let is_erased = self.entries.surely_lacks(entry.id)
             || self.events.surely_lacks(entry.last_event)
             || self.forgotten.contains(&entry.global_id);
         let is_certain =
             self.events.rows.contains_key(&entry.last_event) || self.entries.rows.contains_key(&entry.id);
-        let may_be_anothers = |blob| log.may_be_reused(blob, entry.last_event, Some(entry.id));
-        !is_erased && (is_certain || !entry.parts.iter().any(|part| may_be_anothers(part.blob)))
+        let may_be_reused = |blob| log.may_be_reused(blob, entry.last_event, Some(entry.id));
+        !is_erased && (is_certain || !entry.parts.iter().any(|part| may_be_reused(part.blob)))
     }
 }
 

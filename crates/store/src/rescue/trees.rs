@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use super::pages::{Link, Pages, Shape, Span, checksum, number};
+use super::pages::{PageRef, Pages, Span, Widths, checksum, number};
 
 const COMMITS: [u64; 2] = [64, 192];
 const COMMIT_SIZE: u64 = 128;
 /// A name, and a table's definition.
-const CATALOGUE: Shape = Shape { key: None, value: None };
+const CATALOGUE: Widths = Widths { key: None, value: None };
 
 /// What is certain of a table whose keys are numbers.
 #[derive(Default)]
@@ -38,24 +38,24 @@ impl Table {
         !self.rows.contains_key(&key) && !self.is_in_hole(key)
     }
 
-    fn walk(&mut self, pages: &Pages, link: Link, shape: Shape, keys: RangeInclusive<u64>) {
-        self.reached.insert(link.offset);
-        if let Some(rows) = pages.leaf(link.offset, shape)
-            && rows.last().is_some_and(|last| pages.is_sound(link, last.value.end))
+    fn walk(&mut self, pages: &Pages, page: PageRef, widths: Widths, keys: RangeInclusive<u64>) {
+        self.reached.insert(page.offset);
+        if let Some(rows) = pages.leaf(page.offset, widths)
+            && rows.last().is_some_and(|last| pages.is_sound(page, last.value.end))
         {
             let keys = pages.keys(&rows);
             return self.rows.extend(keys.into_iter().zip(rows.into_iter().map(|row| row.value)));
         }
-        let branch = pages.branch(link.offset, shape);
+        let branch = pages.branch(page.offset, widths);
         let Some(branch) =
-            branch.filter(|branch| branch.keys.last().is_some_and(|last| pages.is_sound(link, last.end)))
+            branch.filter(|branch| branch.keys.last().is_some_and(|last| pages.is_sound(page, last.end)))
         else {
             return self.holes.push(keys);
         };
         let lasts = branch.keys.iter().map(|key| number(&pages.read(key))).chain([*keys.end()]);
         let mut first = *keys.start();
         for (child, last) in branch.children.into_iter().zip(lasts) {
-            self.walk(pages, child, shape, first..=last);
+            self.walk(pages, child, widths, first..=last);
             first = last.saturating_add(1);
         }
     }
@@ -76,15 +76,15 @@ impl<'p> Catalogue<'p> {
         catalogue
     }
 
-    fn walk(&mut self, link: Link) {
+    fn walk(&mut self, page: PageRef) {
         let pages = self.pages;
-        if let Some(rows) = pages.leaf(link.offset, CATALOGUE) {
-            if rows.last().is_some_and(|last| pages.is_sound(link, last.value.end)) {
+        if let Some(rows) = pages.leaf(page.offset, CATALOGUE) {
+            if rows.last().is_some_and(|last| pages.is_sound(page, last.value.end)) {
                 self.definitions
                     .extend(rows.iter().map(|row| (pages.read(&row.key), pages.read(&row.value))));
             }
-        } else if let Some(branch) = pages.branch(link.offset, CATALOGUE)
-            && branch.keys.last().is_some_and(|last| pages.is_sound(link, last.end))
+        } else if let Some(branch) = pages.branch(page.offset, CATALOGUE)
+            && branch.keys.last().is_some_and(|last| pages.is_sound(page, last.end))
         {
             for child in branch.children {
                 self.walk(child);
@@ -92,27 +92,28 @@ impl<'p> Catalogue<'p> {
         }
     }
 
-    /// A definition is the table's type, its length, whether it has a root, and the link to that.
-    pub fn table(&self, name: &str, shape: Shape) -> Table {
+    /// A definition is the table's type, its length, whether it has a root, and the reference to that.
+    pub fn table(&self, name: &str, widths: Widths) -> Table {
         let Some(definition) = self.definitions.get(name.as_bytes()).filter(|bytes| bytes.len() >= 34) else {
             return Table::unknown();
         };
         let mut table = Table { length: Some(number(&definition[1..9])), ..Table::default() };
-        if let Some(root) = Link::new(&definition[10..18], &definition[18..34]).filter(|_| definition[9] != 0)
+        if let Some(root) =
+            PageRef::new(&definition[10..18], &definition[18..34]).filter(|_| definition[9] != 0)
         {
-            table.walk(self.pages, root, shape, 0..=u64::MAX);
+            table.walk(self.pages, root, widths, 0..=u64::MAX);
         }
         table
     }
 }
 
 /// Where either commit is damaged, the other may be the older one, from before a forget. Neither is used.
-fn last_root(pages: &Pages) -> Option<Link> {
+fn last_root(pages: &Pages) -> Option<PageRef> {
     let commits = COMMITS.map(|offset| pages.read(&(offset..offset + COMMIT_SIZE)));
     let is_sound = |commit: &Vec<u8>| checksum(&commit[..112]).to_le_bytes() == commit[112..];
     if !commits.iter().all(is_sound) {
         return None;
     }
     let last = commits.iter().max_by_key(|commit| number(&commit[104..112]))?;
-    Link::new(&last[8..16], &last[16..32])
+    PageRef::new(&last[8..16], &last[16..32])
 }

@@ -15,9 +15,9 @@ use crate::error::{Error, Result};
 const MAGIC: &[u8; 8] = b"cliplog\0";
 const FORMAT_VERSION: u32 = 2;
 const VERSION_OFFSET: u64 = 8;
-const HEADER: u64 = 64;
+const HEADER_SIZE: u64 = 64;
 /// A slot never crosses a sector, so a power loss cannot tear it.
-const SLOT: u64 = 32;
+const SLOT_SIZE: u64 = 32;
 const GROWTH: u32 = 128;
 
 pub(crate) type Slot = u32;
@@ -28,6 +28,7 @@ pub(crate) struct Slots {
     directory: Mutex<Option<Directory>>,
 }
 
+/// Finds a slot by its address, or a free one, without reading the file.
 #[derive(Default)]
 struct Directory {
     /// The first four bytes of each address, beside its slot.
@@ -36,29 +37,30 @@ struct Directory {
     count: u32,
 }
 
-fn tag(address: &Address) -> u32 {
+fn prefix(address: &Address) -> u32 {
     u32::from_le_bytes([address[0], address[1], address[2], address[3]])
 }
 
-fn spread(tag: u32) -> u64 {
-    u64::from(tag) << 32 | u64::from(tag)
+fn hash_of(prefix: u32) -> u64 {
+    u64::from(prefix) << 32 | u64::from(prefix)
 }
 
 fn offset(slot: Slot) -> u64 {
-    HEADER + u64::from(slot) * SLOT
+    HEADER_SIZE + u64::from(slot) * SLOT_SIZE
 }
 
 impl Directory {
     fn add(&mut self, address: &Address, slot: Slot) {
-        self.used.insert_unique(spread(tag(address)), (tag(address), slot), |&(tag, _)| spread(tag));
+        self.used
+            .insert_unique(hash_of(prefix(address)), (prefix(address), slot), |&(prefix, _)| hash_of(prefix));
     }
 }
 
 impl Slots {
     pub fn create(file: File, keys: &Keys) -> Result<Self> {
         let mut header = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &keys.check].concat();
-        header.resize(HEADER as usize, 0);
-        file.set_len(HEADER)?;
+        header.resize(HEADER_SIZE as usize, 0);
+        file.set_len(HEADER_SIZE)?;
         file.write(0, &header)?;
         file.sync_data()?;
         Ok(Self { file, directory: Mutex::default() })
@@ -66,12 +68,12 @@ impl Slots {
 
     /// Checks the version and the key, and writes nothing. A file that was never finished is `None`.
     pub fn open(file: File, keys: &Keys) -> Result<Option<Self>> {
-        let mut header = [0; HEADER as usize];
-        if file.len()? >= HEADER {
+        let mut header = [0; HEADER_SIZE as usize];
+        if file.len()? >= HEADER_SIZE {
             file.read(0, &mut header)?;
         }
         let version = u32::from_le_bytes([header[8], header[9], header[10], header[11]]);
-        if header == [0; HEADER as usize] && file.len()? <= HEADER {
+        if header == [0; HEADER_SIZE as usize] && file.len()? <= HEADER_SIZE {
             Ok(None)
         } else if !header.starts_with(MAGIC) {
             Err(Error::Damaged("the header of the slot file"))
@@ -97,7 +99,7 @@ impl Slots {
     }
 
     pub fn was_never_used(&self) -> Result<bool> {
-        Ok(self.file.len()? <= HEADER)
+        Ok(self.file.len()? <= HEADER_SIZE)
     }
 
     pub fn read(&self, slot: Slot) -> Result<(Address, Seed)> {
@@ -115,7 +117,7 @@ impl Slots {
     fn directory(&self) -> Result<MappedMutexGuard<'_, Directory>> {
         let mut guard = self.directory.lock();
         if guard.is_none() {
-            let count = (self.file.len()?.saturating_sub(HEADER) / SLOT) as u32;
+            let count = (self.file.len()?.saturating_sub(HEADER_SIZE) / SLOT_SIZE) as u32;
             let used = HashTable::with_capacity(count as usize);
             let mut directory = Directory { used, count, ..Directory::default() };
             let mut chunk = [[[0; 16]; 2]; 1024];
@@ -138,10 +140,10 @@ impl Slots {
     /// The slots that hold `address`. One may belong to a blob that is gone, or was never committed.
     pub fn find(&self, address: &Address) -> Result<Vec<Slot>> {
         let directory = self.directory()?;
-        let tagged =
-            directory.used.iter_hash(spread(tag(address))).filter(|(known, _)| *known == tag(address));
+        let candidates =
+            directory.used.iter_hash(hash_of(prefix(address))).filter(|(known, _)| *known == prefix(address));
         let holds = |slot: &Slot| self.read(*slot).is_ok_and(|(known, _)| known == *address);
-        Ok(tagged.map(|&(_, slot)| slot).filter(holds).collect())
+        Ok(candidates.map(|&(_, slot)| slot).filter(holds).collect())
     }
 
     pub fn used(&self) -> Result<Vec<Slot>> {
@@ -187,9 +189,9 @@ impl Slots {
         let mut directory = self.directory()?;
         let slots = Vec::from_iter(slots.iter().copied().filter(|&slot| slot < directory.count));
         for &slot in &slots {
-            let tag = tag(&self.read(slot)?.0);
+            let prefix = prefix(&self.read(slot)?.0);
             self.write(slot, &Address::default(), &Seed::default())?;
-            if let Ok(found) = directory.used.find_entry(spread(tag), |&known| known == (tag, slot)) {
+            if let Ok(found) = directory.used.find_entry(hash_of(prefix), |&known| known == (prefix, slot)) {
                 found.remove();
             }
         }

@@ -19,7 +19,7 @@ const ZSTD: u8 = 1;
 /// Set where the blob holds only a [`Head`], and its bytes are in chunks.
 const CHUNKED: u8 = 2;
 /// With its tag and redb's header, a chunk fills a page of 64 KiB.
-const CHUNK: usize = (64 << 10) - 64;
+const CHUNK_SIZE: usize = (64 << 10) - 64;
 /// Below this, zstd's framing outweighs what it saves.
 const WORTH_COMPRESSING: usize = 128;
 pub(crate) const DAMAGED_BLOB: Error = Error::Damaged("a blob does not open");
@@ -74,12 +74,12 @@ impl Vault {
             _ => (bytes, PLAIN),
         };
         let cipher = self.keys.cipher(seed);
-        let mut sealed = Vec::with_capacity(packed.len().min(CHUNK) + 1 + TAG_LEN);
-        if packed.len() <= CHUNK {
+        let mut sealed = Vec::with_capacity(packed.len().min(CHUNK_SIZE) + 1 + TAG_LEN);
+        if packed.len() <= CHUNK_SIZE {
             sealed.extend_from_slice(packed);
             sealed.push(packing);
         } else {
-            for (number, chunk) in (1..).zip(packed.chunks(CHUNK)) {
+            for (number, chunk) in (1..).zip(packed.chunks(CHUNK_SIZE)) {
                 sealed.extend_from_slice(chunk);
                 cipher.seal(number.into(), &mut sealed, 0);
                 store_chunk(number, &sealed)?;
@@ -87,7 +87,7 @@ impl Vault {
             }
             sealed = postcard::to_stdvec(&Head {
                 size: bytes.len(),
-                chunks: packed.len().div_ceil(CHUNK) as u32,
+                chunks: packed.len().div_ceil(CHUNK_SIZE) as u32,
             })?;
             sealed.push(packing | CHUNKED);
         }
@@ -115,13 +115,15 @@ impl Vault {
         match bytes.pop() {
             Some(PLAIN) => Ok(bytes.into()),
             Some(ZSTD) => decompress(&bytes).ok_or(DAMAGED_BLOB),
-            Some(packing) if packing & CHUNKED != 0 => join(&postcard::from_bytes(&bytes)?, packing, chunk),
+            Some(packing) if packing & CHUNKED != 0 => {
+                join_chunks(&postcard::from_bytes(&bytes)?, packing, chunk)
+            }
             _ => Err(DAMAGED_BLOB),
         }
     }
 }
 
-fn join(head: &Head, packing: u8, chunk: impl Fn(u32) -> Result<Vec<u8>>) -> Result<Bytes> {
+fn join_chunks(head: &Head, packing: u8, chunk: impl Fn(u32) -> Result<Vec<u8>>) -> Result<Bytes> {
     let mut whole = Vec::with_capacity(head.size.min(REPRESENTATION_LIMIT));
     let mut sink: Box<dyn Write> =
         if packing & ZSTD != 0 { Box::new(Decoder::new(&mut whole)?) } else { Box::new(&mut whole) };

@@ -1,4 +1,4 @@
-//! A query's filters: at a glance for a segment's documents, and in earnest for an entry.
+//! A query's filters: a quick check of a segment's documents, and the exact one of an entry.
 
 use std::collections::HashMap;
 
@@ -33,7 +33,7 @@ impl<'a> Filters<'a> {
         self.log.stretches(|record| record.edition == edition)
     }
 
-    /// Says whether the segment can have a hit.
+    /// Readies [`Self::pass`] for this segment's documents, and says whether it can have a hit.
     pub fn enter(&mut self, segment: &Segment) -> Result<bool> {
         self.keyed = self.hints.key.map(|key| segment.with_key(key)).transpose()?;
         Ok(!self.keyed.as_ref().is_some_and(Docs::is_empty))

@@ -12,12 +12,12 @@ use crate::error::Result;
 use crate::index::{Index, Segment};
 use crate::log::{Entry, EntryId, Position, SegmentRecord, Stretch};
 
-struct Tallying<'a, 'f> {
+struct TallyBuilder<'a, 'f> {
     filters: &'a mut Filters<'f>,
     meaning: &'a Meaning,
     /// The query's vector and its model, where the stored ones are of that model too.
     vector: Option<(u64, &'a Probe)>,
-    unseen: HashSet<EntryId>,
+    hidden: HashSet<EntryId>,
     /// Set where only pins are wanted.
     pins: Option<HashSet<EntryId>>,
     tally: Tally,
@@ -29,21 +29,21 @@ pub(super) fn rank_all(filters: &mut Filters, index: &Index, meaning: &Meaning) 
     let model = log.vector_editions()?.model;
     let vector = meaning.vector.as_ref().filter(|(edition, _)| *edition == model);
     let pins = (query.pinned == Some(true)).then(|| log.pinned()).transpose()?;
-    let mut tallying = Tallying {
+    let mut builder = TallyBuilder {
         meaning,
         vector: vector.map(|(edition, probe)| (*edition, probe)),
-        unseen: if filters.hints.skips_hidden { log.hidden_ids()? } else { HashSet::new() },
+        hidden: if filters.hints.skips_hidden { log.hidden_ids()? } else { HashSet::new() },
         pins: pins.map(|pins| pins.iter().map(|pin| pin.id).collect()),
         tally: Tally::new(meaning.stems.len()),
         filters,
     };
-    tallying.tally.rows.reserve(log.entry_count()? as usize);
-    for stretch in tallying.filters.stretches()? {
-        tallying.add(index, stretch)?;
+    builder.tally.rows.reserve(log.entry_count()? as usize);
+    for stretch in builder.filters.stretches()? {
+        builder.add(index, stretch)?;
     }
     let rank = |(position, score)| Rank { with_typos: false, score, position };
-    let mut ranks = Vec::with_capacity(tallying.tally.rows.len());
-    ranks.extend(tallying.tally.scores().map(rank));
+    let mut ranks = Vec::with_capacity(builder.tally.rows.len());
+    ranks.extend(builder.tally.scores().map(rank));
     if let Some(after) = query.after {
         // A copy made since the page before has moved every score a little.
         let after = ranks.iter().copied().find(|rank| rank.position == after.position).unwrap_or(after);
@@ -52,7 +52,7 @@ pub(super) fn rank_all(filters: &mut Filters, index: &Index, meaning: &Meaning) 
     Ok(ranks)
 }
 
-impl Tallying<'_, '_> {
+impl TallyBuilder<'_, '_> {
     fn add(&mut self, index: &Index, stretch: Stretch) -> Result<()> {
         if let Some(record) = &stretch.segment {
             let first = self.tally.rows.len();
@@ -87,9 +87,9 @@ impl Tallying<'_, '_> {
         let has_hits = self.filters.enter(segment)?;
         let (audience, has_filters) = (self.filters.query.audience, self.filters.are_set());
         let mut row_of_doc = vec![None; segment.docs().len()];
-        for doc in segment.in_place(record, self.filters.log)?.iter() {
+        for doc in segment.current_docs(record, self.filters.log)?.iter() {
             let position = doc.position;
-            if doc.is_for(audience) && !self.unseen.contains(&position.id) {
+            if doc.is_for(audience) && !self.hidden.contains(&position.id) {
                 let passes = !has_filters || (has_hits && self.filters.pass(segment.doc(doc.id)));
                 row_of_doc[doc.id as usize] = Some(self.tally.rows.len());
                 self.tally.rows.push(Row {

@@ -10,7 +10,7 @@ mod meaning;
 
 mod words;
 
-mod scouting;
+mod prefetch;
 
 mod walk;
 

@@ -41,6 +41,7 @@ pub struct Hints<'a> {
 
 type FaceOf<'a> = &'a dyn Fn(&Entry) -> Option<Face>;
 
+/// An entry as the searcher sees it, which for a guest may be masked.
 #[derive(Clone)]
 pub struct Face {
     pub text: String,

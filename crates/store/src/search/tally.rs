@@ -22,7 +22,7 @@ pub(super) struct Tally {
 pub(super) struct Row {
     pub position: Position,
     pub similarity: Option<f32>,
-    /// The query's filters do not rule it out at a glance.
+    /// The quick check of the query's filters does not rule it out.
     pub may_be_hit: bool,
 }
 
@@ -47,12 +47,12 @@ impl Tally {
 
     /// Those that may be hits and have a vector or a stem, each with a number that rises with its score.
     pub fn scores(&self) -> impl Iterator<Item = (Position, u32)> {
-        let (mean, deviation) = self.spread();
+        let (mean, deviation) = self.mean_and_deviation();
         let rows = self.rows.iter().zip(self.bm25()).filter(|(row, _)| row.may_be_hit);
         rows.filter_map(move |(row, words)| {
             let by_words = (words > 0.0).then_some(words * SIMILARITY_BY_WORDS);
             let likeness = row.similarity.map(|similarity| (similarity - mean) / deviation).or(by_words)?;
-            Some((row.position, in_order(likeness + words * WORDS_WEIGHT)))
+            Some((row.position, sort_key(likeness + words * WORDS_WEIGHT)))
         })
     }
 
@@ -68,7 +68,7 @@ impl Tally {
     }
 
     /// Models differ in how alike they find unrelated texts, so similarity is measured against the rest.
-    fn spread(&self) -> (f32, f32) {
+    fn mean_and_deviation(&self) -> (f32, f32) {
         let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
         for similarity in self.rows.iter().filter_map(|row| row.similarity).map(f64::from) {
             count += 1.0;
@@ -81,7 +81,7 @@ impl Tally {
     }
 }
 
-/// No similarity is 100 deviations under the mean.
-fn in_order(score: f32) -> u32 {
+/// A whole number that sorts as the score does. No similarity is 100 deviations under the mean.
+fn sort_key(score: f32) -> u32 {
     ((f64::from(score) + 100.0) * 1e5) as u32
 }

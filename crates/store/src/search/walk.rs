@@ -10,21 +10,22 @@ use cliplog_text::Lookup;
 use cliplog_text::words::Words;
 
 use super::filters::Filters;
+use super::prefetch::Prefetcher;
 use super::query::{Hints, Hit, Query, Rank};
-use super::scouting::Scouting;
 use super::{meaning, words};
 use crate::error::Result;
 use crate::index::{Doc, Index, Segment};
 use crate::log::{Entry, Position, Reader, Reading, Stretch, intersect};
 
 /// Starting a thread takes about a fifth of this.
-const SCOUTING_AFTER: Duration = Duration::from_micros(250);
-const SCOUTED_DOCS: usize = 32;
+const PREFETCH_AFTER: Duration = Duration::from_micros(250);
+const PREFETCHED_DOCS: usize = 32;
 const TRIGRAMS_TRIED: usize = 8;
 
 type Flow = Result<ControlFlow<()>>;
 type Range = RangeInclusive<Position>;
 
+/// One search under way. To *offer* an entry is to check it, and to visit it if it is a hit.
 struct Walk<'a> {
     log: &'a Reader<'a, Reading>,
     index: &'a Index,
@@ -54,12 +55,12 @@ pub(crate) fn search(
 }
 
 /// The first documents of a stretch that may hold the needle. `None` leaves it all to the search itself.
-fn scout(index: &Index, stretch: &Stretch, needle: &[u8]) -> Option<Vec<u32>> {
+fn first_candidates(index: &Index, stretch: &Stretch, needle: &[u8]) -> Option<Vec<u32>> {
     let segment = index.segment(stretch.segment.as_ref()?).ok()?;
     let mut docs = Vec::new();
     let note = &mut |doc: Doc| {
         docs.push(doc.number() as u32);
-        if docs.len() < SCOUTED_DOCS { Continue(()) } else { Break(()) }
+        if docs.len() < PREFETCHED_DOCS { Continue(()) } else { Break(()) }
     };
     segment.each_containing(needle, segment.first_from(*stretch.range.end()), note).ok()?;
     Some(docs)
@@ -85,10 +86,10 @@ impl Walk<'_> {
         let began = Instant::now();
         for (done, stretch) in stretches.iter().enumerate() {
             if let Lookup::Containing(needle) = self.query.pattern.lookup()
-                && began.elapsed() > SCOUTING_AFTER
+                && began.elapsed() > PREFETCH_AFTER
                 && stretches.len() - done > 2
             {
-                return self.offer_with_scouts(&stretches[done..], needle);
+                return self.offer_with_prefetching(&stretches[done..], needle);
             }
             if self.offer_stretch(stretch, None)?.is_break() {
                 break;
@@ -97,13 +98,14 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn offer_with_scouts(&mut self, stretches: &[Stretch], needle: &[u8]) -> Result<()> {
+    fn offer_with_prefetching(&mut self, stretches: &[Stretch], needle: &[u8]) -> Result<()> {
         let index = self.index;
-        let scouting = Scouting::new(stretches.len(), |number| scout(index, &stretches[number], needle));
+        let prefetcher =
+            Prefetcher::new(stretches.len(), |number| first_candidates(index, &stretches[number], needle));
         thread::scope(|scope| {
-            let _sent = scouting.send(scope);
+            let _stop = prefetcher.start(scope);
             for (number, stretch) in stretches.iter().enumerate() {
-                if self.offer_stretch(stretch, scouting.answer(number).as_deref())?.is_break() {
+                if self.offer_stretch(stretch, prefetcher.answer(number).as_deref())?.is_break() {
                     break;
                 }
             }
@@ -111,12 +113,12 @@ impl Walk<'_> {
         })
     }
 
-    fn offer_stretch(&mut self, stretch: &Stretch, scouted: Option<&[u32]>) -> Flow {
+    fn offer_stretch(&mut self, stretch: &Stretch, prefetched: Option<&[u32]>) -> Flow {
         let mut rest = stretch.range.clone();
         if let Some(record) = &stretch.segment {
             let mut flow = Ok(Continue(()));
             let segment = self.index.segment(record);
-            match segment.and_then(|segment| self.offer_indexed(&segment, scouted, &mut rest, &mut flow)) {
+            match segment.and_then(|segment| self.offer_indexed(&segment, prefetched, &mut rest, &mut flow)) {
                 Ok(()) => return flow,
                 Err(_) => self.index.report_damage(record),
             }
@@ -128,12 +130,12 @@ impl Walk<'_> {
     fn offer_indexed(
         &mut self,
         segment: &Segment,
-        scouted: Option<&[u32]>,
+        prefetched: Option<&[u32]>,
         rest: &mut Range,
         flow: &mut Flow,
     ) -> Result<()> {
         let lookup = self.query.pattern.lookup();
-        let is_ruled_out = match (scouted, lookup) {
+        let is_ruled_out = match (prefetched, lookup) {
             (Some(docs), _) => docs.is_empty(),
             (None, Lookup::Containing(needle)) => self.lacks_a_trigram(segment, needle)?,
             _ => false,
@@ -154,9 +156,9 @@ impl Walk<'_> {
             *flow = self.offer_all([Ok(position)]);
             flow.as_ref().copied().unwrap_or(Break(()))
         };
-        if let Some(docs @ [.., last]) = scouted {
+        if let Some(docs @ [.., last]) = prefetched {
             let has_ended = docs.iter().try_for_each(|&id| visit(segment.doc(id))).is_break();
-            if has_ended || docs.len() < SCOUTED_DOCS {
+            if has_ended || docs.len() < PREFETCHED_DOCS {
                 return Ok(());
             }
             from = last + 1;

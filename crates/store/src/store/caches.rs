@@ -26,9 +26,9 @@ impl Store {
     /// redb empties its cache only by closing.
     fn reopen_if_unused(&self) -> Result<()> {
         let Some(_writer) = self.writer.try_lock() else { return Ok(()) };
-        let unshared = self.shared.suspend();
+        let suspension = self.shared.suspend();
         let mut database = self.database.write();
-        if unshared.has_readers() {
+        if suspension.has_readers() {
             return Ok(());
         }
         *database = None;

@@ -37,8 +37,8 @@ impl Store {
         let built = without_panic(|| self.build(name, lens, allow_partial));
         let mut writer = self.writer.lock();
         let outcome = match built {
-            Ok(Some(_)) if writer.builds.is_spoiled(name) => Ok(true),
-            Ok(Some(built)) => self.list(&mut writer, built).map(|()| true),
+            Ok(Some(_)) if writer.builds.is_invalidated(name) => Ok(true),
+            Ok(Some(built)) => self.list_built(&mut writer, built).map(|()| true),
             Ok(None) => Ok(false),
             Err(error) => Err(error),
         };
@@ -128,8 +128,8 @@ impl Store {
         Ok(Some(Built { record, seed }))
     }
 
-    fn list(&self, writer: &mut Writer, Built { mut record, seed }: Built) -> Result<()> {
-        self.write_as(writer, |batch| {
+    fn list_built(&self, writer: &mut Writer, Built { mut record, seed }: Built) -> Result<()> {
+        self.write_locked(writer, |batch| {
             batch.reader.drop_segments(|old| overlap(&old.range(), &record.range()))?;
             record.slot = self.vault.slots.allocate(&random(), &seed, |slot| batch.has_blob(slot))?;
             batch.blobs.filled.push(record.slot);

@@ -5,7 +5,7 @@ mod indexing;
 mod opening;
 mod packing;
 mod reserve;
-mod sharing;
+mod shared_reader;
 mod snapshot;
 mod verify;
 mod writing;
@@ -19,12 +19,12 @@ pub use packing::{LOOSE_LIMIT, loose_weight};
 use parking_lot::{Mutex, RwLock};
 use redb::{Database, ReadableDatabase};
 pub use reserve::Sacrifice;
-use sharing::SharedReader;
+use shared_reader::SharedReader;
 pub use snapshot::Snapshot;
 pub use verify::Report;
 
 use crate::clock::{Clock, Micros, Moment};
-use crate::disk::{Disk, File, Lent};
+use crate::disk::{CountingBackend, Disk, File};
 use crate::error::Result;
 use crate::index::{Builds, Index};
 use crate::log::{Reader, Tables};
@@ -55,7 +55,7 @@ pub struct Store {
 struct Writer {
     builds: Builds,
     /// Every doomed slot has been overwritten, so the next commit can drop the list.
-    is_erased: bool,
+    has_erased_doomed: bool,
 }
 
 impl Store {
@@ -94,7 +94,7 @@ impl Store {
     /// Every commit saves the time and the clock's jumps. This makes one for them where none has come.
     pub fn save_clock(&self) -> Result<()> {
         let saved = self.snapshot()?.tables.counters()?.moment.unwrap_or_default();
-        if self.clock.has_outrun(&saved) { self.write(|_| Ok(())) } else { Ok(()) }
+        if self.clock.needs_saving(&saved) { self.write(|_| Ok(())) } else { Ok(()) }
     }
 
     fn with_database<T>(&self, work: impl FnOnce(&Database) -> Result<T>) -> Result<T> {
@@ -109,6 +109,6 @@ impl Store {
 }
 
 fn open_database(file: &File, traffic: &Arc<AtomicUsize>) -> Result<Database> {
-    let lent = Lent { file: file.clone(), traffic: traffic.clone() };
-    Ok(Database::builder().set_cache_size(CACHE_SIZE).create_with_backend(lent)?)
+    let backend = CountingBackend { file: file.clone(), traffic: traffic.clone() };
+    Ok(Database::builder().set_cache_size(CACHE_SIZE).create_with_backend(backend)?)
 }

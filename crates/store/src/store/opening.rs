@@ -83,6 +83,7 @@ impl Store {
         Ok(store)
     }
 
+    /// Replays in steps, each of which is committed.
     fn finish_replay(&self, opening: &Opening) -> Result<()> {
         loop {
             let counters = self.snapshot()?.tables.counters()?;

@@ -1,7 +1,7 @@
 //! Room that is kept back for erasing, since even that must write before it frees anything.
 
 use std::collections::HashSet;
-use std::result::Result as Outcome;
+use std::result::Result as StdResult;
 
 use super::Store;
 use crate::error::{Error, Result};
@@ -41,8 +41,8 @@ impl Store {
     pub fn write_sacrificing<T, E: From<Error>>(
         &self,
         sacrifice: Sacrifice,
-        work: impl FnOnce(&mut Batch) -> Outcome<T, E>,
-    ) -> Outcome<T, E> {
+        work: impl FnOnce(&mut Batch) -> StdResult<T, E>,
+    ) -> StdResult<T, E> {
         let mut writer = self.writer.lock();
         if sacrifice >= Sacrifice::Reserve {
             // An earlier try may have used it up.
@@ -54,6 +54,6 @@ impl Store {
             }
             self.index.remove_all_but(&HashSet::new())?;
         }
-        self.write_as(&mut writer, work)
+        self.write_locked(&mut writer, work)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::{ControlFlow, Deref};
 use std::sync::Arc;
 
-use super::sharing::Lease;
+use super::shared_reader::Lease;
 use crate::error::Result;
 use crate::index::{Index, full_edition};
 use crate::log::{Reader, Reading};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::mem;
-use std::result::Result as Outcome;
+use std::result::Result as StdResult;
 
 use redb::{ReadableTable, ReadableTableMetadata};
 
@@ -13,26 +13,29 @@ use crate::sealing::Slot;
 
 impl Store {
     /// Runs `work` in one transaction. On return it is durable, and what it removed is erased.
-    pub fn write<T, E: From<Error>>(&self, work: impl FnOnce(&mut Batch) -> Outcome<T, E>) -> Outcome<T, E> {
-        self.write_as(&mut self.writer.lock(), work)
+    pub fn write<T, E: From<Error>>(
+        &self,
+        work: impl FnOnce(&mut Batch) -> StdResult<T, E>,
+    ) -> StdResult<T, E> {
+        self.write_locked(&mut self.writer.lock(), work)
     }
 
-    pub(super) fn write_as<T, E: From<Error>>(
+    pub(super) fn write_locked<T, E: From<Error>>(
         &self,
         writer: &mut Writer,
-        work: impl FnOnce(&mut Batch) -> Outcome<T, E>,
-    ) -> Outcome<T, E> {
+        work: impl FnOnce(&mut Batch) -> StdResult<T, E>,
+    ) -> StdResult<T, E> {
         // No slot may be reused while an older list could still erase it.
         self.erase_doomed(writer)?;
         let mut filled = Vec::new();
         self.clock.freeze_mark();
-        let unshared = self.shared.suspend();
+        let suspension = self.shared.suspend();
         let outcome = without_panic(|| self.commit(writer, &mut filled, work));
         self.clock.release_mark();
         if !matches!(outcome, Ok(Ok(_))) {
             self.recover(outcome.as_ref().err(), filled);
         }
-        drop(unshared);
+        drop(suspension);
         let value = outcome??;
         self.erase_doomed(writer)?;
         Ok(value)
@@ -43,8 +46,8 @@ impl Store {
         &self,
         writer: &mut Writer,
         filled: &mut Vec<Slot>,
-        work: impl FnOnce(&mut Batch) -> Outcome<T, E>,
-    ) -> Result<Outcome<T, E>> {
+        work: impl FnOnce(&mut Batch) -> StdResult<T, E>,
+    ) -> Result<StdResult<T, E>> {
         let mut transaction = self.with_database(|database| Ok(database.begin_write()?))?;
         transaction.set_quick_repair(true);
         let mut tables = Tables::write(&transaction)?;
@@ -58,12 +61,12 @@ impl Store {
             return Ok(value);
         }
         batch.finish()?;
-        writer.builds.spoil(&batch.touched);
+        writer.builds.note_changes(&batch.unindexed);
         drop(batch);
         if !filled.is_empty() {
             self.vault.slots.sync()?;
         }
-        writer.is_erased = false;
+        writer.has_erased_doomed = false;
         transaction.commit()?;
         Ok(value)
     }
@@ -81,7 +84,7 @@ impl Store {
     }
 
     pub(super) fn erase_doomed(&self, writer: &mut Writer) -> Result<()> {
-        if writer.is_erased {
+        if writer.has_erased_doomed {
             return Ok(());
         }
         let snapshot = self.snapshot()?;
@@ -91,7 +94,7 @@ impl Store {
             self.vault.slots.erase(&doomed)?;
             self.remove_unlisted_files(writer)?;
         }
-        writer.is_erased = true;
+        writer.has_erased_doomed = true;
         Ok(())
     }
 

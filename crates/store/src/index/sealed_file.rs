@@ -15,14 +15,17 @@ use crate::disk::File;
 use crate::error::{Error, Result};
 use crate::sealing::{Cipher, TAG_LEN};
 
-const BLOCK: usize = 4096;
-const PLAIN: usize = BLOCK - TAG_LEN;
-const CHUNK: usize = 256 * PLAIN;
+const BLOCK_SIZE: usize = 4096;
+/// What a block holds beside its tag.
+const PLAIN_SIZE: usize = BLOCK_SIZE - TAG_LEN;
+/// How much is written or checked at a time.
+const CHUNK_SIZE: usize = 256 * PLAIN_SIZE;
 const DAMAGED: Error = Error::Damaged("an index file does not open");
 
 /// A part's first block holds this, and its files follow.
 type Contents = Vec<(PathBuf, Range<usize>)>;
 
+/// The files of one part, each with its bytes.
 pub(super) type Members = Vec<(PathBuf, OwnedBytes)>;
 
 /// Appends parts to a new file.
@@ -39,6 +42,7 @@ pub(super) struct SealedFile {
     contents: Arc<Contents>,
 }
 
+/// The whole file as tantivy reads it: unsealed, and without the tags.
 struct Blocks {
     file: File,
     cipher: Cipher,
@@ -52,22 +56,22 @@ impl Sealer {
 
     pub fn append(&mut self, members: Members) -> Result<()> {
         let mut contents = Contents::new();
-        let mut end = (self.next_block as usize + 1) * PLAIN;
+        let mut end = (self.next_block as usize + 1) * PLAIN_SIZE;
         for (path, bytes) in &members {
             contents.push((path.clone(), end..end + bytes.len()));
-            end += bytes.len().next_multiple_of(PLAIN);
+            end += bytes.len().next_multiple_of(PLAIN_SIZE);
         }
-        self.file.set_len((end / PLAIN * BLOCK) as u64)?;
+        self.file.set_len((end / PLAIN_SIZE * BLOCK_SIZE) as u64)?;
         let contents = postcard::to_stdvec(&contents)?;
         let mut sealed = Vec::new();
         let runs = [&contents[..]].into_iter().chain(members.iter().map(|(_, bytes)| &bytes[..]));
-        for chunk in runs.flat_map(|run| run.chunks(CHUNK)) {
-            let offset = self.next_block * BLOCK as u64;
+        for chunk in runs.flat_map(|run| run.chunks(CHUNK_SIZE)) {
+            let offset = self.next_block * BLOCK_SIZE as u64;
             sealed.clear();
-            for plain in chunk.chunks(PLAIN) {
+            for plain in chunk.chunks(PLAIN_SIZE) {
                 let from = sealed.len();
                 sealed.extend_from_slice(plain);
-                sealed.resize(from + PLAIN, 0);
+                sealed.resize(from + PLAIN_SIZE, 0);
                 self.cipher.seal(self.next_block, &mut sealed, from);
                 self.next_block += 1;
             }
@@ -84,16 +88,19 @@ impl Sealer {
 impl SealedFile {
     /// The file's first part.
     pub fn open(file: File, cipher: Cipher) -> Result<Self> {
-        Self::part_at(Arc::new(Blocks { len: file.len()? as usize / BLOCK * PLAIN, file, cipher }), 0)
+        Self::part_at(
+            Arc::new(Blocks { len: file.len()? as usize / BLOCK_SIZE * PLAIN_SIZE, file, cipher }),
+            0,
+        )
     }
 
     pub fn next_part(&self) -> Result<Self> {
         let (_, last) = self.contents.last().ok_or(DAMAGED)?;
-        Self::part_at(self.blocks.clone(), last.end.next_multiple_of(PLAIN))
+        Self::part_at(self.blocks.clone(), last.end.next_multiple_of(PLAIN_SIZE))
     }
 
     fn part_at(blocks: Arc<Blocks>, start: usize) -> Result<Self> {
-        let contents: Contents = postcard::from_bytes(&blocks.read_bytes(start..start + PLAIN)?)?;
+        let contents: Contents = postcard::from_bytes(&blocks.read_bytes(start..start + PLAIN_SIZE)?)?;
         if contents.iter().any(|(_, range)| range.end > blocks.len) {
             return Err(DAMAGED);
         }
@@ -101,10 +108,10 @@ impl SealedFile {
     }
 
     pub fn member(&self, name: &str) -> Result<Option<OwnedBytes>> {
-        Ok(self.unread_member(name).map(|slice| slice.read_bytes()).transpose()?)
+        Ok(self.lazy_member(name).map(|slice| slice.read_bytes()).transpose()?)
     }
 
-    pub fn unread_member(&self, name: &str) -> Option<FileSlice> {
+    pub fn lazy_member(&self, name: &str) -> Option<FileSlice> {
         self.slice(Path::new(name)).ok()
     }
 
@@ -112,8 +119,8 @@ impl SealedFile {
     pub fn check(&self) -> Result<()> {
         let len = self.blocks.len;
         (0..len)
-            .step_by(CHUNK)
-            .try_for_each(|at| Ok(self.blocks.read_bytes(at..len.min(at + CHUNK)).map(drop)?))
+            .step_by(CHUNK_SIZE)
+            .try_for_each(|at| Ok(self.blocks.read_bytes(at..len.min(at + CHUNK_SIZE)).map(drop)?))
     }
 
     fn slice(&self, path: &Path) -> std::result::Result<FileSlice, OpenReadError> {
@@ -128,16 +135,16 @@ impl SealedFile {
 
 impl FileHandle for Blocks {
     fn read_bytes(&self, range: Range<usize>) -> io::Result<OwnedBytes> {
-        let (first, end) = (range.start / PLAIN, range.end.div_ceil(PLAIN));
-        let mut buffer = vec![0; (end - first) * BLOCK];
-        self.file.read((first * BLOCK) as u64, &mut buffer).map_err(|_| io::Error::other(DAMAGED))?;
+        let (first, end) = (range.start / PLAIN_SIZE, range.end.div_ceil(PLAIN_SIZE));
+        let mut buffer = vec![0; (end - first) * BLOCK_SIZE];
+        self.file.read((first * BLOCK_SIZE) as u64, &mut buffer).map_err(|_| io::Error::other(DAMAGED))?;
         for index in 0..end - first {
             // Each block opens over the tags before it, which leaves the text in one piece.
-            let window = &mut buffer[index * PLAIN..(index + 1) * BLOCK];
+            let window = &mut buffer[index * PLAIN_SIZE..(index + 1) * BLOCK_SIZE];
             let opened = self.cipher.open((first + index) as u64, window, index * TAG_LEN);
             opened.ok_or_else(|| io::Error::other(DAMAGED))?;
         }
-        let start = range.start - first * PLAIN;
+        let start = range.start - first * PLAIN_SIZE;
         Ok(OwnedBytes::new(buffer).slice(start..start + range.len()))
     }
 }
