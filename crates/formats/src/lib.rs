@@ -1,27 +1,48 @@
 //! What clipboard bytes mean: raw types, formats, decoding, slicing and conversions.
 //!
-//! Nothing here does I/O, and every input is untrusted.
+//! Nothing here does I/O, and every input is untrusted. Each module uses only those declared above it.
+
+mod error;
+
+mod format;
+
+mod slice;
+
+mod marks;
+
+mod symbol_font;
+
+pub mod html;
+
+mod rtf;
+
+mod files;
+
+mod windows;
+
+mod dib;
+
+mod png_rows;
+
+mod shrinking;
+
+mod representation;
+
+pub mod picture;
+
+mod value;
+
+mod content;
+
+mod raw_types;
+
+mod offer;
 
 mod app_formats;
-mod content;
-mod dib;
-mod files;
-mod format;
-pub mod html;
-mod marks;
-mod offer;
-pub mod picture;
-mod png_rows;
-mod raw_types;
-mod representation;
-mod rtf;
-mod shrinking;
-mod slice;
-mod symbol_font;
-mod windows;
 
 pub use app_formats::{APP_BYTES_LIMIT, APP_TYPES_LIMIT, RawValue, TYPE_NAME_LIMIT};
 pub use content::Content;
+pub use error::Error;
 pub use format::{Format, Kind};
 pub use offer::{Offer, offers};
 pub use raw_types::{Platform, Source};
@@ -34,14 +55,3 @@ pub const EDITION: u64 = 1;
 pub const REPRESENTATION_LIMIT: usize = 64 << 20;
 /// The most bytes of all the representations of one copy.
 pub const COPY_LIMIT: usize = 128 << 20;
-
-/// Why bytes have no value in a format.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    #[error("the bytes are not valid in their format")]
-    Undecodable,
-    #[error("the image has {0} pixels, over the limit of 100 megapixels")]
-    TooManyPixels(u64),
-    #[error("the HTML is nested more than {} elements deep", html::DEPTH_LIMIT)]
-    TooDeep,
-}

@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Format, files, html, picture, windows};
+use crate::{Error, Format, files, windows};
 
 /// How a representation's bytes are laid out, whatever the platform calls the type.
 ///
@@ -81,19 +81,6 @@ impl Representation {
     /// The page that it was copied from, where its own bytes say so.
     pub fn source_address(&self) -> Option<&str> {
         (self.encoding == Encoding::WindowsHtml).then(|| windows::source_of_html(&self.bytes))?
-    }
-
-    /// The value as it is served: UTF-8, or PNG for an image.
-    pub fn value(&self, format: Format) -> Result<Bytes, Error> {
-        match format {
-            _ if self.bytes.is_empty() => Ok(Bytes::new()),
-            Format::Image => picture::to_png(self),
-            Format::Markdown => Ok(html::to_markdown(&self.decode()?)?.into()),
-            _ => Ok(match self.decode()? {
-                Cow::Borrowed(text) => self.bytes.slice_ref(text.as_bytes()),
-                Cow::Owned(text) => text.into(),
-            }),
-        }
     }
 }
 

@@ -38,7 +38,6 @@ mod markdown;
 
 use flavour::Flavour;
 pub(crate) use markdown::from_markdown;
-pub(crate) use walk::DEPTH_LIMIT;
 
 use crate::Error;
 

@@ -28,10 +28,7 @@ use super::sheet::Sheet;
 use super::style::Style;
 use super::tag::Tag;
 use super::voids::is_void;
-use crate::Error;
-
-/// Markdown is refused for HTML that nests deeper than this.
-pub(crate) const DEPTH_LIMIT: usize = 256;
+use crate::error::{Error, HTML_DEPTH_LIMIT};
 
 pub(super) fn render(html: &str, flavour: Flavour) -> Result<String, Error> {
     let mut emitter = DefaultEmitter::default();
@@ -105,12 +102,12 @@ impl Walk {
         if tag.is_self_closing() && (style.is_removed || style.is_drawing) {
             return Ok(());
         }
-        if self.open.len() == DEPTH_LIMIT {
+        if self.open.len() == HTML_DEPTH_LIMIT {
             if self.out.flavour.is_markdown() {
                 return Err(Error::TooDeep);
             }
             // Plain text must never fail, so there the innermost element makes room.
-            self.close_down_to(DEPTH_LIMIT - 1);
+            self.close_down_to(HTML_DEPTH_LIMIT - 1);
         }
         if tag.name == "table" && style.is_seen() && !style.code_block {
             self.dissolve_layout_table();

@@ -1,42 +1,22 @@
 //! The plain text of an RTF document, for copies that offer nothing else.
 
+mod tables;
+
+mod text;
+
 use std::collections::{HashMap, HashSet};
-use std::mem;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
+use tables::{SKIPPED, code_page_of_charset, named_character};
+use text::{Look, Text};
 
-use crate::marks::{STRIKE, Shift, wrap};
+use crate::marks::Shift;
 use crate::symbol_font;
 
 const DEPTH_LIMIT: usize = 1024;
-/// Groups that hold no body text.
-const SKIPPED: [&str; 21] = [
-    "colortbl",
-    "stylesheet",
-    "info",
-    "pict",
-    "header",
-    "headerl",
-    "headerr",
-    "headerf",
-    "footer",
-    "footerl",
-    "footerr",
-    "footerf",
-    "fldinst",
-    "listtable",
-    "listoverridetable",
-    "generator",
-    "themedata",
-    "datastore",
-    "nonesttables",
-    "xe",
-    "tc",
-];
-
-/// What `\plain` takes back.
+/// The formatting of characters, which `\plain` resets.
 #[derive(Clone, Copy, Default)]
-struct Characters {
+struct CharacterFormat {
     /// `None` for the document's default.
     font: Option<i64>,
     is_hidden: bool,
@@ -44,12 +24,7 @@ struct Characters {
     look: Look,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Look {
-    is_struck: bool,
-    shift: Option<Shift>,
-}
-
+/// What holds between a pair of braces. An inner group starts as a copy of the outer.
 #[derive(Clone, Copy, Default)]
 struct Group {
     is_skipped: bool,
@@ -59,7 +34,7 @@ struct Group {
     is_font_table: bool,
     /// How many characters stand in for each `\u` escape.
     fallback_len: usize,
-    characters: Characters,
+    characters: CharacterFormat,
 }
 
 struct Reader<'a> {
@@ -72,18 +47,6 @@ struct Reader<'a> {
     fonts: HashMap<i64, &'static Encoding>,
     symbol_fonts: HashSet<i64>,
     text: Text,
-}
-
-/// The text so far. Each stage holds what the next must take in one piece.
-#[derive(Default)]
-struct Text {
-    /// A character of a double-byte code page comes as two escapes.
-    bytes: Vec<u8>,
-    bytes_page: Option<&'static Encoding>,
-    /// A run of one look.
-    units: Vec<u16>,
-    look: Look,
-    done: String,
 }
 
 pub(crate) fn to_text(rtf: &[u8]) -> String {
@@ -109,50 +72,7 @@ pub(crate) fn to_text(rtf: &[u8]) -> String {
             _ => reader.byte(byte),
         }
     }
-    reader.text.end_run(None);
-    reader.text.done.replace("\t\n", "\n").trim_end().to_owned()
-}
-
-impl Text {
-    fn byte(&mut self, byte: u8, page: &'static Encoding, look: Look) {
-        self.take_look(look, byte.into());
-        if self.bytes_page != Some(page) {
-            self.decode_bytes();
-            self.bytes_page = Some(page);
-        }
-        self.bytes.push(byte);
-    }
-
-    fn unit(&mut self, unit: u16, look: Look) {
-        self.take_look(look, unit);
-        self.decode_bytes();
-        self.units.push(unit);
-    }
-
-    fn take_look(&mut self, look: Look, next: u16) {
-        if look != self.look {
-            self.end_run(char::from_u32(next.into()));
-            self.look = look;
-        }
-    }
-
-    fn decode_bytes(&mut self) {
-        if let Some(page) = self.bytes_page.take() {
-            self.units.extend(page.decode_without_bom_handling(&mem::take(&mut self.bytes)).0.encode_utf16());
-        }
-    }
-
-    fn end_run(&mut self, next: Option<char>) {
-        self.decode_bytes();
-        let mut run = String::from_utf16_lossy(&mem::take(&mut self.units));
-        if let Some(shift) = self.look.shift {
-            run = shift.spell(self.done.chars().next_back(), &run, next);
-        }
-        if self.look.is_struck {
-            run = wrap(&run, STRIKE, STRIKE);
-        }
-        self.done.push_str(&run);
-    }
+    reader.text.finish()
 }
 
 impl<'a> Reader<'a> {
@@ -173,7 +93,7 @@ impl<'a> Reader<'a> {
     }
 
     fn look(&self) -> Look {
-        let Characters { look, is_deleted, .. } = self.group.characters;
+        let CharacterFormat { look, is_deleted, .. } = self.group.characters;
         Look { is_struck: look.is_struck || is_deleted, ..look }
     }
 
@@ -190,14 +110,14 @@ impl<'a> Reader<'a> {
             self.unit(byte.into());
         } else if self.is_shown() {
             let page = self.fonts.get(&self.font()).copied().unwrap_or(self.code_page);
-            self.text.byte(byte, page, self.look());
+            self.text.push_byte(byte, page, self.look());
         }
     }
 
     fn unit(&mut self, unit: u16) {
         let symbol = char::from_u32(unit.into()).filter(|_| self.symbol_fonts.contains(&self.font()));
         if self.is_shown() {
-            self.text.unit(symbol.map_or(unit, |symbol| symbol_font::drawn(symbol) as u16), self.look());
+            self.text.push_unit(symbol.map_or(unit, |symbol| symbol_font::drawn(symbol) as u16), self.look());
         }
     }
 
@@ -216,19 +136,20 @@ impl<'a> Reader<'a> {
     /// No mark reaches across a line or a cell.
     fn separator(&mut self, separator: u8) {
         if self.is_shown() {
-            self.text.unit(separator.into(), Look::default());
+            self.text.push_unit(separator.into(), Look::default());
         }
     }
 
     fn control(&mut self) {
         let word = self.take_while(|_, byte| byte.is_ascii_alphabetic());
         if word.is_empty() {
-            return self.symbol();
+            return self.control_symbol();
         }
         let digits = self.take_while(|at, &byte| byte.is_ascii_digit() || (at == 0 && byte == b'-'));
         let number: i64 = digits.parse().unwrap_or(0);
         let count = usize::try_from(number).unwrap_or(0);
-        self.take_while(|at, &byte| at == 0 && byte == b' ');
+        // One space may end a control word, and is no text.
+        self.rest = self.rest.strip_prefix(b" ").unwrap_or(self.rest);
         match word {
             "par" | "line" | "row" | "page" | "sect" | "column" => self.separator(b'\n'),
             "nestrow" | "shptxt" => {
@@ -236,7 +157,8 @@ impl<'a> Reader<'a> {
                 self.separator(b'\n');
             }
             "footnote" => {
-                (self.group.is_data, self.group.is_footnote) = (false, true);
+                self.group.is_data = false;
+                self.group.is_footnote = true;
                 self.separator(b'[');
             }
             "object" | "shprslt" => self.group.is_data = true,
@@ -266,7 +188,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn symbol(&mut self) {
+    fn control_symbol(&mut self) {
         match self.next() {
             Some(b'\'') => {
                 let digits = self.take_while(|at, byte| at < 2 && byte.is_ascii_hexdigit());
@@ -282,7 +204,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Characters {
+impl CharacterFormat {
     fn set(&mut self, word: &str, number: i64, is_on: bool) {
         match word {
             "plain" => *self = Self::default(),
@@ -296,40 +218,4 @@ impl Characters {
             _ => {}
         }
     }
-}
-
-fn named_character(word: &str) -> Option<char> {
-    Some(match word {
-        "endash" => '–',
-        "emdash" => '—',
-        "lquote" => '‘',
-        "rquote" => '’',
-        "ldblquote" => '“',
-        "rdblquote" => '”',
-        "bullet" => '•',
-        "enspace" | "emspace" | "qmspace" => ' ',
-        _ => return None,
-    })
-}
-
-/// `None` where the font goes by the document's code page.
-fn code_page_of_charset(charset: i64) -> Option<u16> {
-    Some(match charset {
-        0 => 1252,
-        77 => 10000,
-        128 => 932,
-        129 => 949,
-        134 => 936,
-        136 => 950,
-        161 => 1253,
-        162 => 1254,
-        163 => 1258,
-        177 => 1255,
-        178 => 1256,
-        186 => 1257,
-        204 => 1251,
-        222 => 874,
-        238 => 1250,
-        _ => return None,
-    })
 }
