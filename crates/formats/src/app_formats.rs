@@ -16,7 +16,7 @@ const SVG: &str = "image/svg+xml";
 // Each pattern is in lower case. One that ends in `*` stands for every name that starts so.
 
 /// Asking for one of these changes something: it deletes, saves a file, or leaves a link in the document.
-const ACTING: &[&str] = &[
+const WITH_SIDE_EFFECTS: &[&str] = &[
     "delete",
     "insert_*",
     "save_targets",
@@ -67,7 +67,7 @@ const PICTURES: &[&str] = &[
     "public.heic",
 ];
 /// The usual formats in other spellings.
-const REPEATS: &[&str] = &[
+const DUPLICATES: &[&str] = &[
     "text/plain*",
     "text/html*",
     "text/richtext",
@@ -83,7 +83,7 @@ const REPEATS: &[&str] = &[
     "public.utf16*",
 ];
 /// These tell of the owner, the clipboard or the moment, and would be wrong or harmful later.
-const PASSING: &[&str] = &[
+const TRANSIENT: &[&str] = &[
     "targets",
     "timestamp",
     "multiple",
@@ -181,8 +181,9 @@ impl Platform {
         let fits = |pattern: &&str| {
             pattern.strip_suffix('*').map_or(lower == *pattern, |start| lower.starts_with(start))
         };
-        let is_ruled_out =
-            [ACTING, PICTURES, REPEATS, PASSING].iter().any(|patterns| patterns.iter().any(fits));
+        let is_ruled_out = [WITH_SIDE_EFFECTS, PICTURES, DUPLICATES, TRANSIENT]
+            .iter()
+            .any(|patterns| patterns.iter().any(fits));
         // Beside its own names, macOS lists each type again under an old one, in words.
         let is_old_name = self == Self::MacOs && (name.contains(' ') || !name.contains('.'));
         let is_known = self.encoding_of(name).is_some() || self.is_marker(name) || self.is_address_type(name);

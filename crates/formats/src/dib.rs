@@ -28,7 +28,7 @@ pub(crate) fn to_bmp(dib: &[u8]) -> Result<Vec<u8>, Error> {
     let pixels_at = if header_size == CORE_HEADER {
         CORE_HEADER as u64 + 3 * palette_size(u16::from_le_bytes(field(dib, 10)?), 0)
     } else {
-        mend_header(&mut bmp[FILE_HEADER..], header_size)?
+        repair_header(&mut bmp[FILE_HEADER..], header_size)?
     };
     let offset = u32::try_from(FILE_HEADER as u64 + pixels_at).or(Err(Error::Undecodable))?;
     bmp[FILE_HEADER - 4..FILE_HEADER].copy_from_slice(&offset.to_le_bytes());
@@ -41,7 +41,7 @@ fn palette_size(bits: u16, stated: u32) -> u64 {
 }
 
 /// Puts the masks where a decoder seeks them, and returns where the pixels start.
-fn mend_header(dib: &mut [u8], header_size: usize) -> Result<u64, Error> {
+fn repair_header(dib: &mut [u8], header_size: usize) -> Result<u64, Error> {
     let bits = u16::from_le_bytes(field(dib, 14)?);
     let compression = number(dib, COMPRESSION_AT)?;
     let pixels_at = header_size as u64 + 4 * palette_size(bits, number(dib, 32)?);

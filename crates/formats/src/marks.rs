@@ -9,6 +9,7 @@ const SIGNS: &str = "™®©℠†‡*°′″ ";
 
 pub(crate) const STRIKE: &str = "~~";
 
+/// Superscript or subscript.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shift {
     Raised,

@@ -150,7 +150,7 @@ impl Platform {
         sources.extend(named.filter(|source| source.encoding.format() == format.source()));
         // Inkscape's HTML is an export, for which it starts a script.
         sources.retain(|source| source.encoding != Html || !offered.iter().any(|name| name == INKSCAPE));
-        sources.sort_by_key(|source| doubt_about(source.name));
+        sources.sort_by_key(|source| charset_rank(source.name));
         sources.into_iter()
     }
 }
@@ -168,8 +168,8 @@ fn named_charset(name: &str) -> Option<(Encoding, &'static encoding_rs::Encoding
     Some((encoding, encoding_rs::Encoding::for_label_no_replacement(label.trim_matches('"').as_bytes())?))
 }
 
-/// A type that names no charset is in that of the application's locale, which may lose characters.
-fn doubt_about(name: &str) -> u8 {
+/// Lower is better. A type that names no charset is in that of the application's locale, which may lose characters.
+fn charset_rank(name: &str) -> u8 {
     match named_charset(name) {
         _ if name == "UTF8_STRING" => 0,
         Some((_, charset)) if charset == UTF_8 => 0,

@@ -6,7 +6,7 @@ const PIXELS_IN_EM: f32 = 16.0;
 /// A narrower margin is kerning, and no space.
 const LEAST_GAP: f32 = 3.0;
 /// The usual height of Word's text, in pixels.
-const WORDS_EM: f32 = 13.0;
+const MS_WORD_EM: f32 = 13.0;
 const OFF_SCREEN: f32 = -999.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,14 +15,14 @@ pub(super) enum Display {
     Inline,
     InlineBlock,
     Block,
-    /// A flex box or a grid.
-    Boxes,
-    InlineBoxes,
+    FlexOrGrid,
+    InlineFlexOrGrid,
     Cell,
 }
 
+/// What the property `white-space` does to spaces and line breaks.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Spaces {
+pub(super) enum WhiteSpace {
     #[default]
     Collapsed,
     LinesKept,
@@ -69,7 +69,7 @@ declared! {
     is_monospaced: bool,
     is_symbol_font: bool,
     has_background: bool,
-    spaces: Spaces,
+    spaces: WhiteSpace,
     /// It is `pre`, and so does not wrap.
     is_preformatted: bool,
     shift: Option<Shift>,
@@ -127,7 +127,7 @@ impl Declared {
                     value.split(',').next().is_some_and(|first| first.trim_matches(['"', '\'']) == "symbol"),
                 );
             }
-            "mso-text-raise" => self.shift = Some(pixels(value).and_then(|rise| shift_by(rise / WORDS_EM))),
+            "mso-text-raise" => self.shift = Some(pixels(value).and_then(|rise| shift_by(rise / MS_WORD_EM))),
             "min-height" | "padding-top" | "padding-bottom" if pixels(value) != Some(0.0) => {
                 self.is_propped_open = Some(true)
             }
@@ -196,19 +196,19 @@ fn display(value: &str) -> Option<Display> {
         "none" => Display::None,
         "inline" | "contents" => Display::Inline,
         "inline-block" | "inline-table" => Display::InlineBlock,
-        "inline-flex" | "inline-grid" => Display::InlineBoxes,
-        "flex" | "grid" => Display::Boxes,
+        "inline-flex" | "inline-grid" => Display::InlineFlexOrGrid,
+        "flex" | "grid" => Display::FlexOrGrid,
         "table-cell" => Display::Cell,
         "block" | "flow-root" | "list-item" | "table" | "table-row" | "table-caption" => Display::Block,
         _ => return None,
     })
 }
 
-fn spaces(value: &str) -> Spaces {
+fn spaces(value: &str) -> WhiteSpace {
     match value {
-        "pre-line" | "preserve-breaks" => Spaces::LinesKept,
-        "pre" | "pre-wrap" | "preserve" | "break-spaces" => Spaces::Kept,
-        _ => Spaces::Collapsed,
+        "pre-line" | "preserve-breaks" => WhiteSpace::LinesKept,
+        "pre" | "pre-wrap" | "preserve" | "break-spaces" => WhiteSpace::Kept,
+        _ => WhiteSpace::Collapsed,
     }
 }
 

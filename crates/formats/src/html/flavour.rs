@@ -4,7 +4,7 @@
 pub(super) enum Flavour {
     Plain,
     /// Plain, with each address after its link, and nothing folded away.
-    Addressed,
+    PlainWithLinks,
     Markdown,
 }
 

@@ -31,7 +31,7 @@ pub(super) struct Formula {
     pub is_display: bool,
 }
 
-pub(super) enum Read {
+pub(super) enum FormulaText {
     Tex(String),
     /// Only its drawing was copied.
     Drawn(String),
@@ -49,7 +49,7 @@ fn source_beside<'t>(tag: &Tag<'t>) -> &'t str {
 
 impl Formula {
     /// Word keeps an equation in a comment, and a picture of it beside that.
-    pub fn in_words_comment(comment: &str) -> Option<Self> {
+    pub fn in_ms_word_comment(comment: &str) -> Option<Self> {
         let (_, markup) = comment.strip_prefix("[if gte msEquation")?.split_once('>')?;
         Some(Self { mathml: MathMl::read(markup), ..Self::default() })
     }
@@ -118,7 +118,7 @@ impl Formula {
         found.is_some()
     }
 
-    pub fn finish(self) -> Read {
+    pub fn finish(self) -> FormulaText {
         let tex = if self.source.trim().is_empty() { self.mathml.finish() } else { self.source };
         let tex = Vec::from_iter(tex.split_whitespace()).join(" ");
         // MediaWiki puts this around every formula.
@@ -126,9 +126,9 @@ impl Formula {
             .iter()
             .find_map(|start| tex.strip_prefix(start)?.strip_suffix('}'));
         match unwrapped.unwrap_or(&tex).trim() {
-            "" => Read::Drawn(self.drawn.replace('\u{200b}', "")),
-            tex if self.is_display => Read::Tex(format!("$${tex}$$")),
-            tex => Read::Tex(format!("${tex}$")),
+            "" => FormulaText::Drawn(self.drawn.replace('\u{200b}', "")),
+            tex if self.is_display => FormulaText::Tex(format!("$${tex}$$")),
+            tex => FormulaText::Tex(format!("${tex}$")),
         }
     }
 }

@@ -90,7 +90,7 @@ pub(super) fn open_item(
     {
         set_label(page, &label, flavour);
     }
-    if let Some(state) = box_of(tag) {
+    if let Some(state) = checkbox_of(tag) {
         page.lead_item(state);
     }
 }
@@ -106,7 +106,7 @@ pub(super) fn set_label(page: &mut Page, label: &str, flavour: Flavour) {
     let digits = label.strip_suffix(['.', ')']).unwrap_or_default();
     let is_number = (1..=9).contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit());
     // Word draws its bullets with letters of a symbol font.
-    let is_bullet = label.chars().nth(1).is_none() && !label.starts_with(is_meant_label);
+    let is_bullet = label.chars().nth(1).is_none() && !label.starts_with(is_real_label);
     if is_bullet {
         return;
     }
@@ -117,12 +117,12 @@ pub(super) fn set_label(page: &mut Page, label: &str, flavour: Flavour) {
     }
 }
 
-fn is_meant_label(c: char) -> bool {
+fn is_real_label(c: char) -> bool {
     c.is_ascii_digit() || c.is_ascii_uppercase() || "☐☑☒".contains(c) || (c > 'ÿ' && c.is_alphanumeric())
 }
 
-/// The box of an element that can be ticked, whether it is an `<input>` or only looks like one.
-pub(super) fn box_of(tag: &Tag) -> Option<&'static str> {
+/// The text for a checkbox or a radio button, whether it is an `<input>` or only looks like one.
+pub(super) fn checkbox_of(tag: &Tag) -> Option<&'static str> {
     let kind = if tag.name == "input" { tag.get("type") } else { tag.get("role") };
     let is_ticked = match (tag.get("data-list"), tag.get("data-checked")) {
         ("checked", _) | (_, "true") if tag.name == "li" => return Some("[x] "),

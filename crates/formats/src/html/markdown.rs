@@ -16,7 +16,7 @@ pub(crate) fn from_markdown(markdown: &str) -> String {
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_MATH;
     let with_tags = if markdown.contains('<') { markdown } else { "" };
-    let mut tags = Tags::of(Parser::new_ext(with_tags, options));
+    let mut tags = RealTags::of(Parser::new_ext(with_tags, options));
     let mut is_in_false_link = false;
     let events = Parser::new_ext(markdown, options).map(|event| match event {
         // People expect a pasted message to break its lines where they were written.
@@ -41,13 +41,13 @@ pub(crate) fn from_markdown(markdown: &str) -> String {
     if html.is_ascii() { html } else { format!("<meta charset=\"utf-8\">{html}") }
 }
 
-/// Which `<` of the raw HTML start a tag that was meant, by their numbers.
-struct Tags {
-    meant: HashSet<usize>,
+/// Which `<` of the raw HTML start a real tag and are not text, by their numbers.
+struct RealTags {
+    real: HashSet<usize>,
     next: usize,
 }
 
-impl Tags {
+impl RealTags {
     /// A paired tag counts only with its other half.
     fn of(events: Parser) -> Self {
         let raw = events.filter_map(|event| match event {
@@ -55,7 +55,7 @@ impl Tags {
             _ => None,
         });
         let raw = Vec::from_iter(raw);
-        let mut meant = HashSet::new();
+        let mut real = HashSet::new();
         let mut open: HashMap<&str, Vec<usize>> = HashMap::new();
         for (number, tag) in raw.iter().flat_map(|html| html.split('<').skip(1)).enumerate() {
             let name = name_at(tag.trim_start_matches('/'));
@@ -64,18 +64,18 @@ impl Tags {
                 || ["br", "hr"].contains(&name)
                 || (name == "img" && !tag.starts_with("img>"))
             {
-                meant.insert(number);
+                real.insert(number);
             } else if is_paired && !tag.starts_with('/') {
                 open.entry(name).or_default().push(number);
             } else if let Some(start) = open.get_mut(name).and_then(Vec::pop) {
-                meant.extend([start, number]);
+                real.extend([start, number]);
             }
         }
         // HTML lets the end tags of these be left out.
-        let has_structure = !meant.is_empty();
+        let has_structure = !real.is_empty();
         let unclosed = ["li", "td", "th", "tr", "dt", "dd"].iter().filter_map(|name| open.get(name));
-        meant.extend(unclosed.flatten().filter(|_| has_structure));
-        Self { meant, next: 0 }
+        real.extend(unclosed.flatten().filter(|_| has_structure));
+        Self { real, next: 0 }
     }
 
     /// For each piece of raw HTML in turn.
@@ -83,7 +83,7 @@ impl Tags {
         let mut pieces = html.split('<');
         let mut escaped = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            escaped.extend([if self.meant.contains(&self.next) { "<" } else { "&lt;" }, piece]);
+            escaped.extend([if self.real.contains(&self.next) { "<" } else { "&lt;" }, piece]);
             self.next += 1;
         }
         escaped
@@ -94,7 +94,7 @@ fn name_at(tag: &str) -> &str {
     &tag[..tag.find(|c: char| c.is_whitespace() || "/>".contains(c)).unwrap_or(tag.len())]
 }
 
-/// A line with a tag that was not meant is a line of text, and keeps its end.
+/// A line that starts with an escaped tag is a line of text, and keeps its end.
 fn block_line(escaped: String) -> String {
     let is_text = escaped.trim_start().starts_with("&lt;");
     if is_text { format!("{}<br>\n", escaped.trim_end()) } else { escaped }

@@ -80,7 +80,7 @@ impl MathMl {
             self.too_deep -= 1;
         } else if let Some(node) = self.open.pop() {
             match self.open.last_mut() {
-                Some(outer) if node.is_words_setting() => outer.take_setting(&node),
+                Some(outer) if node.is_ms_word_setting() => outer.take_setting(&node),
                 Some(outer) => outer.parts.push(node.tex()),
                 None => self.tex.push_str(&node.tex()),
             }
@@ -96,7 +96,7 @@ impl MathMl {
 }
 
 impl Node {
-    fn is_words_setting(&self) -> bool {
+    fn is_ms_word_setting(&self) -> bool {
         self.name.contains(':')
             && (self.name.ends_with("pr") || ["m:chr", "m:begchr", "m:endchr"].contains(&&*self.name))
     }

@@ -53,5 +53,5 @@ pub fn to_markdown(html: &str) -> Result<String, Error> {
 
 /// The plain text of what was written as Markdown, in which the addresses were there to read.
 pub(crate) fn to_text_with_addresses(html: &str) -> String {
-    walk::render(html, Flavour::Addressed).unwrap_or_default()
+    walk::render(html, Flavour::PlainWithLinks).unwrap_or_default()
 }

@@ -104,7 +104,7 @@ impl Output {
         self.page.finish()
     }
 
-    /// A table's cell can hold none.
+    /// Whether headings and fenced code can be written, which a table's cell cannot hold.
     fn has_markdown_blocks(&self) -> bool {
         self.flavour.is_markdown() && self.table.is_none()
     }

@@ -3,7 +3,7 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::css::Spaces;
+use super::css::WhiteSpace;
 use super::escaping;
 use super::flavour::Flavour;
 use super::style::{Marks, Style};
@@ -12,6 +12,7 @@ use crate::marks::{STRIKE, Shift, Spelling, wrap};
 /// Each level reads its text once more, so deeper ones are not marked.
 const SHIFT_DEPTH_LIMIT: usize = 4;
 
+/// A stretch of text in one style.
 #[derive(Default)]
 struct Run {
     text: String,
@@ -50,7 +51,7 @@ impl Paragraph {
         self.push(Run { text, is_markup: true, ..Run::default() });
     }
 
-    /// The same, with the line through it and the link of its surroundings.
+    /// The is_same_link, with the line through it and the link of its surroundings.
     pub fn push_markup_in(&mut self, text: String, style: &Style) {
         let marks = Marks { struck: style.marks.struck, ..Marks::default() };
         self.push(Run { text, marks, link: style.link.clone(), is_markup: true });
@@ -121,7 +122,7 @@ impl Paragraph {
         }
         self.bare_sign = None;
         match self.runs.last_mut() {
-            Some(last) if last.goes_on_in(&run) => last.text.push_str(&run.text),
+            Some(last) if last.can_merge_with(&run) => last.text.push_str(&run.text),
             _ => self.runs.push(run),
         }
     }
@@ -134,12 +135,12 @@ impl Paragraph {
         let runs = mem::take(self).runs;
         let mut out = String::new();
         let mut written = &None;
-        for linked in runs.chunk_by(|a, b| same(&a.link, &b.link)) {
+        for linked in runs.chunk_by(|a, b| is_same_link(&a.link, &b.link)) {
             let plain: String = linked.iter().map(|run| run.text.as_str()).collect();
             let text = marked(linked, flavour, shows_bold);
             let link = &linked[0].link;
             // Line breaks and pictures cut a link into pieces, and only the first gets its address.
-            let is_first_piece = !same(link, written) && !plain.trim().is_empty();
+            let is_first_piece = !is_same_link(link, written) && !plain.trim().is_empty();
             match link.as_deref() {
                 Some(url) if is_own_address(plain.trim(), url) && !linked[0].marks.struck => {
                     out.push_str(&plain)
@@ -156,7 +157,7 @@ impl Paragraph {
                     ));
                     written = link;
                 }
-                Some(url) if flavour == Flavour::Addressed && is_first_piece => {
+                Some(url) if flavour == Flavour::PlainWithLinks && is_first_piece => {
                     out.push_str(&wrap(&text, "", &format!(" ({url})")));
                     written = link;
                 }
@@ -169,12 +170,12 @@ impl Paragraph {
 }
 
 impl Run {
-    fn goes_on_in(&self, next: &Self) -> bool {
-        !self.is_markup && !next.is_markup && self.marks == next.marks && same(&self.link, &next.link)
+    fn can_merge_with(&self, next: &Self) -> bool {
+        !self.is_markup && !next.is_markup && self.marks == next.marks && is_same_link(&self.link, &next.link)
     }
 }
 
-fn same(a: &Option<Rc<str>>, b: &Option<Rc<str>>) -> bool {
+fn is_same_link(a: &Option<Rc<str>>, b: &Option<Rc<str>>) -> bool {
     a.as_ref().map(Rc::as_ptr) == b.as_ref().map(Rc::as_ptr)
 }
 
@@ -182,8 +183,8 @@ fn is_own_address(text: &str, url: &str) -> bool {
     text == url || url.strip_prefix("mailto:") == Some(text)
 }
 
-fn collapse(text: &str, spaces: Spaces, mut last: Option<char>) -> String {
-    if spaces == Spaces::Kept {
+fn collapse(text: &str, spaces: WhiteSpace, mut last: Option<char>) -> String {
+    if spaces == WhiteSpace::Kept {
         return text.to_owned();
     }
     let mut collapsed = String::with_capacity(text.len());
@@ -197,7 +198,7 @@ fn collapse(text: &str, spaces: Spaces, mut last: Option<char>) -> String {
         let is_within_sentence = last.is_some_and(is_unspaced) && rest.starts_with(is_unspaced);
         if !is_space {
             collapsed.push_str(piece);
-        } else if breaks_line && spaces == Spaces::LinesKept {
+        } else if breaks_line && spaces == WhiteSpace::LinesKept {
             collapsed.extend(piece.matches('\n'));
         } else if last.is_some_and(|last| last != ' ' && last != '\n') && !(breaks_line && is_within_sentence)
         {
@@ -213,6 +214,7 @@ fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3001}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ff01}'..='\u{ff9f}')
 }
 
+/// Whether a run has a mark, and the sign that goes around it.
 type Layer = (fn(&Marks) -> bool, &'static str);
 
 fn marked(runs: &[Run], flavour: Flavour, shows_bold: bool) -> String {
@@ -222,7 +224,7 @@ fn marked(runs: &[Run], flavour: Flavour, shows_bold: bool) -> String {
     match flavour {
         Flavour::Markdown if shows_bold => layered(runs, &[struck, bold, italic], escaped),
         Flavour::Markdown => layered(runs, &[struck, italic], escaped),
-        Flavour::Plain | Flavour::Addressed => layered(runs, &[struck], |run| run.text.clone()),
+        Flavour::Plain | Flavour::PlainWithLinks => layered(runs, &[struck], |run| run.text.clone()),
     }
 }
 

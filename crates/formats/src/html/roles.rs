@@ -6,7 +6,7 @@ use super::lists::List;
 use super::style::Style;
 use super::tag::Tag;
 
-const LINES: [&str; 23] = [
+const BLOCK_ELEMENTS: [&str; 23] = [
     "div",
     "dt",
     "dd",
@@ -63,15 +63,17 @@ pub(super) enum Layout {
 impl Layout {
     pub fn of(declared: &Declared) -> Self {
         match declared.display {
-            Some(Display::Boxes | Display::InlineBoxes) if declared.is_column == Some(true) => Self::Column,
-            Some(Display::Boxes | Display::InlineBoxes) => Self::Row,
+            Some(Display::FlexOrGrid | Display::InlineFlexOrGrid) if declared.is_column == Some(true) => {
+                Self::Column
+            }
+            Some(Display::FlexOrGrid | Display::InlineFlexOrGrid) => Self::Row,
             _ => Self::Flow,
         }
     }
 }
 
 /// An element, and what is known of its place.
-pub(super) struct Placed<'p> {
+pub(super) struct InContext<'p> {
     pub tag: &'p Tag<'p>,
     pub declared: &'p Declared,
     pub style: &'p Style,
@@ -87,10 +89,10 @@ impl Role {
     }
 }
 
-impl Placed<'_> {
+impl InContext<'_> {
     pub fn role(&self, flavour: Flavour) -> Role {
         let Self { tag, declared, style, outer, tables, .. } = *self;
-        let is_block = matches!(declared.display, Some(Display::Block | Display::Boxes));
+        let is_block = matches!(declared.display, Some(Display::Block | Display::FlexOrGrid));
         match tag.name {
             _ if style.is_removed => Role::Inline,
             "span" if outer.is_fraction => Role::Inline,
@@ -142,16 +144,16 @@ impl Placed<'_> {
         let by_name = match tag.name {
             "p" | "dl" | "figure" => Role::Paragraph,
             "button" | "select" | "textarea" | "text" => Role::Apart,
-            name if LINES.contains(&name) => Role::Line,
+            name if BLOCK_ELEMENTS.contains(&name) => Role::Line,
             _ => Role::Inline,
         };
         // Slack ends a paragraph with an empty span of some height.
-        let is_slacks_break =
+        let is_slack_break =
             tag.get("data-stringify-type") == "paragraph-break" || tag.has_class(&["c-mrkdwn__br"]);
-        let is_block = matches!(declared.display, Some(Display::Block | Display::Boxes));
+        let is_block = matches!(declared.display, Some(Display::Block | Display::FlexOrGrid));
         let is_spacer = tag.name == "span" && is_block && declared.height > Some(0.0);
         match layout {
-            _ if is_slacks_break || (is_spacer && layout == Layout::Flow) => Role::Paragraph,
+            _ if is_slack_break || (is_spacer && layout == Layout::Flow) => Role::Paragraph,
             Layout::Row if by_name.is_inline() => Role::Apart,
             Layout::Column if by_name.is_inline() => Role::Line,
             Layout::Flow if by_name.is_inline() && is_block => Role::Line,

@@ -10,11 +10,11 @@ const NAME_LIMIT: usize = 64;
 
 /// It knows only selectors such as `p`, `.note`, `p.note` and `#top`.
 #[derive(Default)]
-pub(super) struct Sheet {
+pub(super) struct StyleSheet {
     rules: HashMap<String, Declared>,
 }
 
-impl Sheet {
+impl StyleSheet {
     pub fn read(&mut self, css: &str) {
         let css = without_comments(css);
         let mut depth = 0usize;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::css::{Declared, Display, Spaces};
+use super::css::{Declared, Display, WhiteSpace};
 use super::tag::Tag;
 
 /// A browser shows nothing of what these hold.
@@ -34,7 +34,7 @@ pub(super) struct Marks {
 pub(super) struct Style {
     pub marks: Marks,
     pub link: Option<Rc<str>>,
-    pub spaces: Spaces,
+    pub spaces: WhiteSpace,
     pub code_block: bool,
     pub is_symbol_font: bool,
     /// It takes no place on the page.
@@ -67,7 +67,7 @@ impl Style {
         let by_face = tag.has("face").then(|| tag.get("face").eq_ignore_ascii_case("symbol"));
         // Any other element may have a size that is not known here.
         let stays_sizeless = self.is_sizeless && PLAIN_INLINE.contains(&name) && !tag.has("class");
-        let own_spaces = if name == "textarea" { Spaces::Kept } else { self.spaces };
+        let own_spaces = if name == "textarea" { WhiteSpace::Kept } else { self.spaces };
         Self {
             marks,
             link: if name == "a" { tag.address("href").map(Into::into) } else { self.link.clone() },
@@ -87,8 +87,9 @@ fn is_code_block(name: &str, declared: &Declared) -> bool {
     // Code editors copy a monospaced `<div>` in place of a `<pre>`.
     let is_from_editor =
         name == "div" && declared.is_monospaced == Some(true) && declared.is_preformatted == Some(true);
-    let is_block_of_code =
-        name == "code" && declared.display == Some(Display::Block) && declared.spaces == Some(Spaces::Kept);
+    let is_block_of_code = name == "code"
+        && declared.display == Some(Display::Block)
+        && declared.spaces == Some(WhiteSpace::Kept);
     ["pre", "listing", "xmp"].contains(&name) || is_from_editor || is_block_of_code
 }
 

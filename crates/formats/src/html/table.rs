@@ -67,7 +67,7 @@ impl Table {
         let mut row = self.rows.pop().unwrap_or_default();
         let text = cell.page.finish().replace("\n\n", "\n");
         let (text, separator) = match self.flavour {
-            Flavour::Plain | Flavour::Addressed => (text, "\t"),
+            Flavour::Plain | Flavour::PlainWithLinks => (text, "\t"),
             Flavour::Markdown => (text.replace('|', "\\|").replace('\n', "<br>"), " | "),
         };
         let push = |row: &mut Row, text: &str| {

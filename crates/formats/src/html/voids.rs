@@ -30,7 +30,7 @@ impl Output {
         }
     }
 
-    pub fn write_box(&mut self, state: &str) {
+    pub fn write_checkbox(&mut self, state: &str) {
         let leads_item = self.paragraph.is_empty() && self.page().lead_item(state);
         if !leads_item {
             self.paragraph.leave_gap();
@@ -53,19 +53,21 @@ impl Output {
                 );
             }
             (Flavour::Markdown, None) => self.paragraph.push_markup(escaping::text(&alt)),
-            (Flavour::Addressed, Some(url)) if alt.is_empty() => {
+            (Flavour::PlainWithLinks, Some(url)) if alt.is_empty() => {
                 self.paragraph.push_markup_in(url.into(), style)
             }
-            (Flavour::Addressed, Some(url)) => self.paragraph.push_markup_in(format!("{alt} ({url})"), style),
-            (Flavour::Addressed, None) => self.paragraph.push_markup_in(alt, style),
+            (Flavour::PlainWithLinks, Some(url)) => {
+                self.paragraph.push_markup_in(format!("{alt} ({url})"), style)
+            }
+            (Flavour::PlainWithLinks, None) => self.paragraph.push_markup_in(alt, style),
             (Flavour::Plain, _) => {}
         }
     }
 
     fn write_field(&mut self, tag: &Tag, style: &Style) {
         let is_shown = !UNSHOWN_FIELDS.iter().any(|kind| tag.get("type").eq_ignore_ascii_case(kind));
-        if let Some(state) = lists::box_of(tag) {
-            self.write_box(state);
+        if let Some(state) = lists::checkbox_of(tag) {
+            self.write_checkbox(state);
         } else if is_shown {
             self.paragraph.leave_gap();
             self.paragraph.push_text(tag.get("value"), style);

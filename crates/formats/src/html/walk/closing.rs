@@ -62,7 +62,7 @@ impl Walk {
             }
             let Some(element) = self.open.pop() else { return };
             if element.owns_sink {
-                self.empty_sink(element.sink);
+                self.flush_sink(element.sink);
             }
             if let Some((start, shift)) = element.marked_code {
                 self.out.mark_code(start, shift);

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::state::{Sink, Walk};
-use crate::html::formula::{self, Formula, Read};
+use crate::html::formula::{self, Formula, FormulaText};
 use crate::html::tag::Tag;
 
 impl Walk {
@@ -27,8 +27,8 @@ impl Walk {
             self.end_block();
         }
         match formula.finish() {
-            Read::Tex(tex) if !style.code_block => self.out.paragraph.push_markup_in(tex, &style),
-            Read::Tex(text) | Read::Drawn(text) => self.text(&text),
+            FormulaText::Tex(tex) if !style.code_block => self.out.paragraph.push_markup_in(tex, &style),
+            FormulaText::Tex(text) | FormulaText::Drawn(text) => self.text(&text),
         }
         if has_own_line {
             self.end_block();

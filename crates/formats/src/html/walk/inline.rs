@@ -60,7 +60,7 @@ pub(super) fn shift_of(tag: &Tag, declared: &Declared) -> Option<Shift> {
     }
 }
 
-/// A quotation gets the marks that a browser draws, and a reading above a word goes after it.
+/// A quotation gets the marks that a browser draws, and a ruby annotation goes in brackets after its word.
 fn brackets_of(name: &str) -> Option<(&'static str, &'static str)> {
     match name {
         "q" => Some(("“", "”")),

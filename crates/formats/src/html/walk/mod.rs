@@ -23,8 +23,8 @@ use super::flavour::Flavour;
 use super::formula::Formula;
 use super::lists;
 use super::output::Output;
-use super::roles::{Layout, Placed, Role};
-use super::sheet::Sheet;
+use super::roles::{InContext, Layout, Role};
+use super::sheet::StyleSheet;
 use super::style::Style;
 use super::tag::Tag;
 use super::voids::is_void;
@@ -36,7 +36,7 @@ pub(super) fn render(html: &str, flavour: Flavour) -> Result<String, Error> {
     let mut walk = Walk {
         open: Vec::new(),
         out: Output::new(flavour),
-        sheet: Sheet::default(),
+        sheet: StyleSheet::default(),
         gathered: String::new(),
         formula: None,
         has_drawn_formula: false,
@@ -64,7 +64,7 @@ impl Walk {
             self.awaits_picture = true;
         }
         if self.formula.is_none() && self.style().is_seen() {
-            self.formula = Formula::in_words_comment(&String::from_utf8_lossy(text));
+            self.formula = Formula::in_ms_word_comment(&String::from_utf8_lossy(text));
             self.end_formula();
         }
         // It puts an item's label between these two, where it marks it in no other way.
@@ -75,7 +75,7 @@ impl Walk {
             item.sink = Sink::Label;
         } else if text == b"[endif]" && item.sink == Sink::Label {
             item.sink = Sink::Page;
-            self.empty_sink(Sink::Label);
+            self.flush_sink(Sink::Label);
         }
     }
 
@@ -126,9 +126,9 @@ impl Walk {
             }
             style.is_removed |= !self.gathered.is_empty();
         }
-        let placed = Placed { tag, declared, style: &style, outer, layout, tables };
+        let in_context = InContext { tag, declared, style: &style, outer, layout, tables };
         let is_within_choice = self.sink() == Sink::Choice;
-        let role = if is_within_choice { Role::Inline } else { placed.role(self.out.flavour) };
+        let role = if is_within_choice { Role::Inline } else { in_context.role(self.out.flavour) };
         self.enter(role, tag, declared);
         if style.code_block
             && let Some(language) = tag.classes().find_map(|class| class.strip_prefix("language-"))
@@ -152,8 +152,9 @@ impl Walk {
         } else if role.is_inline() && outer.code_block && element.style.is_seen() {
             self.enter_in_code(&mut element, shift_of(tag, declared), outer);
         }
-        if let Some(state) = lists::box_of(tag).filter(|_| role != Role::Item && element.writes_inline()) {
-            self.out.write_box(state);
+        if let Some(state) = lists::checkbox_of(tag).filter(|_| role != Role::Item && element.writes_inline())
+        {
+            self.out.write_checkbox(state);
         }
         self.open.push(element);
     }

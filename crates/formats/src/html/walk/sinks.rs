@@ -17,7 +17,7 @@ impl Walk {
         }
         let style = self.style();
         match self.sink() {
-            Sink::Sheet => self.gathered.push_str(text),
+            Sink::StyleSheet => self.gathered.push_str(text),
             _ if !style.is_seen() => {}
             Sink::Folded => {}
             Sink::Choice if self.gathered.is_empty() => self.gathered.push_str(text.trim_start()),
@@ -36,8 +36,8 @@ impl Walk {
         let is_in_word_item = || self.open.iter().any(|open| matches!(open.role, Role::WordItem(_)));
         match (self.sink(), tag.name) {
             (Sink::Folded, "summary") => Sink::Page,
-            (Sink::Page, "style") => Sink::Sheet,
-            (Sink::Page, "details") if !tag.has("open") && self.out.flavour != Flavour::Addressed => {
+            (Sink::Page, "style") => Sink::StyleSheet,
+            (Sink::Page, "details") if !tag.has("open") && self.out.flavour != Flavour::PlainWithLinks => {
                 Sink::Folded
             }
             (Sink::Page, "select") if !tag.has("multiple") => Sink::Choice,
@@ -46,11 +46,11 @@ impl Walk {
         }
     }
 
-    pub(super) fn empty_sink(&mut self, sink: Sink) {
+    pub(super) fn flush_sink(&mut self, sink: Sink) {
         let text = mem::take(&mut self.gathered);
         let flavour = self.out.flavour;
         match sink {
-            Sink::Sheet => self.sheet.read(&text),
+            Sink::StyleSheet => self.sheet.read(&text),
             Sink::Label => lists::set_label(self.out.page(), &text, flavour),
             Sink::Choice => {
                 self.out.paragraph.leave_gap();

@@ -3,7 +3,7 @@
 use crate::html::formula::Formula;
 use crate::html::output::Output;
 use crate::html::roles::{Layout, Role};
-use crate::html::sheet::Sheet;
+use crate::html::sheet::StyleSheet;
 use crate::html::style::Style;
 use crate::marks::Shift;
 
@@ -14,7 +14,7 @@ pub(super) enum Sink {
     Page,
     /// Into a closed `<details>`, of which only the summary shows.
     Folded,
-    Sheet,
+    StyleSheet,
     /// The label of one of Word's list items.
     Label,
     /// The option that a closed `<select>` shows.
@@ -43,10 +43,11 @@ impl Element {
     }
 }
 
+/// One conversion under way.
 pub(super) struct Walk {
     pub open: Vec<Element>,
     pub out: Output,
-    pub sheet: Sheet,
+    pub sheet: StyleSheet,
     /// The text of a sink other than the page.
     pub gathered: String,
     pub formula: Option<Formula>,
