@@ -46,8 +46,8 @@ impl<'i> Phrase<'i> {
     /// `None` where the segment lacks one of the trigrams. The needle has four bytes or more.
     pub fn find(index: &'i InvertedIndexReader, needle: &[u8]) -> Result<Option<Self>> {
         let mut grams = Vec::with_capacity(TRIGRAMS_LOOKED_UP);
-        for (offset, gram) in needle.windows(3).enumerate().step_by(needle.len().div_ceil(TRIGRAMS_LOOKED_UP))
-        {
+        let step = needle.len().div_ceil(TRIGRAMS_LOOKED_UP);
+        for (offset, gram) in needle.windows(3).enumerate().step_by(step) {
             let Some(info) = index.terms().get(gram)? else { return Ok(None) };
             grams.push(Gram { distance: needle.len() - offset, info, postings: None });
         }
@@ -119,7 +119,9 @@ impl<'i> Phrase<'i> {
 
 /// Both are in order. The steps are sums, since a branch on them would be mispredicted half the time.
 fn keep_shared(ours: &mut Vec<u32>, theirs: &[u32]) {
-    let (mut kept, mut our_place, mut their_place) = (0, 0, 0);
+    let mut kept = 0;
+    let mut our_place = 0;
+    let mut their_place = 0;
     while let (Some(&our), Some(&their)) = (ours.get(our_place), theirs.get(their_place)) {
         if our == their {
             ours[kept] = our;

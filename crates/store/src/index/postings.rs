@@ -28,7 +28,8 @@ impl Occurrences {
     fn add(&mut self, doc: DocId, position: u32) {
         if self.doc_end != doc + 1 {
             self.push((doc - self.doc_end) << 1 | 1);
-            (self.doc_end, self.position) = (doc + 1, 0);
+            self.doc_end = doc + 1;
+            self.position = 0;
         }
         self.push((position - self.position) << 1);
         self.position = position;
@@ -45,13 +46,19 @@ impl Occurrences {
 
     /// Visits each document with the gaps between its positions.
     fn each_doc(&self, gaps: &mut Vec<u32>, mut visit: impl FnMut(DocId, &[u32])) {
-        let (mut doc_end, mut step, mut shift) = (0, 0, 0);
+        let mut doc_end = 0;
+        let mut step = 0;
+        let mut shift = 0;
         gaps.clear();
         for &byte in &self.steps {
-            (step, shift) = (step | u32::from(byte & 0x7F) << shift, shift + 7);
-            if byte >= 0x80 {
+            step |= u32::from(byte & 0x7F) << shift;
+            shift += 7;
+            let has_more_bytes = byte >= 0x80;
+            if has_more_bytes {
                 continue;
-            } else if step & 1 == 0 {
+            }
+            let is_position = step & 1 == 0;
+            if is_position {
                 gaps.push(step >> 1);
             } else {
                 if !gaps.is_empty() {
@@ -60,7 +67,8 @@ impl Occurrences {
                 gaps.clear();
                 doc_end += (step >> 1) + 1;
             }
-            (step, shift) = (0, 0);
+            step = 0;
+            shift = 0;
         }
         visit(doc_end - 1, gaps);
     }
@@ -85,9 +93,10 @@ impl<K: Hash + Ord> Terms<K> {
         (field, record): (Field, IndexRecordOption),
         spell: impl Fn(K) -> B,
     ) -> io::Result<()> {
-        let (mut terms, mut gaps) = (Vec::from_iter(self.0), Vec::new());
+        let mut terms = Vec::from_iter(self.0);
         terms.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         let mut serializer = serializer.new_field(field, 0, None)?;
+        let mut gaps = Vec::new();
         for (term, occurrences) in terms {
             serializer.new_term(spell(term).as_ref(), 0, record.has_freq())?;
             occurrences.each_doc(&mut gaps, |doc, gaps| serializer.write_doc(doc, gaps.len() as u32, gaps));

@@ -32,6 +32,7 @@ const FIELDS: [(&str, IndexRecordOption); 5] = [
     ("words", WithFreqs),
     ("keys", Basic),
 ];
+/// In the order of [`Column`].
 pub(super) const COLUMNS: [&str; 7] = ["at", "id", "app", "kind", "audience", "length", "span"];
 /// The member that marks a part as a piece, and holds its document's number in the main part.
 pub(super) const PIECE_OF: &str = "piece-of";
@@ -40,6 +41,21 @@ const WRITER_MEMORY: usize = 1 << 20;
 
 /// Raised with any change to the fields, the columns or the folding.
 const LAYOUT_VERSION: u64 = 1;
+
+/// A number that each document has.
+#[derive(Clone, Copy)]
+pub(super) enum Column {
+    /// The two halves of its entry's position.
+    At,
+    Id,
+    /// One more than the blob of the application's name, or zero for none.
+    App,
+    Kind,
+    Audience,
+    Length,
+    /// How long before its place it was copied at the earliest, which for most is no time at all.
+    Span,
+}
 
 /// What a segment must be listed with to be used: how entries read, and how segments are laid out.
 pub(crate) fn full_edition(lens_edition: u64) -> u64 {
@@ -60,8 +76,13 @@ pub(super) struct Builder {
     pairs: Terms<u16>,
     words: Terms<String>,
     keys: Terms<u32>,
-    /// For each byte and pair, the count of documents when it was last met.
-    met: Box<([DocId; 1 << 8], [DocId; 1 << 16])>,
+    last_seen: Box<LastSeen>,
+}
+
+/// For each byte and pair, one past the last document that had it.
+struct LastSeen {
+    bytes: [DocId; 1 << 8],
+    pairs: [DocId; 1 << 16],
 }
 
 impl Builder {
@@ -71,15 +92,24 @@ impl Builder {
             let indexing = TextFieldIndexing::default().set_index_option(record).set_fieldnorms(false);
             schema.add_text_field(name, TextOptions::default().set_indexing_options(indexing));
         }
-        COLUMNS.into_iter().for_each(|name| _ = schema.add_u64_field(name, FAST));
+        for name in COLUMNS {
+            schema.add_u64_field(name, FAST);
+        }
         let settings =
             IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
-        let (directory, index) = (RamDirectory::create(), Index::builder().schema(schema.build()));
-        let writer =
-            index.settings(settings).single_segment_index_writer(directory.clone(), WRITER_MEMORY)?;
-        let (trigrams, bytes, pairs, words, keys) = Default::default();
-        let met = Box::new(([0; _], [0; _]));
-        Ok(Self { writer, directory, count: 0, trigrams, bytes, pairs, words, keys, met })
+        let directory = RamDirectory::create();
+        let index = Index::builder().schema(schema.build()).settings(settings);
+        Ok(Self {
+            writer: index.single_segment_index_writer(directory.clone(), WRITER_MEMORY)?,
+            directory,
+            count: 0,
+            trigrams: Terms::default(),
+            bytes: Terms::default(),
+            pairs: Terms::default(),
+            words: Terms::default(),
+            keys: Terms::default(),
+            last_seen: Box::new(LastSeen { bytes: [0; _], pairs: [0; _] }),
+        })
     }
 
     /// The number that the next document gets.
@@ -105,40 +135,37 @@ impl Builder {
 
     /// Adds all of a document but its text.
     pub fn end_document(&mut self, entry: &Entry, document: &Document, length: usize) -> Result<()> {
-        let Document { audience, kind, ref keys, .. } = *document;
-        for key in keys {
+        for key in &document.keys {
             self.keys.add(key, self.count, 0);
         }
         self.count += 1;
-        let app = entry.app.map_or(0, |app| u64::from(app.0) + 1);
-        // How long before its place it was copied at the earliest, which for most is no time at all.
-        let span =
-            entry.position().at.abs_diff(entry.first_copied_at.min(entry.copied_at).min(entry.position().at));
+        let place = entry.position().at;
+        let earliest_copy = entry.first_copied_at.min(entry.copied_at).min(place);
         let columns = [
-            entry.position().at as u64,
-            entry.id,
-            app,
-            kind as u64,
-            audience_code(audience),
-            length as u64,
-            span,
+            (Column::At, place as u64),
+            (Column::Id, entry.id),
+            (Column::App, entry.app.map_or(0, |app| u64::from(app.0) + 1)),
+            (Column::Kind, document.kind as u64),
+            (Column::Audience, audience_code(document.audience)),
+            (Column::Length, length as u64),
+            (Column::Span, place.abs_diff(earliest_copy)),
         ];
-        let mut document = TantivyDocument::with_capacity(64);
-        for (field, value) in (FIELDS.len() as u32..).zip(columns) {
-            document.add_u64(Field::from_field_id(field), value);
+        let mut row = TantivyDocument::with_capacity(64);
+        for (column, value) in columns {
+            row.add_u64(Field::from_field_id(FIELDS.len() as u32 + column as u32), value);
         }
-        Ok(self.writer.add_document(document)?)
+        Ok(self.writer.add_document(row)?)
     }
 
     fn add_grams(&mut self, doc: DocId, text: &[u8]) {
         let mut window = 0u32;
-        let is_new = |met: &mut DocId| std::mem::replace(met, doc + 1) != doc + 1;
+        let is_new = |last_seen: &mut DocId| std::mem::replace(last_seen, doc + 1) != doc + 1;
         for (at, &byte) in (0u32..).zip(text) {
             window = (window << 8 | u32::from(byte)) & 0xFF_FFFF;
-            if is_new(&mut self.met.0[usize::from(byte)]) {
+            if is_new(&mut self.last_seen.bytes[usize::from(byte)]) {
                 self.bytes.add(&byte, doc, 0);
             }
-            if at >= 1 && is_new(&mut self.met.1[usize::from(window as u16)]) {
+            if at >= 1 && is_new(&mut self.last_seen.pairs[usize::from(window as u16)]) {
                 self.pairs.add(&(window as u16), doc, 0);
             }
             if at >= 2 {
@@ -156,13 +183,13 @@ impl Builder {
             self.directory.delete(&segment.relative_path(part)).or(Err(MISSING))?;
         }
         let mut serializer = InvertedIndexSerializer::open(&segment)?;
-        let kept = |field: Field| (field, FIELDS[field.field_id() as usize].1);
-        let three = |window: u32| [16, 8, 0].map(|shift| (window >> shift) as u8);
-        self.trigrams.write(&mut serializer, kept(TRIGRAMS), three)?;
-        self.bytes.write(&mut serializer, kept(BYTES), u8::to_be_bytes)?;
-        self.pairs.write(&mut serializer, kept(PAIRS), u16::to_be_bytes)?;
-        self.words.write(&mut serializer, kept(WORDS), String::into_bytes)?;
-        self.keys.write(&mut serializer, kept(KEYS), u32::to_be_bytes)?;
+        let with_options = |field: Field| (field, FIELDS[field.field_id() as usize].1);
+        let trigram_bytes = |window: u32| [16, 8, 0].map(|shift| (window >> shift) as u8);
+        self.trigrams.write(&mut serializer, with_options(TRIGRAMS), trigram_bytes)?;
+        self.bytes.write(&mut serializer, with_options(BYTES), u8::to_be_bytes)?;
+        self.pairs.write(&mut serializer, with_options(PAIRS), u16::to_be_bytes)?;
+        self.words.write(&mut serializer, with_options(WORDS), String::into_bytes)?;
+        self.keys.write(&mut serializer, with_options(KEYS), u32::to_be_bytes)?;
         serializer.close()?;
 
         let mut paths = index.directory().list_managed_files();

@@ -88,10 +88,8 @@ impl Sealer {
 impl SealedFile {
     /// The file's first part.
     pub fn open(file: File, cipher: Cipher) -> Result<Self> {
-        Self::part_at(
-            Arc::new(Blocks { len: file.len()? as usize / BLOCK_SIZE * PLAIN_SIZE, file, cipher }),
-            0,
-        )
+        let len = file.len()? as usize / BLOCK_SIZE * PLAIN_SIZE;
+        Self::part_at(Arc::new(Blocks { file, cipher, len }), 0)
     }
 
     pub fn next_part(&self) -> Result<Self> {
@@ -118,9 +116,10 @@ impl SealedFile {
     /// Reads every part through.
     pub fn check(&self) -> Result<()> {
         let len = self.blocks.len;
-        (0..len)
-            .step_by(CHUNK_SIZE)
-            .try_for_each(|at| Ok(self.blocks.read_bytes(at..len.min(at + CHUNK_SIZE)).map(drop)?))
+        for start in (0..len).step_by(CHUNK_SIZE) {
+            self.blocks.read_bytes(start..len.min(start + CHUNK_SIZE))?;
+        }
+        Ok(())
     }
 
     fn slice(&self, path: &Path) -> std::result::Result<FileSlice, OpenReadError> {
@@ -135,7 +134,8 @@ impl SealedFile {
 
 impl FileHandle for Blocks {
     fn read_bytes(&self, range: Range<usize>) -> io::Result<OwnedBytes> {
-        let (first, end) = (range.start / PLAIN_SIZE, range.end.div_ceil(PLAIN_SIZE));
+        let first = range.start / PLAIN_SIZE;
+        let end = range.end.div_ceil(PLAIN_SIZE);
         let mut buffer = vec![0; (end - first) * BLOCK_SIZE];
         self.file.read((first * BLOCK_SIZE) as u64, &mut buffer).map_err(|_| io::Error::other(DAMAGED))?;
         for index in 0..end - first {

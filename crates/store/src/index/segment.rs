@@ -11,7 +11,7 @@ use tantivy::{DocId, DocSet, Index, InvertedIndexReader, SegmentReader, TERMINAT
 
 use super::document::Audience;
 use super::phrases::skip_to;
-use super::schema::{COLUMNS, KEYS, PIECE_OF, TRIGRAMS, audience_code};
+use super::schema::{COLUMNS, Column, KEYS, PIECE_OF, TRIGRAMS, audience_code};
 use super::sealed_file::SealedFile;
 use super::vectors::PackedVectors;
 use crate::clock::Micros;
@@ -37,8 +37,8 @@ pub(crate) struct Doc<'a> {
 }
 
 impl Doc<'_> {
-    fn column(self, column: usize) -> u64 {
-        self.segment.columns[column].get_val(self.id)
+    fn column(self, column: Column) -> u64 {
+        self.segment.columns[column as usize].get_val(self.id)
     }
 
     pub fn number(self) -> usize {
@@ -46,28 +46,28 @@ impl Doc<'_> {
     }
 
     pub fn position(self) -> Position {
-        Position { at: self.column(0) as i64, id: self.column(1) }
+        Position { at: self.column(Column::At) as i64, id: self.column(Column::Id) }
     }
 
     pub fn app(self) -> Option<BlobId> {
-        self.column(2).checked_sub(1).map(|slot| BlobId(slot as u32))
+        self.column(Column::App).checked_sub(1).map(|slot| BlobId(slot as u32))
     }
 
     pub fn is(self, kind: Kind) -> bool {
-        self.column(3) == kind as u64
+        self.column(Column::Kind) == kind as u64
     }
 
     pub fn is_for(self, audience: Audience) -> bool {
-        is_code_for(self.column(4), audience)
+        is_code_for(self.column(Column::Audience), audience)
     }
 
     pub fn length(self) -> usize {
-        self.column(5) as usize
+        self.column(Column::Length) as usize
     }
 
     /// No copy of it was made before this.
     pub fn earliest_copy(self) -> Micros {
-        (self.column(0) as Micros).saturating_sub_unsigned(self.column(6))
+        (self.column(Column::At) as Micros).saturating_sub_unsigned(self.column(Column::Span))
     }
 
     pub fn is_among(self, docs: &Docs) -> bool {
@@ -119,13 +119,13 @@ impl Segment {
         let reader = SegmentReader::open(segments.first().ok_or(Error::Damaged("an index file is empty"))?)?;
         let column = |name: &str| Ok(reader.fast_fields().u64(name)?.first_or_default_col(0));
         let columns = if reader.max_doc() == 0 {
-            Ok(Vec::new())
+            Vec::new()
         } else {
-            COLUMNS.into_iter().map(column).collect::<Result<_>>()
+            COLUMNS.into_iter().map(column).collect::<Result<_>>()?
         };
         Ok(Self {
             file,
-            columns: columns?,
+            columns,
             reader,
             trigrams: OnceLock::new(),
             pieces: Vec::new(),
@@ -152,7 +152,7 @@ impl Segment {
         let if_current = |doc: Doc| {
             let position = doc.position();
             while positions.next_if(|next| *next > position).is_some() {}
-            let current = CurrentDoc { id: doc.id, position, audience: doc.column(4) as u8 };
+            let current = CurrentDoc { id: doc.id, position, audience: doc.column(Column::Audience) as u8 };
             (positions.peek() == Some(&position)).then_some(current)
         };
         let docs = Arc::<[CurrentDoc]>::from_iter(self.docs().filter_map(if_current));
@@ -166,7 +166,8 @@ impl Segment {
 
     /// The first document at or before `position`.
     pub fn first_from(&self, position: Position) -> DocId {
-        let (mut low, mut high) = (0, self.reader.max_doc());
+        let mut low = 0;
+        let mut high = self.reader.max_doc();
         while low < high && self.doc(low).position() > position {
             let middle = low.midpoint(high);
             if self.doc(middle).position() > position { low = middle + 1 } else { high = middle }
@@ -175,7 +176,11 @@ impl Segment {
     }
 
     pub fn each_doc(&self, from: DocId, visit: Visit) {
-        _ = (from..self.reader.max_doc()).try_for_each(|id| visit(self.doc(id)));
+        for id in from..self.reader.max_doc() {
+            if visit(self.doc(id)).is_break() {
+                break;
+            }
+        }
     }
 
     pub fn each_with_key(&self, key: u32, from: DocId, visit: Visit) -> Result<()> {

@@ -15,12 +15,18 @@ impl Segment {
         let mut long = self.long_docs_containing(needle, from)?.into_iter().peekable();
         let mut flow = ControlFlow::Continue(());
         self.each_short_containing(needle, from, &mut |doc| {
-            let before = std::iter::from_fn(|| long.next_if(|&id| id < doc.id));
-            flow = before.chain([doc.id]).try_for_each(|id| visit(self.doc(id)));
+            // The long documents are merged in, so that all come in order.
+            while let Some(id) = long.next_if(|&id| id < doc.id) {
+                flow = visit(self.doc(id));
+                flow?;
+            }
+            flow = visit(doc);
             flow
         })?;
-        if flow.is_continue() {
-            _ = long.try_for_each(|id| visit(self.doc(id)));
+        while flow.is_continue()
+            && let Some(id) = long.next()
+        {
+            flow = visit(self.doc(id));
         }
         Ok(())
     }
@@ -39,11 +45,16 @@ impl Segment {
     }
 
     fn each_short_containing(&self, needle: &[u8], from: DocId, visit: Visit) -> Result<()> {
-        if let length @ 1..=3 = needle.len() {
-            return self.each_with_term([BYTES, PAIRS, TRIGRAMS][length - 1], needle, from, visit);
+        match needle.len() {
+            1 => self.each_with_term(BYTES, needle, from, visit),
+            2 => self.each_with_term(PAIRS, needle, from, visit),
+            3 => self.each_with_term(TRIGRAMS, needle, from, visit),
+            _ => self.each_with_phrase(needle, from, visit),
         }
+    }
+
+    fn each_with_phrase(&self, needle: &[u8], mut from: DocId, visit: Visit) -> Result<()> {
         let Some(mut phrase) = Phrase::find(self.trigrams()?, needle)? else { return Ok(()) };
-        let mut from = from;
         while let Some(id) = phrase.next_from(from)?
             && visit(self.doc(id)).is_continue()
         {

@@ -39,7 +39,8 @@ pub(crate) struct PackedVectors {
 impl VectorPacker {
     /// Documents must come in their order.
     pub fn add(&mut self, doc: DocId, model: u64, vector: &Vector) {
-        let (doc, row) = (doc as usize, vector.as_bytes());
+        let doc = doc as usize;
+        let row = vector.as_bytes();
         if self.rows.is_empty() {
             self.head.model = model;
             self.head.row_size = row.len();

@@ -27,14 +27,16 @@ impl Segment {
                 piece.count_word(word, &mut counts[doc as usize..])?;
             }
             scored.retain(|&(id, _)| counts[id as usize] > 0);
-            scored
-                .iter_mut()
-                .for_each(|(id, sum)| *sum += score(counts[*id as usize], self.doc(*id).length()));
+            for (id, sum) in &mut scored {
+                *sum += score(counts[*id as usize], self.doc(*id).length());
+            }
             if scored.is_empty() {
                 break;
             }
         }
-        scored.into_iter().for_each(|(id, sum)| visit(self.doc(id), sum));
+        for (id, sum) in scored {
+            visit(self.doc(id), sum);
+        }
         Ok(())
     }
 

@@ -20,8 +20,8 @@ use crate::error::{Error, Result};
 pub struct Batch<'t> {
     pub(crate) reader: Reader<'t, Writing<'t>>,
     pub(crate) blobs: BlobWriter,
-    /// The positions that have changed, which invalidate any build of the index that covers them.
-    pub(crate) unindexed: Vec<Position>,
+    /// They invalidate any build of the index that covers them.
+    pub(crate) changed_positions: Vec<Position>,
     pub(super) counters: Counters,
     pub(super) clock: &'t Clock,
     actor: Actor,
@@ -45,7 +45,7 @@ impl<'t> Batch<'t> {
             counters: reader.tables.counters()?,
             reader,
             blobs: BlobWriter::default(),
-            unindexed: Vec::new(),
+            changed_positions: Vec::new(),
             clock,
             actor: Actor::Owner,
             is_merging: false,
@@ -102,7 +102,9 @@ impl<'t> Batch<'t> {
         self.reader.tables.entries.remove(id)?;
         self.reader.drop_vectors(id)?;
         self.counters.subtract(&entry);
-        self.counters.served.take_if(|served| *served == id);
+        if self.counters.served == Some(id) {
+            self.counters.served = None;
+        }
         self.remove_rows(entry_rows(&entry))?;
         self.track(Unshared::Entry(id))?;
         Ok(entry)
@@ -178,7 +180,10 @@ impl<'t> Batch<'t> {
     }
 
     pub(super) fn add_rows(&mut self, rows: impl IntoIterator<Item = Row>) -> Result<()> {
-        rows.into_iter().try_for_each(|row| self.reader.tables.add(row))
+        for row in rows {
+            self.reader.tables.add(row)?;
+        }
+        Ok(())
     }
 
     fn remove_rows(&mut self, rows: impl IntoIterator<Item = Row>) -> Result<()> {
@@ -193,7 +198,7 @@ impl<'t> Batch<'t> {
 
     /// Drops the segment that covers `position`, since what is there has changed.
     pub(super) fn unindex(&mut self, position: Position) -> Result<()> {
-        self.unindexed.push(position);
+        self.changed_positions.push(position);
         self.reader.drop_segment_at(position)
     }
 

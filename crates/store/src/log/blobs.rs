@@ -55,8 +55,10 @@ impl BlobWriter {
             none => none.insert(Compressor::new(COMPRESSION_LEVEL)?),
         };
         let chunks = &mut log.tables.chunks;
-        let store_chunk =
-            |number, chunk: &[u8]| Ok(chunks.insert(chunk_key(slot, number), chunk).map(drop)?);
+        let store_chunk = |number, chunk: &[u8]| {
+            chunks.insert(chunk_key(slot, number), chunk)?;
+            Ok(())
+        };
         let sealed = vault.seal(bytes, &seed, compressor, store_chunk)?;
         log.tables.blobs.insert(slot, &*sealed)?;
         Ok(BlobId(slot))

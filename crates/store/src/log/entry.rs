@@ -3,6 +3,7 @@
 use std::mem;
 
 use cliplog_formats::{Format, Kind};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::event::{
@@ -99,12 +100,8 @@ impl Entry {
 
     /// For bytes that may be anything else. They must be a whole row, of this projection or of format 1.
     pub(crate) fn decode_exactly(bytes: &[u8]) -> Option<Self> {
-        let entry = match (postcard::take_from_bytes(bytes), postcard::take_from_bytes(bytes)) {
-            (Ok((entry, [])), _) => entry,
-            (_, Ok((old, []))) => Self::of_format1(old)?,
-            _ => return None,
-        };
-        Some(entry).filter(|entry: &Self| !entry.parts.is_empty())
+        let entry = decode_whole::<Self>(bytes).or_else(|| Self::of_format1(decode_whole(bytes)?))?;
+        (!entry.parts.is_empty()).then_some(entry)
     }
 
     fn of_format1(old: format1::Entry) -> Option<Self> {
@@ -193,7 +190,9 @@ impl Entry {
                 if event.actor == Actor::Owner {
                     self.written_by = Actor::Owner;
                 }
-                self.device.take_if(|_| origin == Origin::Copied);
+                if origin == Origin::Copied {
+                    self.device = None;
+                }
                 self.place = copied_at.unwrap_or(event.stamp.clock);
                 self.copied_at = copied_at.unwrap_or(event.time());
                 self.copy_count = self.copy_count.saturating_add(1);
@@ -329,4 +328,10 @@ impl Entry {
     pub(crate) fn guest_weight(&self) -> u64 {
         if self.belongs_to_guests { self.disk_weight() } else { 0 }
     }
+}
+
+/// `None` unless the value takes every byte.
+fn decode_whole<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (value, rest) = postcard::take_from_bytes(bytes).ok()?;
+    rest.is_empty().then_some(value)
 }

@@ -87,14 +87,8 @@ impl<M: Mode> Reader<'_, M> {
         }
         for value in content.iter().filter(|value| !value.bytes.is_empty()) {
             let Some(blob) = self.find_blob(Role::Copied, &value.bytes)? else { continue };
-            let mut from = 0;
-            while let Some(holder) = self.next_holder(blob, from)? {
-                let Some(row) = self.tables.hidden.range(holder..)?.next() else { break };
-                let hidden = row?.0.value();
-                if hidden == holder && self.entry(holder)?.is_some_and(|entry| counts(&entry, blob)) {
-                    return Ok(true);
-                }
-                from = hidden.max(holder + 1);
+            if self.first_holder_among(&self.tables.hidden, blob, |entry| counts(entry, blob))?.is_some() {
+                return Ok(true);
             }
         }
         Ok(false)
@@ -103,14 +97,24 @@ impl<M: Mode> Reader<'_, M> {
     /// The pin that has exactly this name.
     pub fn pin_named(&self, name: &str) -> Result<Option<EntryId>> {
         let Some(label) = self.find_blob(Role::Label, name.as_bytes())? else { return Ok(None) };
+        self.first_holder_among(&self.tables.pinned, label, |entry| entry.pin_name == Some(label))
+    }
+
+    /// The first wanted entry that holds `blob` and is in `ids`. It skips ahead by each of the two in turn.
+    fn first_holder_among(
+        &self,
+        ids: &M::Table<EntryId, ()>,
+        blob: BlobId,
+        is_wanted: impl Fn(&Entry) -> bool,
+    ) -> Result<Option<EntryId>> {
         let mut from = 0;
-        while let Some(holder) = self.next_holder(label, from)? {
-            let Some(row) = self.tables.pinned.range(holder..)?.next() else { break };
-            let pin = row?.0.value();
-            if pin == holder && self.entry(pin)?.is_some_and(|entry| entry.pin_name == Some(label)) {
-                return Ok(Some(pin));
+        while let Some(holder) = self.next_holder(blob, from)? {
+            let Some(row) = ids.range(holder..)?.next() else { break };
+            let id = row?.0.value();
+            if id == holder && self.entry(id)?.is_some_and(|entry| is_wanted(&entry)) {
+                return Ok(Some(id));
             }
-            from = pin.max(holder + 1);
+            from = id.max(holder + 1);
         }
         Ok(None)
     }

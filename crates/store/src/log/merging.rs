@@ -39,9 +39,9 @@ impl Batch<'_> {
     /// With no value, the row is removed.
     pub fn set_shared_row(&mut self, key: &[u8], value: Option<&[u8]>) -> Result<()> {
         match value {
-            Some(value) => drop(self.reader.tables.shared.insert(key, value)?),
-            None => drop(self.reader.tables.shared.remove(key)?),
-        }
+            Some(value) => self.reader.tables.shared.insert(key, value)?,
+            None => self.reader.tables.shared.remove(key)?,
+        };
         Ok(())
     }
 
@@ -86,13 +86,13 @@ impl Batch<'_> {
         let Some(made_at) = copies.fresh_at.or(was_clock_set_back.then_some(copies.last_at)) else {
             return Ok(copies.last_at);
         };
-        let newest = self
-            .newest()?
-            .filter(|&newest| Some(newest) != id)
-            .map(|newest| self.entry(newest))
-            .transpose()?;
-        let is_later = |newest: Entry| newest.copied_at > made_at && newest.copied_at <= tick.wall;
-        Ok(if newest.flatten().is_some_and(is_later) { copies.last_at } else { tick.order })
+        let newest = match self.newest()? {
+            Some(newest) if Some(newest) != id => self.entry(newest)?,
+            _ => None,
+        };
+        let has_later_copy =
+            newest.is_some_and(|newest| newest.copied_at > made_at && newest.copied_at <= tick.wall);
+        Ok(if has_later_copy { copies.last_at } else { tick.order })
     }
 
     pub fn add_earlier_value(&mut self, id: EntryId, value: Parts, replaced_at: Micros) -> Result<Entry> {

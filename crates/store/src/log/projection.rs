@@ -33,19 +33,29 @@ pub(crate) fn entry_rows(entry: &Entry) -> Vec<Row> {
     let id = entry.id;
     let mut rows = vec![Row::Recency(entry.position().key())];
     rows.extend(entry.blobs().into_iter().map(|blob| Row::Holder((blob.0, id))));
-    rows.extend(entry.pinned.then_some(Row::Pinned(id)));
-    rows.extend(entry.hidden.then_some(Row::Hidden(id)));
+    if entry.pinned {
+        rows.push(Row::Pinned(id));
+    }
+    if entry.hidden {
+        rows.push(Row::Hidden(id));
+    }
     match entry.recognition() {
         Some(Derived::Waiting) => rows.push(Row::Unrecognised(id)),
         Some(Derived::Failed) => rows.push(Row::Unreadable(id)),
         Some(Derived::Done(_)) | None => {}
     }
-    if !entry.is_pinned_by_owner() {
-        rows.extend(entry.expires_at.map(|at| Row::Expiring((at, id))));
+    if let Some(at) = entry.expires_at
+        && !entry.is_pinned_by_owner()
+    {
+        rows.push(Row::Expiring((at, id)));
     }
-    rows.extend(entry.belongs_to_guests.then_some(Row::Guests(entry.position().key())));
+    if entry.belongs_to_guests {
+        rows.push(Row::Guests(entry.position().key()));
+    }
     let weight = entry.disk_weight();
-    rows.extend((weight >= HEAVY).then_some(Row::Heavy((weight, id))));
+    if weight >= HEAVY {
+        rows.push(Row::Heavy((weight, id)));
+    }
     rows
 }
 
@@ -87,15 +97,20 @@ impl<M: Mode> Tables<M> {
     }
 
     pub fn row_count(&self) -> Result<u64> {
-        let images = self.unrecognised.len()? + self.unreadable.len()?;
-        let by_entry = self.pinned.len()? + self.hidden.len()? + self.expiring.len()? + images;
-        let for_limits = self.guests.len()? + self.heavy.len()?;
-        Ok(by_entry
-            + for_limits
-            + self.recency.len()?
-            + self.holders.len()?
-            + self.notes.len()?
-            + self.definitions.len()?)
+        let lengths = [
+            self.recency.len()?,
+            self.holders.len()?,
+            self.pinned.len()?,
+            self.hidden.len()?,
+            self.unrecognised.len()?,
+            self.unreadable.len()?,
+            self.expiring.len()?,
+            self.guests.len()?,
+            self.heavy.len()?,
+            self.notes.len()?,
+            self.definitions.len()?,
+        ];
+        Ok(lengths.iter().sum())
     }
 }
 

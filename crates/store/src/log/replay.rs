@@ -24,11 +24,11 @@ impl Batch<'_> {
     pub(crate) fn continue_replay(&mut self, limit: u64) -> Result<bool> {
         for _ in 0..limit {
             let Some(from) = self.counters.replay_from else { break };
-            let row = self.tables.events.range(from..)?.next().transpose()?;
-            let next =
-                row.map(|(number, bytes)| (number.value(), Event::decode_row(number.value(), bytes.value())));
-            self.counters.replay_from = next.as_ref().map(|(number, _)| number + 1);
-            let Some((number, event)) = next else { break };
+            let Some((number, event)) = self.first_event_from(from)? else {
+                self.counters.replay_from = None;
+                break;
+            };
+            self.counters.replay_from = Some(number + 1);
             match event.and_then(|event| self.project_again(number, &event)) {
                 // One damaged event must not keep the rest of a history from opening.
                 Err(Error::Damaged(what)) => tracing::warn!("event {number} is passed over: {what}"),
@@ -41,6 +41,13 @@ impl Batch<'_> {
             self.reader.drop_vectors_of_no_entry()?;
         }
         Ok(is_finished)
+    }
+
+    /// The inner error is that of an event that does not decode.
+    fn first_event_from(&self, from: u64) -> Result<Option<(u64, Result<Event>)>> {
+        let Some(row) = self.tables.events.range(from..)?.next() else { return Ok(None) };
+        let (number, bytes) = row?;
+        Ok(Some((number.value(), Event::decode_row(number.value(), bytes.value()))))
     }
 
     fn project_again(&mut self, number: u64, event: &Event) -> Result<()> {

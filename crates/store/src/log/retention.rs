@@ -184,9 +184,12 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
         }
         let mut oversized = self.heavier_than(self.limit.weight / SHARE_DIVISOR)?;
         oversized.retain(|entry| self.is_oversized(entry.disk_weight()));
-        for spared in Vec::from_iter(oversized.extract_if(.., |entry| self.is_spared(entry))) {
-            self.used.weight = self.used.weight.saturating_sub(spared.disk_weight());
+        let (spared, mut oversized): (Vec<_>, Vec<_>) =
+            oversized.into_iter().partition(|entry| self.is_spared(entry));
+        for entry in spared {
+            self.used.weight = self.used.weight.saturating_sub(entry.disk_weight());
         }
+        // Those that take over half of the limit go first.
         oversized.sort_by_key(|entry| entry.disk_weight() <= self.limit.weight / 2);
         self.take_until_it_fits(&oversized);
         Ok(())

@@ -47,8 +47,10 @@ impl<M: Mode> Reader<'_, M> {
     pub fn definitions(&self, shelf: Shelf) -> Result<Vec<(String, BlobId)>> {
         let mut named = Vec::new();
         for number in self.defining_events(shelf)? {
-            if let Change::Defined { name, body, .. } = self.event(number?)?.change {
-                named.extend(self.label(name).map(|name| (name, body)));
+            if let Change::Defined { name, body, .. } = self.event(number?)?.change
+                && let Some(name) = self.label(name)
+            {
+                named.push((name, body));
             }
         }
         named.sort();

@@ -28,7 +28,7 @@ impl Blobs {
         for (slot, span) in rows_of(pages, offset, BLOBS) {
             self.candidates.entry(chunk_key(slot as u32, 0)).or_default().push(span);
         }
-        // Events and entries have this widths too. Chunks stand one or two to a leaf.
+        // Events and entries have these widths too. Chunks stand one or two to a leaf.
         let chunks = rows_of(pages, offset, CHUNKS);
         if chunks.len() <= 2 || chunks.iter().any(|&(key, _)| key > u32::MAX.into()) {
             for (key, span) in chunks {
@@ -59,7 +59,7 @@ impl Blobs {
 fn rows_of(pages: &Pages, offset: u64, widths: Widths) -> Vec<(u64, Span)> {
     let rows = pages.leaf(offset, widths).unwrap_or_default();
     let keys = pages.keys(&rows);
-    // Other tables' leaves read as this widths too, but not as rising keys.
+    // Other tables' leaves can be read with these widths too, but their keys then do not rise.
     let falls = keys.windows(2).filter(|pair| pair[0] >= pair[1]).count();
     if falls > 1 + keys.len() / 4 {
         return Vec::new();

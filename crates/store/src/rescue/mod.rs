@@ -87,7 +87,9 @@ impl Remains {
         let may_be_outdated = records.may_be_outdated();
         let mut entries = BTreeMap::new();
         let Resolved { definitions, named_blobs } = records.resolve(|entry| {
-            entries.extend(postcard::to_stdvec(&entry).map(|bytes| (entry.position(), bytes)));
+            if let Ok(bytes) = postcard::to_stdvec(&entry) {
+                entries.insert(entry.position(), bytes);
+            }
         });
         let estimate = || {
             let Some(named) = named_blobs else { return entries.len() as u64 };

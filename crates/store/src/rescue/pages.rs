@@ -101,7 +101,8 @@ impl Pages {
     /// How many rows or keys the page has, where it is of this kind.
     fn count(&self, offset: u64, kind: u8) -> Option<u64> {
         let head = self.read(&(offset..offset + 4));
-        Some(number(&head[2..])).filter(|&count| head[0] == kind && (1..PAGE).contains(&count))
+        let count = number(&head[2..]);
+        (head[0] == kind && (1..PAGE).contains(&count)).then_some(count)
     }
 
     pub fn leaf(&self, offset: u64, widths: Widths) -> Option<Vec<Row>> {
@@ -117,7 +118,7 @@ impl Pages {
         Some(pairs.map(|(key, value)| Row { key, value }).collect())
     }
 
-    pub fn branch(&self, offset: u64, widths: Widths) -> Option<Branch> {
+    fn branch(&self, offset: u64, widths: Widths) -> Option<Branch> {
         let count = self.count(offset, BRANCH)?;
         let children = count as usize + 1;
         let keys_start = 8 + 24 * children as u64 + if widths.key.is_none() { 4 * count } else { 0 };
@@ -130,8 +131,20 @@ impl Pages {
         Some(Branch { children: links.collect::<Option<_>>()?, keys })
     }
 
+    /// As [`Self::leaf`], where the page's checksum holds.
+    pub fn sound_leaf(&self, page: PageRef, widths: Widths) -> Option<Vec<Row>> {
+        let rows = self.leaf(page.offset, widths)?;
+        self.is_sound(page, rows.last()?.value.end).then_some(rows)
+    }
+
+    /// As [`Self::branch`], where the page's checksum holds.
+    pub fn sound_branch(&self, page: PageRef, widths: Widths) -> Option<Branch> {
+        let branch = self.branch(page.offset, widths)?;
+        self.is_sound(page, branch.keys.last()?.end).then_some(branch)
+    }
+
     /// `end` is that of the page's last field.
-    pub fn is_sound(&self, page: PageRef, end: u64) -> bool {
+    fn is_sound(&self, page: PageRef, end: u64) -> bool {
         checksum(&self.read(&(page.offset..end))) == page.checksum
     }
 

@@ -123,8 +123,10 @@ impl<'p> Records<'p> {
         for span in self.entries.rows.values() {
             let Some(entry) = Entry::decode_exactly(&self.pages.read(span)) else { continue };
             certain.insert(entry.id);
-            for blob in entry.blobs().into_iter().filter(|_| has_holes) {
-                log.note_use(blob, entry.last_event, Some(entry.id));
+            if has_holes {
+                for blob in entry.blobs() {
+                    log.note_use(blob, entry.last_event, Some(entry.id));
+                }
             }
             visit(entry);
         }
@@ -161,8 +163,10 @@ impl<'p> Records<'p> {
         for (&number, span) in self.events.rows.iter().chain(&self.stray_events) {
             let Some(event) = Event::decode_exactly(number, &self.pages.read(span)) else { continue };
             let id = event.change.entry();
-            for blob in blobs_in(&event.change).into_iter().filter(|_| has_holes) {
-                log.note_use(blob, number, id);
+            if has_holes {
+                for blob in blobs_in(&event.change) {
+                    log.note_use(blob, number, id);
+                }
             }
             match event.change {
                 Change::Forgotten { entries } => self.forgotten.extend(entries),

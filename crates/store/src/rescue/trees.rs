@@ -40,17 +40,14 @@ impl Table {
 
     fn walk(&mut self, pages: &Pages, page: PageRef, widths: Widths, keys: RangeInclusive<u64>) {
         self.reached.insert(page.offset);
-        if let Some(rows) = pages.leaf(page.offset, widths)
-            && rows.last().is_some_and(|last| pages.is_sound(page, last.value.end))
-        {
-            let keys = pages.keys(&rows);
-            return self.rows.extend(keys.into_iter().zip(rows.into_iter().map(|row| row.value)));
+        if let Some(rows) = pages.sound_leaf(page, widths) {
+            let values = rows.iter().map(|row| row.value.clone());
+            self.rows.extend(pages.keys(&rows).into_iter().zip(values));
+            return;
         }
-        let branch = pages.branch(page.offset, widths);
-        let Some(branch) =
-            branch.filter(|branch| branch.keys.last().is_some_and(|last| pages.is_sound(page, last.end)))
-        else {
-            return self.holes.push(keys);
+        let Some(branch) = pages.sound_branch(page, widths) else {
+            self.holes.push(keys);
+            return;
         };
         let lasts = branch.keys.iter().map(|key| number(&pages.read(key))).chain([*keys.end()]);
         let mut first = *keys.start();
@@ -78,14 +75,11 @@ impl<'p> Catalogue<'p> {
 
     fn walk(&mut self, page: PageRef) {
         let pages = self.pages;
-        if let Some(rows) = pages.leaf(page.offset, CATALOGUE) {
-            if rows.last().is_some_and(|last| pages.is_sound(page, last.value.end)) {
-                self.definitions
-                    .extend(rows.iter().map(|row| (pages.read(&row.key), pages.read(&row.value))));
+        if let Some(rows) = pages.sound_leaf(page, CATALOGUE) {
+            for row in rows {
+                self.definitions.insert(pages.read(&row.key), pages.read(&row.value));
             }
-        } else if let Some(branch) = pages.branch(page.offset, CATALOGUE)
-            && branch.keys.last().is_some_and(|last| pages.is_sound(page, last.end))
-        {
+        } else if let Some(branch) = pages.sound_branch(page, CATALOGUE) {
             for child in branch.children {
                 self.walk(child);
             }
@@ -98,9 +92,8 @@ impl<'p> Catalogue<'p> {
             return Table::unknown();
         };
         let mut table = Table { length: Some(number(&definition[1..9])), ..Table::default() };
-        if let Some(root) =
-            PageRef::new(&definition[10..18], &definition[18..34]).filter(|_| definition[9] != 0)
-        {
+        let has_root = definition[9] != 0;
+        if has_root && let Some(root) = PageRef::new(&definition[10..18], &definition[18..34]) {
             table.walk(self.pages, root, widths, 0..=u64::MAX);
         }
         table
@@ -114,6 +107,7 @@ fn last_root(pages: &Pages) -> Option<PageRef> {
     if !commits.iter().all(is_sound) {
         return None;
     }
-    let last = commits.iter().max_by_key(|commit| number(&commit[104..112]))?;
+    let transaction_id = |commit: &&Vec<u8>| number(&commit[104..112]);
+    let last = commits.iter().max_by_key(transaction_id)?;
     PageRef::new(&last[8..16], &last[16..32])
 }

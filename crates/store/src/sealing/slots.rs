@@ -51,8 +51,8 @@ fn offset(slot: Slot) -> u64 {
 
 impl Directory {
     fn add(&mut self, address: &Address, slot: Slot) {
-        self.used
-            .insert_unique(hash_of(prefix(address)), (prefix(address), slot), |&(prefix, _)| hash_of(prefix));
+        let prefix = prefix(address);
+        self.used.insert_unique(hash_of(prefix), (prefix, slot), |&(known, _)| hash_of(known));
     }
 }
 
@@ -63,7 +63,7 @@ impl Slots {
         file.set_len(HEADER_SIZE)?;
         file.write(0, &header)?;
         file.sync_data()?;
-        Ok(Self { file, directory: Mutex::default() })
+        Ok(Self::unchecked(file))
     }
 
     /// Checks the version and the key, and writes nothing. A file that was never finished is `None`.
@@ -82,7 +82,7 @@ impl Slots {
         } else if header[12..44] != keys.check {
             Err(Error::WrongKey)
         } else {
-            Ok(Some(Self { file, directory: Mutex::default() }))
+            Ok(Some(Self::unchecked(file)))
         }
     }
 
@@ -117,31 +117,35 @@ impl Slots {
     fn directory(&self) -> Result<MappedMutexGuard<'_, Directory>> {
         let mut guard = self.directory.lock();
         if guard.is_none() {
-            let count = (self.file.len()?.saturating_sub(HEADER_SIZE) / SLOT_SIZE) as u32;
-            let used = HashTable::with_capacity(count as usize);
-            let mut directory = Directory { used, count, ..Directory::default() };
-            let mut chunk = [[[0; 16]; 2]; 1024];
-            for first in (0..count).step_by(chunk.len()) {
-                let chunk = &mut chunk[..(count - first).min(1024) as usize];
-                self.file.read(offset(first), chunk.as_flattened_mut().as_flattened_mut())?;
-                for (slot, [address, seed]) in (first..).zip(chunk) {
-                    if *seed == Seed::default() {
-                        directory.free.insert(slot);
-                    } else {
-                        directory.add(address, slot);
-                    }
-                }
-            }
-            *guard = Some(directory);
+            *guard = Some(self.read_directory()?);
         }
         Ok(MutexGuard::map(guard, Option::get_or_insert_default))
+    }
+
+    fn read_directory(&self) -> Result<Directory> {
+        let count = (self.file.len()?.saturating_sub(HEADER_SIZE) / SLOT_SIZE) as u32;
+        let used = HashTable::with_capacity(count as usize);
+        let mut directory = Directory { used, count, ..Directory::default() };
+        let mut chunk = [[[0; 16]; 2]; 1024];
+        for first in (0..count).step_by(chunk.len()) {
+            let chunk = &mut chunk[..(count - first).min(1024) as usize];
+            self.file.read(offset(first), chunk.as_flattened_mut().as_flattened_mut())?;
+            for (slot, [address, seed]) in (first..).zip(chunk) {
+                if *seed == Seed::default() {
+                    directory.free.insert(slot);
+                } else {
+                    directory.add(address, slot);
+                }
+            }
+        }
+        Ok(directory)
     }
 
     /// The slots that hold `address`. One may belong to a blob that is gone, or was never committed.
     pub fn find(&self, address: &Address) -> Result<Vec<Slot>> {
         let directory = self.directory()?;
-        let candidates =
-            directory.used.iter_hash(hash_of(prefix(address))).filter(|(known, _)| *known == prefix(address));
+        let prefix = prefix(address);
+        let candidates = directory.used.iter_hash(hash_of(prefix)).filter(|(known, _)| *known == prefix);
         let holds = |slot: &Slot| self.read(*slot).is_ok_and(|(known, _)| known == *address);
         Ok(candidates.map(|&(_, slot)| slot).filter(holds).collect())
     }
@@ -161,7 +165,9 @@ impl Slots {
         let mut directory = self.directory()?;
         let slot = loop {
             match directory.free.first().copied() {
-                Some(slot) if is_in_use(slot)? => drop(directory.free.remove(&slot)),
+                Some(slot) if is_in_use(slot)? => {
+                    directory.free.remove(&slot);
+                }
                 Some(slot) => break slot,
                 None => self.grow(&mut directory)?,
             }
@@ -189,7 +195,8 @@ impl Slots {
         let mut directory = self.directory()?;
         let slots = Vec::from_iter(slots.iter().copied().filter(|&slot| slot < directory.count));
         for &slot in &slots {
-            let prefix = prefix(&self.read(slot)?.0);
+            let (address, _) = self.read(slot)?;
+            let prefix = prefix(&address);
             self.write(slot, &Address::default(), &Seed::default())?;
             if let Ok(found) = directory.used.find_entry(hash_of(prefix), |&known| known == (prefix, slot)) {
                 found.remove();

@@ -49,13 +49,16 @@ impl<'a> Filters<'a> {
 
     /// The entry at `position`, if it is still there, passes the filters and can be seen.
     pub fn seen(&mut self, position: Position) -> Result<Option<(Entry, Face)>> {
-        let entry = self.log.entry(position.id)?.filter(|entry| {
-            entry.position() == position
-                && self.query.pinned.is_none_or(|pinned| entry.pinned == pinned)
-                && self.is_from_app(entry.app)
-        });
-        let seen = entry.and_then(|entry| (self.query.face)(&entry).map(|face| (entry, face)));
-        Ok(seen.filter(|(_, face)| self.query.kind.is_none_or(|kind| face.kind == kind)))
+        let Some(entry) = self.log.entry(position.id)? else { return Ok(None) };
+        let passes = entry.position() == position
+            && self.query.pinned.is_none_or(|pinned| entry.pinned == pinned)
+            && self.is_from_app(entry.app);
+        if !passes {
+            return Ok(None);
+        }
+        let Some(face) = (self.query.face)(&entry) else { return Ok(None) };
+        let is_of_kind = self.query.kind.is_none_or(|kind| face.kind == kind);
+        Ok(is_of_kind.then_some((entry, face)))
     }
 
     /// An entry's text as the audience sees it, whatever the filters say.

@@ -25,7 +25,8 @@ struct TallyBuilder<'a, 'f> {
 
 /// The ranks of all that may be hits and come after the query's cursor.
 pub(super) fn rank_all(filters: &mut Filters, index: &Index, meaning: &Meaning) -> Result<Vec<Rank>> {
-    let (log, query) = (filters.log, filters.query);
+    let log = filters.log;
+    let query = filters.query;
     let model = log.vector_editions()?.model;
     let vector = meaning.vector.as_ref().filter(|(edition, _)| *edition == model);
     let pins = (query.pinned == Some(true)).then(|| log.pinned()).transpose()?;
@@ -85,7 +86,8 @@ impl TallyBuilder<'_, '_> {
 
     fn add_indexed(&mut self, record: &SegmentRecord, segment: &Segment) -> Result<()> {
         let has_hits = self.filters.enter(segment)?;
-        let (audience, has_filters) = (self.filters.query.audience, self.filters.are_set());
+        let audience = self.filters.query.audience;
+        let has_filters = self.filters.are_set();
         let mut row_of_doc = vec![None; segment.docs().len()];
         for doc in segment.current_docs(record, self.filters.log)?.iter() {
             let position = doc.position;

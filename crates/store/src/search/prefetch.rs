@@ -10,7 +10,7 @@ const THREAD_LIMIT: usize = 3;
 static THREADS: LazyLock<usize> =
     LazyLock::new(|| thread::available_parallelism().map_or(0, |cores| (cores.get() - 1).min(THREAD_LIMIT)));
 
-/// Works out `compute` for each number under a count. Answers are taken in order, and made by whoever is free.
+/// Runs `compute` for each number under a count. Answers are taken in order, and made by any free thread.
 pub(super) struct Prefetcher<T, F> {
     compute: F,
     answers: Vec<OnceLock<T>>,
@@ -28,12 +28,9 @@ impl<T: Send + Sync, F: Fn(usize) -> T + Sync> Prefetcher<T, F> {
 
     pub fn start<'s>(&'s self, scope: &'s Scope<'s, '_>) -> StopOnDrop<'s> {
         for _ in 0..(*THREADS).min(self.answers.len().saturating_sub(1)) {
+            let builder = thread::Builder::new().name("prefetch".into());
             // With no thread to be had, the search does all the work itself.
-            drop(
-                thread::Builder::new()
-                    .name("prefetch".into())
-                    .spawn_scoped(scope, || while self.do_next() {}),
-            );
+            drop(builder.spawn_scoped(scope, || while self.do_next() {}));
         }
         StopOnDrop(&self.next)
     }
@@ -43,14 +40,18 @@ impl<T: Send + Sync, F: Fn(usize) -> T + Sync> Prefetcher<T, F> {
         self.answers[number].get_or_init(|| (self.compute)(number))
     }
 
+    /// Says whether there was a number left.
     fn do_next(&self) -> bool {
         let number = self.next.fetch_add(1, Ordering::Relaxed);
-        self.answers.get(number).map(|answer| answer.get_or_init(|| (self.compute)(number))).is_some()
+        let Some(answer) = self.answers.get(number) else { return false };
+        answer.get_or_init(|| (self.compute)(number));
+        true
     }
 }
 
 impl Drop for StopOnDrop<'_> {
     fn drop(&mut self) {
+        // Past every number, with room for each thread to add one more.
         self.0.store(usize::MAX / 2, Ordering::Relaxed);
     }
 }

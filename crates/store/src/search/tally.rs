@@ -69,7 +69,9 @@ impl Tally {
 
     /// Models differ in how alike they find unrelated texts, so similarity is measured against the rest.
     fn mean_and_deviation(&self) -> (f32, f32) {
-        let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
+        let mut count = 0.0;
+        let mut sum = 0.0;
+        let mut squares = 0.0;
         for similarity in self.rows.iter().filter_map(|row| row.similarity).map(f64::from) {
             count += 1.0;
             sum += similarity;

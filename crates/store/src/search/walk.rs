@@ -81,7 +81,9 @@ impl Walk<'_> {
         }
         let mut stretches = self.filters.stretches()?;
         stretches.retain_mut(|stretch| {
-            intersect(&stretch.range, &within).map(|range| stretch.range = range).is_some()
+            let Some(range) = intersect(&stretch.range, &within) else { return false };
+            stretch.range = range;
+            true
         });
         let began = Instant::now();
         for (done, stretch) in stretches.iter().enumerate() {
@@ -174,9 +176,8 @@ impl Walk<'_> {
     /// What one segment lacks, the next mostly lacks too, so that trigram is tried first.
     fn lacks_a_trigram(&mut self, segment: &Segment, needle: &[u8]) -> Result<bool> {
         let trigrams = needle.windows(3).enumerate();
-        for (place, trigram) in
-            trigrams.clone().cycle().skip(self.lacked).take(trigrams.len().min(TRIGRAMS_TRIED))
-        {
+        let tries = trigrams.len().min(TRIGRAMS_TRIED);
+        for (place, trigram) in trigrams.cycle().skip(self.lacked).take(tries) {
             if segment.lacks(trigram)? {
                 self.lacked = place;
                 return Ok(true);
@@ -204,12 +205,14 @@ impl Walk<'_> {
             ranks.retain(|rank| after.is_none_or(|after| *rank < after));
             self.best_first(ranks)
         };
-        let needs_typos = match after {
-            Some(rank) if rank.with_typos => true,
-            _ => !offer(false)? && after.is_none(),
-        };
-        if needs_typos {
-            offer(true)?;
+        // Typos are allowed only where the first page finds nothing without them.
+        if let Some(after) = after {
+            offer(after.with_typos)?;
+        } else {
+            let has_found = offer(false)?;
+            if !has_found {
+                offer(true)?;
+            }
         }
         Ok(())
     }

@@ -43,7 +43,8 @@ impl Store {
             Err(error) => Err(error),
         };
         writer.builds.end(name);
-        if !matches!(outcome, Ok(false)) || lens.is_cancelled() {
+        let may_have_left_a_file = !matches!(outcome, Ok(false)) || lens.is_cancelled();
+        if may_have_left_a_file {
             self.remove_unlisted_files(&writer)?;
         }
         outcome

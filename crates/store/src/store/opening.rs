@@ -102,7 +102,10 @@ fn open_files(disk: &dyn Disk, keys: &Keys) -> Result<(Slots, File)> {
         Err(error) if error.kind() == NotFound => Ok(None),
         opened => opened.map(Some),
     };
-    let slots = existing(SLOT_FILE)?.map(|file| Slots::open(file, keys)).transpose()?.flatten();
+    let slots = match existing(SLOT_FILE)? {
+        Some(file) => Slots::open(file, keys)?,
+        None => None,
+    };
     let database = existing(DATABASE_FILE)?;
     let slots = match slots {
         Some(slots) => slots,

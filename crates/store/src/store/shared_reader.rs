@@ -9,6 +9,7 @@ use crate::log::{Reader, Reading};
 
 type Shared = Arc<Reader<'static, Reading>>;
 
+/// Counts the snapshots that are alive, since the database cannot be closed under them.
 pub(super) type Lease = Arc<()>;
 
 #[derive(Default)]
@@ -24,7 +25,7 @@ struct State {
 }
 
 /// Until this is dropped, each reader is a new one.
-pub(super) struct Suspension<'s>(&'s SharedReader);
+pub(super) struct Suspension<'s>(&'s Mutex<State>);
 
 impl SharedReader {
     pub fn get_or_open(&self, open: impl FnOnce() -> Result<Shared>) -> Result<(Shared, Lease)> {
@@ -37,7 +38,8 @@ impl SharedReader {
         drop(state);
         let reader = open()?;
         let mut state = self.0.lock();
-        if state.phase == phase && phase.is_multiple_of(2) {
+        let has_met_no_write = state.phase == phase && phase.is_multiple_of(2);
+        if has_met_no_write {
             state.reader = Some(reader.clone());
         }
         Ok((reader, lease))
@@ -48,18 +50,18 @@ impl SharedReader {
         let mut state = self.0.lock();
         state.phase += 1;
         state.reader = None;
-        Suspension(self)
+        Suspension(&self.0)
     }
 }
 
 impl Suspension<'_> {
     pub fn has_readers(&self) -> bool {
-        Arc::strong_count(&self.0.0.lock().lease) > 1
+        Arc::strong_count(&self.0.lock().lease) > 1
     }
 }
 
 impl Drop for Suspension<'_> {
     fn drop(&mut self) {
-        self.0.0.lock().phase += 1;
+        self.0.lock().phase += 1;
     }
 }

@@ -61,7 +61,7 @@ impl Store {
             return Ok(value);
         }
         batch.finish()?;
-        writer.builds.note_changes(&batch.unindexed);
+        writer.builds.note_changes(&batch.changed_positions);
         drop(batch);
         if !filled.is_empty() {
             self.vault.slots.sync()?;
