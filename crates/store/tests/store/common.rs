@@ -1,7 +1,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use cliplog_formats::Content;
-use cliplog_store::search::{Audience, Face, Pattern, Query};
+use cliplog_store::search::{Audience, Face, Hit, Pattern, Query};
 use cliplog_store::{
     Document, Entry, EntryId, Lens, MasterKey, Origin, Position, Provenance, Result, Snapshot, Store,
 };
@@ -41,28 +41,36 @@ pub fn add(store: &Store, text: &str) -> Result<EntryId> {
 
 pub fn edit(store: &Store, id: EntryId, text: &str) -> Result<Entry> {
     store.write(|batch| {
-        batch.put(&Content::from_text(text.to_owned())).and_then(|parts| batch.edit(id, parts, None))
+        let parts = batch.put(&Content::from_text(text.to_owned()))?;
+        batch.edit(id, parts, None)
     })
+}
+
+/// The owner's query, with no filter.
+pub fn query<'a>(pattern: &'a Pattern, face: &'a dyn Fn(&Entry) -> Option<Face>) -> Query<'a> {
+    Query {
+        pattern,
+        audience: Audience::Owner,
+        edition: 0,
+        face,
+        within: Position::FIRST..=Position::LAST,
+        kind: None,
+        app: None,
+        pinned: None,
+        after: None,
+    }
 }
 
 /// Every hit, fetched three at a time so that cursors are tested too.
 pub fn search(store: &Store, pattern: &Pattern) -> Vec<(EntryId, String)> {
-    let (snapshot, mut hits, mut after) = (store.snapshot().unwrap(), Vec::new(), None);
+    let snapshot = store.snapshot().unwrap();
+    let mut hits = Vec::new();
+    let mut after = None;
     let face = |entry: &Entry| Some(Face { text: text_of(&snapshot, entry), kind: entry.kind });
     loop {
-        let (audience, within, before) = (Audience::Owner, Position::FIRST..=Position::LAST, hits.len());
-        let query = Query {
-            pattern,
-            audience,
-            edition: 0,
-            face: &face,
-            within,
-            kind: None,
-            app: None,
-            pinned: None,
-            after,
-        };
-        let visit = |hit: cliplog_store::search::Hit| {
+        let before = hits.len();
+        let query = Query { after, ..query(pattern, &face) };
+        let visit = |hit: Hit| {
             after = Some(hit.rank);
             hits.push((hit.entry.id, hit.face.text));
             if hits.len() < before + 3 { Continue(()) } else { Break(()) }

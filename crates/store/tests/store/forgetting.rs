@@ -28,12 +28,11 @@ pub fn files(disk: &dyn Disk) -> Vec<(String, Vec<u8>)> {
 }
 
 fn keys(files: &[(String, Vec<u8>)]) -> Vec<LessSafeKey> {
-    let (slots, sealing) =
-        (&files.iter().find(|(name, _)| name == "slots").unwrap().1, master().derive("cliplog 1 sealing"));
+    let (_, slots) = files.iter().find(|(name, _)| name == "slots").unwrap();
+    let sealing = master().derive("cliplog 1 sealing");
     let key = |seed| {
-        LessSafeKey::new(
-            UnboundKey::new(&AES_256_GCM, blake3::keyed_hash(&sealing, seed).as_bytes()).unwrap(),
-        )
+        let bytes = blake3::keyed_hash(&sealing, seed);
+        LessSafeKey::new(UnboundKey::new(&AES_256_GCM, bytes.as_bytes()).unwrap())
     };
     HashSet::<&[u8]>::from_iter(slots.chunks(16)).into_iter().map(key).collect()
 }
@@ -65,16 +64,14 @@ fn is_indexed(key: &LessSafeKey, bytes: &[u8], word: &str) -> bool {
     let plain = Vec::from_iter((0..).zip(bytes.chunks(4096)).map_while(open).flatten());
     let Ok(members) = postcard::from_bytes::<Vec<(PathBuf, Range<usize>)>>(&plain) else { return false };
     let directory = tantivy::directory::RamDirectory::create();
-    members.into_iter().for_each(|(path, range)| directory.atomic_write(&path, &plain[range]).unwrap());
+    for (path, range) in members {
+        directory.atomic_write(&path, &plain[range]).unwrap();
+    }
     let index = tantivy::Index::open(directory).unwrap();
     let term = tantivy::Term::from_field_text(index.schema().get_field("words").unwrap(), word);
-    tantivy::SegmentReader::open(&index.searchable_segments().unwrap()[0])
-        .unwrap()
-        .inverted_index(term.field())
-        .unwrap()
-        .doc_freq(&term)
-        .unwrap()
-        > 0
+    let reader = tantivy::SegmentReader::open(&index.searchable_segments().unwrap()[0]).unwrap();
+    let terms = reader.inverted_index(term.field()).unwrap();
+    terms.doc_freq(&term).unwrap() > 0
 }
 
 #[test]
@@ -93,7 +90,8 @@ fn the_master_key_recovers_nothing_that_was_forgotten() {
     let before = files(&*disk);
     let index_file = &before.iter().find(|(name, _)| name.starts_with("index-")).unwrap().1;
     assert!(keys(&before).iter().any(|key| is_indexed(key, index_file, words[1])), "and in the index too");
-    store.write(|batch| batch.forget(id)).and_then(|()| index(&store)).unwrap();
+    store.write(|batch| batch.forget(id)).unwrap();
+    index(&store).unwrap();
     // Freed pages and deleted files may stay on the disk in full.
     for (name, bytes) in before.iter().filter(|(name, _)| name != "slots") {
         std::fs::write(folder.path().join(format!("old-{name}")), bytes).unwrap();

@@ -63,7 +63,8 @@ fn file<'f>(files: &'f [(String, Vec<u8>)], wanted: &str) -> &'f [u8] {
 
 #[test]
 fn a_migration_reports_its_progress_and_happens_once() {
-    let (disk, reports) = (healthy_disk(), RefCell::new(Vec::new()));
+    let disk = healthy_disk();
+    let reports = RefCell::new(Vec::new());
     let store = open(disk.clone(), &|progress| reports.borrow_mut().push(progress)).unwrap();
     let reports = reports.into_inner();
     assert!(reports.len() >= 3 && reports.is_sorted_by(|a, b| a.done < b.done && b.done <= b.total));

@@ -11,7 +11,7 @@ use crate::forgetting::recoverable;
 use crate::unreliable::Unreliable;
 
 /// Counts the steps that were acknowledged.
-fn live(disk: Unreliable, done: &mut usize) -> Result<()> {
+fn run_steps(disk: Unreliable, done: &mut usize) -> Result<()> {
     let store = Store::open(Arc::new(disk), &master())?;
     let steps: [&dyn Fn() -> Result<()>; 5] = [
         &|| add(&store, "first zanzibar").map(drop),
@@ -20,7 +20,11 @@ fn live(disk: Unreliable, done: &mut usize) -> Result<()> {
         &|| store.write(|batch| batch.forget(1)),
         &|| add(&store, "third").map(drop),
     ];
-    steps.iter().try_for_each(|step| step().map(|()| *done += 1))
+    for step in steps {
+        step()?;
+        *done += 1;
+    }
+    Ok(())
 }
 
 #[test]
@@ -29,8 +33,9 @@ fn nothing_acknowledged_is_lost_or_comes_back() {
     let states = [&[], &both[1..], both, both, &both[..1], &["third", "second"]];
     let mut random = Rng::with_seed(1);
     for steps_left in 0.. {
-        let (disk, mut done) = (Unreliable::losing_power_after(steps_left), 0);
-        let outcome = live(disk.clone(), &mut done);
+        let disk = Unreliable::losing_power_after(steps_left);
+        let mut done = 0;
+        let outcome = run_steps(disk.clone(), &mut done);
         for _ in 0..3 {
             let survivor = disk.after_the_loss(&mut random);
             let store = Store::open(survivor.clone(), &master())
@@ -44,7 +49,8 @@ fn nothing_acknowledged_is_lost_or_comes_back() {
             if done >= 3 && !texts.contains(&both[1].into()) {
                 assert!(!recoverable(&*survivor, "zanzibar"), "step {steps_left}");
             }
-            add(&store, "after the loss").and_then(|_| index(&store)).unwrap();
+            add(&store, "after the loss").unwrap();
+            index(&store).unwrap();
             assert_eq!(
                 search(&store, &Pattern::substring("s")).len(),
                 1 + texts.iter().filter(|text| text.contains('s')).count()

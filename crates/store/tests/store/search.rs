@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use caseless::Caseless;
 use cliplog_store::disk::Memory;
-use cliplog_store::search::{Audience, Face, Hit, Pattern, Query};
-use cliplog_store::{Entry, EntryId, Origin, Position, Provenance, Store};
+use cliplog_store::search::{Face, Hit, Pattern};
+use cliplog_store::{Entry, EntryId, Origin, Provenance, Store};
 use fastrand::Rng;
 use unicode_normalization::UnicodeNormalization;
 
@@ -52,21 +52,29 @@ fn caseless(text: &str) -> String {
 
 /// Changes the store and a plain list, newest first, alike.
 fn step(store: &Store, model: &mut Vec<(EntryId, String)>, random: &mut Rng) {
-    let (at, most) = (random.usize(..model.len().max(1)), if random.u8(..8) == 0 { 20_000 } else { 30 });
-    let (id, new) = (model.get(at).map_or(0, |entry| entry.0), text(random, most));
-    match if model.is_empty() { 0 } else { random.u8(..12) } {
+    let at = random.usize(..model.len().max(1));
+    let id = model.get(at).map_or(0, |entry| entry.0);
+    let most = if random.u8(..8) == 0 { 20_000 } else { 30 };
+    let new = text(random, most);
+    let action = if model.is_empty() { 0 } else { random.u8(..12) };
+    match action {
         0..5 => model.insert(0, (add(store, &new).unwrap(), new)),
-        5 => model[at].1 = edit(store, id, &new).map(|_| new).unwrap(),
+        5 => {
+            edit(store, id, &new).unwrap();
+            model[at].1 = new;
+        }
         6 | 7 => {
             store.write(|batch| batch.copy_again(id, Provenance::now(Origin::Copied, Some(&new)))).unwrap();
             model[..=at].rotate_right(1);
         }
         8 => store.write(|batch| batch.forget(model.remove(at).0)).unwrap(),
-        9 => drop(
-            store
-                .write(|batch| batch.pin(id, random.bool()).and_then(|_| batch.hide(id, random.bool())))
-                .unwrap(),
-        ),
+        9 => {
+            let marked = store.write(|batch| {
+                batch.pin(id, random.bool())?;
+                batch.hide(id, random.bool())
+            });
+            marked.unwrap();
+        }
         _ => index(store).unwrap(),
     }
 }
@@ -74,10 +82,14 @@ fn step(store: &Store, model: &mut Vec<(EntryId, String)>, random: &mut Rng) {
 #[test]
 fn search_equals_a_scan_and_replay_equals_the_projections() {
     for seed in 0..6 {
-        let (mut random, disk, mut model) = (Rng::with_seed(seed), Arc::new(Memory::default()), Vec::new());
+        let mut random = Rng::with_seed(seed);
+        let disk = Arc::new(Memory::default());
+        let mut model = Vec::new();
         for _ in 0..4 {
             let store = Store::open(disk.clone(), &master()).unwrap();
-            (0..25).for_each(|_| step(&store, &mut model, &mut random));
+            for _ in 0..25 {
+                step(&store, &mut model, &mut random);
+            }
             let folded = Vec::from_iter(model.iter().map(|(_, text)| caseless(text)));
             for _ in 0..25 {
                 let source = model[random.usize(..model.len())].1.chars();
@@ -125,38 +137,33 @@ fn a_search_through_many_segments_misses_and_repeats_nothing() {
     for kilobytes in [400, 300, 200, 150, 100, 70] {
         texts.push("-".repeat(kilobytes << 10));
         texts.extend((0..40).map(|number| format!("needle {number} of {kilobytes}")));
-        texts[texts.len() - 41..].iter().for_each(|text| _ = add(&store, text).unwrap());
+        for text in &texts[texts.len() - 41..] {
+            add(&store, text).unwrap();
+        }
         index(&store).unwrap();
     }
     let snapshot = store.snapshot().unwrap();
     for needle in ["needle", "e", "7 of", " of 400", "needle of"] {
         let face = |entry: &Entry| Some(Face { text: text_of(&snapshot, entry), kind: entry.kind });
-        let query = Query {
-            pattern: &Pattern::substring(needle),
-            audience: Audience::Owner,
-            edition: 0,
-            face: &face,
-            within: Position::FIRST..=Position::LAST,
-            kind: None,
-            app: None,
-            pinned: None,
-            after: None,
-        };
+        let pattern = Pattern::substring(needle);
         let mut found = Vec::new();
         let note = |hit: Hit| {
             found.push(hit.face.text);
             ControlFlow::Continue(())
         };
-        snapshot.search(&query, note).unwrap();
+        snapshot.search(&query(&pattern, &face), note).unwrap();
         assert!(found.iter().eq(texts.iter().rev().filter(|text| text.contains(needle))), "{needle}");
     }
 }
 
 #[test]
 fn words_rank_alike_with_and_without_the_index() {
-    let (mut random, mut model) = (Rng::with_seed(9), Vec::new());
+    let mut random = Rng::with_seed(9);
+    let mut model = Vec::new();
     let store = Store::open(Arc::new(Memory::default()), &master()).unwrap();
-    (0..60).for_each(|_| step(&store, &mut model, &mut random));
+    for _ in 0..60 {
+        step(&store, &mut model, &mut random);
+    }
     let patterns = Vec::from_iter((0..25).map(|_| Pattern::words(&text(&mut random, 4))));
     let results = || Vec::from_iter(patterns.iter().map(|pattern| search(&store, pattern)));
     index(&store).unwrap();
@@ -169,7 +176,9 @@ fn words_rank_alike_with_and_without_the_index() {
 fn words_ignore_order_accents_and_one_typo() {
     let store = Store::open(Arc::new(Memory::default()), &master()).unwrap();
     let texts = ["crème brûlée", "a long note that speaks of brulee and much else, creme too", "cremb"];
-    texts.iter().for_each(|text| _ = add(&store, text).unwrap());
+    for text in texts {
+        add(&store, text).unwrap();
+    }
     let found = |query| Vec::from_iter(search(&store, &Pattern::words(query)).into_iter().map(|(id, _)| id));
     assert_eq!(
         [found("brulee cre"), found("bruele creme"), found("cremb")],

@@ -50,16 +50,21 @@ impl Unreliable {
     }
 
     pub fn after_the_loss(&self, random: &mut Rng) -> Arc<Memory> {
-        let (disk, odds) = (Memory::default(), [0, 1, 5, 9, 10][random.usize(..5)]);
+        let disk = Memory::default();
+        let odds = [0, 1, 5, 9, 10][random.usize(..5)];
         for (name, [written, synced]) in &self.0.lock().unwrap().files {
             let mut bytes = synced.clone();
             let mut survives = || random.u8(..10) < odds;
             bytes.resize(if survives() { written.len() } else { synced.len() }, 0);
-            for (kept, new) in bytes.chunks_mut(SECTOR).zip(written.chunks(SECTOR)).filter(|_| survives()) {
-                kept.iter_mut().zip(new).for_each(|(kept, new)| *kept = *new);
+            for (kept, new) in bytes.chunks_mut(SECTOR).zip(written.chunks(SECTOR)) {
+                if survives() {
+                    let length = kept.len().min(new.len());
+                    kept[..length].copy_from_slice(&new[..length]);
+                }
             }
             let file = disk.create(name).unwrap();
-            file.set_len(bytes.len() as u64).and_then(|()| file.write(0, &bytes)).unwrap();
+            file.set_len(bytes.len() as u64).unwrap();
+            file.write(0, &bytes).unwrap();
         }
         Arc::new(disk)
     }
@@ -76,13 +81,17 @@ impl Disk for Unreliable {
     }
 
     fn create(&self, name: &str) -> io::Result<File> {
-        self.step(|files| files.insert(name.into(), Default::default())).and_then(|_| self.open(name))
+        self.step(|files| files.insert(name.into(), Default::default()))?;
+        self.open(name)
     }
 
     /// A removed file's blocks stay on a real disk, so here it is only renamed.
     fn remove(&self, name: &str) -> io::Result<()> {
-        self.step(|files| files.remove(name).map(|file| files.insert(format!("removed-{name}"), file)))
-            .map(drop)
+        self.step(|files| {
+            if let Some(file) = files.remove(name) {
+                files.insert(format!("removed-{name}"), file);
+            }
+        })
     }
 
     fn list(&self) -> io::Result<Vec<String>> {
