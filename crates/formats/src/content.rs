@@ -120,7 +120,9 @@ impl Content {
 impl FromIterator<Representation> for Content {
     fn from_iter<I: IntoIterator<Item = Representation>>(representations: I) -> Self {
         let mut content = Self::default();
-        representations.into_iter().for_each(|representation| content.insert(representation));
+        for representation in representations {
+            content.insert(representation);
+        }
         content
     }
 }

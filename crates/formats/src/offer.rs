@@ -29,7 +29,9 @@ pub fn offers(platform: Platform, content: &Content, concealed: bool) -> Vec<Off
                 HTML_IN_UTF8 => representation.value(Format::Html).ok().filter(|html| !html.is_ascii()),
                 _ => convert(representation, wanted),
             };
-            offers.extend(bytes.map(|bytes| Offer { name, bytes }));
+            if let Some(bytes) = bytes {
+                offers.push(Offer { name, bytes });
+            }
         }
     }
     if platform == Platform::Linux && content.kind() == Kind::Files {

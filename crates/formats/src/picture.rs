@@ -23,6 +23,8 @@ const BYTE_LIMIT: usize = 700_000;
 /// A larger image is made smaller as it is read, to be shown or to have its text recognised.
 const MOST_PIXELS_SHOWN: u64 = 9_000_000;
 const MOST_PIXELS_RECOGNISED: u64 = 32_000_000;
+/// An image up to this size is taken for a screenshot, whose text is too small to recognise well.
+const LONGEST_SIDE_DOUBLED: u32 = 2600;
 
 /// An image within the bounds that clients accept.
 pub struct Fitted {
@@ -172,7 +174,8 @@ pub(crate) fn identify(bytes: Bytes) -> Result<Representation, Error> {
 /// A PNG keeps its exact bytes; anything else is converted.
 pub(crate) fn to_png(image: &Representation) -> Result<Bytes, Error> {
     if is_png(image) {
-        return check(image).map(|()| image.bytes.clone());
+        check(image)?;
+        return Ok(image.bytes.clone());
     }
     let pixels = match decode(image)? {
         // PNG has no floating-point samples.
@@ -230,10 +233,11 @@ pub fn thumbnail(image: &Representation, width: u32, height: u32) -> Result<RgbI
 pub fn for_recognition(image: &Representation) -> Result<Bytes, Error> {
     let mut grey = decode_smaller::<Luma<u8>, 1>(image, MOST_PIXELS_RECOGNISED, |pixel| pixel.to_luma().0)?;
     let pixels = grey.as_bytes();
-    if pixels.iter().filter(|&&level| level < 128).count() > pixels.len() / 2 {
+    let is_mostly_dark = pixels.iter().filter(|&&level| level < 128).count() > pixels.len() / 2;
+    if is_mostly_dark {
         grey.invert();
     }
-    if grey.width().max(grey.height()) <= 2600 {
+    if grey.width().max(grey.height()) <= LONGEST_SIDE_DOUBLED {
         grey = grey.resize(grey.width() * 2, grey.height() * 2, CatmullRom);
     }
     encode_png(&grey, CompressionType::Fast)

@@ -168,7 +168,7 @@ fn named_charset(name: &str) -> Option<(Encoding, &'static encoding_rs::Encoding
     Some((encoding, encoding_rs::Encoding::for_label_no_replacement(label.trim_matches('"').as_bytes())?))
 }
 
-/// Lower is better. A type that names no charset is in that of the application's locale, which may lose characters.
+/// Lower is better. A type that names no charset is in that of the locale, which may lose characters.
 fn charset_rank(name: &str) -> u8 {
     match named_charset(name) {
         _ if name == "UTF8_STRING" => 0,

@@ -80,7 +80,7 @@ impl Representation {
 
     /// The page that it was copied from, where its own bytes say so.
     pub fn source_address(&self) -> Option<&str> {
-        (self.encoding == Encoding::WindowsHtml).then(|| windows::source_of_html(&self.bytes))?
+        if self.encoding == Encoding::WindowsHtml { windows::source_of_html(&self.bytes) } else { None }
     }
 }
 

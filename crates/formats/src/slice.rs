@@ -42,12 +42,14 @@ impl Excerpt<'_> {
 pub fn excerpt(text: &str, offset: usize, limit: usize) -> Excerpt<'_> {
     let length = text.chars().count();
     let Range { start, end } = byte_slice(length, offset, limit);
-    let after = |text: &str, count: usize| {
+    let bytes_of_first = |text: &str, count: usize| {
         let mut rest = text.chars();
-        count.checked_sub(1).map(|last| rest.nth(last));
+        if count > 0 {
+            rest.nth(count - 1);
+        }
         text.len() - rest.as_str().len()
     };
-    let rest = &text[after(text, start)..];
-    let text = &rest[..after(rest, end - start)];
+    let rest = &text[bytes_of_first(text, start)..];
+    let text = &rest[..bytes_of_first(rest, end - start)];
     Excerpt { text, offset: start, length, next_offset: (end < length).then_some(end) }
 }

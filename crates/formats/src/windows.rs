@@ -8,6 +8,8 @@ pub(crate) const TEXT: &str = "CF_UNICODETEXT";
 pub(crate) const HTML: &str = "HTML Format";
 pub(crate) const RTF: &str = "Rich Text Format";
 const DROPFILES_HEADER: usize = 20;
+/// Where that header says whether the names are in UTF-16.
+const WIDE_FLAG_AT: usize = 16;
 
 fn utf16(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_16LE.decode_without_bom_handling(&bytes[..bytes.len() & !1]).0
@@ -68,21 +70,24 @@ pub(crate) fn encode_html(fragment: &str) -> Vec<u8> {
     const BEFORE: &str = "<html><body><!--StartFragment-->";
     const AFTER: &str = "<!--EndFragment--></body></html>";
     let header = |start: usize| {
-        let (from, to) = (start + BEFORE.len(), start + BEFORE.len() + fragment.len());
+        let from = start + BEFORE.len();
+        let to = from + fragment.len();
         let end = to + AFTER.len();
         format!(
             "Version:0.9\r\nStartHTML:{start:010}\r\nEndHTML:{end:010}\r\n\
              StartFragment:{from:010}\r\nEndFragment:{to:010}\r\n"
         )
     };
-    format!("{}{BEFORE}{fragment}{AFTER}\0", header(header(0).len())).into_bytes()
+    // The header has the same length whatever its numbers are.
+    let header_length = header(0).len();
+    format!("{}{BEFORE}{fragment}{AFTER}\0", header(header_length)).into_bytes()
 }
 
 pub(crate) fn decode_files(bytes: &[u8]) -> Result<String, Error> {
     let header: &[u8; DROPFILES_HEADER] = bytes.first_chunk().ok_or(Error::Undecodable)?;
     let start = u32::from_le_bytes([header[0], header[1], header[2], header[3]]) as usize;
     let names = bytes.get(start..).ok_or(Error::Undecodable)?;
-    let is_wide = header[16..] != [0; 4];
+    let is_wide = header[WIDE_FLAG_AT..] != [0; 4];
     let names = if is_wide { utf16(names) } else { encoding_rs::WINDOWS_1252.decode(names).0 };
     Ok(names.split('\0').take_while(|name| !name.is_empty()).collect::<Vec<_>>().join("\n"))
 }
@@ -90,7 +95,7 @@ pub(crate) fn decode_files(bytes: &[u8]) -> Result<String, Error> {
 pub(crate) fn encode_files(paths: &str) -> Vec<u8> {
     let mut bytes = vec![0; DROPFILES_HEADER];
     bytes[0] = DROPFILES_HEADER as u8;
-    bytes[16] = 1;
+    bytes[WIDE_FLAG_AT] = 1;
     bytes.extend(paths.lines().filter_map(files::windows_path).flat_map(|path| encode_text(&path)));
     bytes.extend(encode_text(""));
     bytes

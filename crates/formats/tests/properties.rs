@@ -8,7 +8,8 @@ proptest! {
 
     #[test]
     fn slices_join_to_the_value(text in "\\PC{0,60}", limit in 4..20usize) {
-        let (mut joined, mut offset) = (String::new(), 0);
+        let mut joined = String::new();
+        let mut offset = 0;
         while offset < text.len() {
             let range = text_slice(text.as_bytes(), offset, limit);
             prop_assert!((1..=limit).contains(&range.len()));

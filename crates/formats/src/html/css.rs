@@ -159,6 +159,10 @@ impl Declared {
         }
     }
 
+    pub fn is_block(&self) -> bool {
+        matches!(self.display, Some(Display::Block | Display::FlexOrGrid))
+    }
+
     /// Whether nothing inside the element can be seen, whatever that declares.
     pub fn conceals(&self) -> bool {
         let is_flat = self.hides_overflow == Some(true) && self.height.is_some_and(|height| height <= 1.0);

@@ -73,10 +73,8 @@ impl Formula {
             || tag.get("type").contains("mode=display");
         if self.source.is_empty() {
             let attribute = if tag.name == "img" { "alt" } else { "alttext" };
-            self.source = Some(source_beside(tag))
-                .filter(|tex| !tex.is_empty())
-                .unwrap_or(tag.get(attribute))
-                .to_owned();
+            let beside = source_beside(tag);
+            self.source = if beside.is_empty() { tag.get(attribute) } else { beside }.to_owned();
             let is_annotation = tag.name == "annotation" && tag.get("encoding").contains("tex");
             self.is_in_source = self.source.is_empty() && (is_annotation || is_script(tag));
         }

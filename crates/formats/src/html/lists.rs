@@ -5,7 +5,7 @@ use super::flavour::Flavour;
 use super::page::Page;
 use super::tag::Tag;
 
-pub(super) const BULLET: &str = "- ";
+const BULLET: &str = "- ";
 const LEVEL_LIMIT: usize = 32;
 const LABEL_LIMIT: usize = 40;
 const ROMAN: [(i32, &str); 13] = [
@@ -39,14 +39,12 @@ impl List {
         let is_reversed = tag.has("reversed");
         // Without a start, a reversed list counts down from a length that is not known yet.
         let is_numbered = tag.name == "ol" && (start.is_some() || !is_reversed);
-        // The attribute is for letters that a text refers to. A style is only their look.
-        let styled = declared.numerals.filter(|_| !flavour.is_markdown());
         let numerals = match tag.get("type") {
             "a" => Numerals::Letters,
             "A" => Numerals::Capitals,
             "i" => Numerals::Roman,
             "I" => Numerals::CapitalRoman,
-            _ => styled.unwrap_or(Numerals::Digits),
+            _ => styled_numerals(declared, flavour).unwrap_or(Numerals::Digits),
         };
         Self {
             next: is_numbered.then_some(start.unwrap_or(1)),
@@ -74,6 +72,11 @@ impl List {
     }
 }
 
+/// Markdown drops numerals that are only a style. It keeps those of `type`, which a text may refer to.
+fn styled_numerals(declared: &Declared, flavour: Flavour) -> Option<Numerals> {
+    if flavour.is_markdown() { None } else { declared.numerals }
+}
+
 /// `depth` is how many lists are open around the item, and `list` the innermost.
 pub(super) fn open_item(
     page: &mut Page,
@@ -84,9 +87,10 @@ pub(super) fn open_item(
     flavour: Flavour,
 ) {
     let of_list = list.as_ref().map_or(0, |list| list.declared_level);
-    page.open_item(BULLET.into(), depth.saturating_sub(1).max(of_list).max(declared_level(tag)));
-    if let Some(label) =
-        list.and_then(|list| list.label_of(tag, declared.numerals.filter(|_| !flavour.is_markdown())))
+    let level = depth.saturating_sub(1).max(of_list).max(declared_level(tag));
+    page.open_item(BULLET.into(), level);
+    if let Some(list) = list
+        && let Some(label) = list.label_of(tag, styled_numerals(declared, flavour))
     {
         set_label(page, &label, flavour);
     }

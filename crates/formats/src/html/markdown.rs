@@ -30,7 +30,10 @@ pub(crate) fn from_markdown(markdown: &str) -> String {
             is_in_false_link = true;
             Event::Text("<".into())
         }
-        Event::End(TagEnd::Link) if std::mem::take(&mut is_in_false_link) => Event::Text(">".into()),
+        Event::End(TagEnd::Link) if is_in_false_link => {
+            is_in_false_link = false;
+            Event::Text(">".into())
+        }
         Event::InlineHtml(html) => Event::InlineHtml(tags.escape_others(&html).into()),
         Event::Html(line) => Event::Html(block_line(tags.escape_others(&line)).into()),
         other => other,
@@ -60,10 +63,9 @@ impl RealTags {
         for (number, tag) in raw.iter().flat_map(|html| html.split('<').skip(1)).enumerate() {
             let name = name_at(tag.trim_start_matches('/'));
             let is_paired = PAIRED.split(' ').any(|known| known == name);
-            if tag.starts_with("!--")
-                || ["br", "hr"].contains(&name)
-                || (name == "img" && !tag.starts_with("img>"))
-            {
+            let is_image = name == "img" && !tag.starts_with("img>");
+            let stands_alone = tag.starts_with("!--") || ["br", "hr"].contains(&name) || is_image;
+            if stands_alone {
                 real.insert(number);
             } else if is_paired && !tag.starts_with('/') {
                 open.entry(name).or_default().push(number);
@@ -72,9 +74,10 @@ impl RealTags {
             }
         }
         // HTML lets the end tags of these be left out.
-        let has_structure = !real.is_empty();
-        let unclosed = ["li", "td", "th", "tr", "dt", "dd"].iter().filter_map(|name| open.get(name));
-        real.extend(unclosed.flatten().filter(|_| has_structure));
+        if !real.is_empty() {
+            let unclosed = ["li", "td", "th", "tr", "dt", "dd"].iter().filter_map(|name| open.get(name));
+            real.extend(unclosed.flatten());
+        }
         Self { real, next: 0 }
     }
 

@@ -70,7 +70,9 @@ impl Page {
 
     /// Says whether there was an item with no text yet, which then begins with `lead`.
     pub fn lead_item(&mut self, lead: &str) -> bool {
-        self.unstarted_item().map(|item| item.lead = lead.to_owned()).is_some()
+        let Some(item) = self.unstarted_item() else { return false };
+        item.lead = lead.to_owned();
+        true
     }
 
     pub fn close_container(&mut self) {
@@ -113,14 +115,19 @@ impl Page {
         }
     }
 
-    fn push_line(&mut self, line: &str, depth: usize) {
+    /// How many of the first `depth` containers indent a line, from the innermost out.
+    fn shown_containers(&self, depth: usize) -> usize {
+        let mut shown = 0;
         let mut width = 0;
-        let fits = |container: &&Container| {
-            let had_room = width < INDENT_LIMIT;
-            width += container.width();
-            had_room
-        };
-        let shown = self.containers[..depth].iter().rev().take_while(fits).count();
+        while shown < depth && width < INDENT_LIMIT {
+            shown += 1;
+            width += self.containers[depth - shown].width();
+        }
+        shown
+    }
+
+    fn push_line(&mut self, line: &str, depth: usize) {
+        let shown = self.shown_containers(depth);
         let start = self.text.len();
         for container in &mut self.containers[depth - shown..depth] {
             let width = container.width();

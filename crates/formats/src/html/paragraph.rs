@@ -51,7 +51,7 @@ impl Paragraph {
         self.push(Run { text, is_markup: true, ..Run::default() });
     }
 
-    /// The is_same_link, with the line through it and the link of its surroundings.
+    /// The same, with the line through it and the link of its surroundings.
     pub fn push_markup_in(&mut self, text: String, style: &Style) {
         let marks = Marks { struck: style.marks.struck, ..Marks::default() };
         self.push(Run { text, marks, link: style.link.clone(), is_markup: true });
@@ -81,13 +81,16 @@ impl Paragraph {
         let before = self.runs[..sign_at].last().and_then(|run| run.text.chars().next_back());
         let spelling = shift.spelling(before, &text);
         for run in &mut self.runs[sign_at..] {
-            (run.marks.bold, run.marks.italic) = (false, false);
+            run.marks.bold = false;
+            run.marks.italic = false;
             if let Spelling::Small = spelling {
                 run.text = shift.small(&run.text);
             }
         }
         match spelling {
-            Spelling::Unchanged | Spelling::Small => drop(self.runs.remove(sign_at)),
+            Spelling::Unchanged | Spelling::Small => {
+                self.runs.remove(sign_at);
+            }
             Spelling::Word | Spelling::Bracketed => {
                 self.runs[sign_at].text = shift.sign().into();
                 self.runs[sign_at].marks.struck = self.runs[sign_at + 1].marks.struck;
@@ -115,7 +118,8 @@ impl Paragraph {
         let Some(first) = run.text.chars().next() else { return };
         let is_open = self.last_character().is_none_or(|last| last.is_whitespace() || "([{“".contains(last));
         let is_closing = first.is_whitespace() || ".,;:!?)]}”".contains(first);
-        if mem::take(&mut self.wants_gap) && !is_open && !is_closing {
+        let wants_gap = mem::take(&mut self.wants_gap);
+        if wants_gap && !is_open && !is_closing {
             self.runs.push(Run { text: " ".into(), ..Run::default() });
         } else if first.is_alphanumeric() && !is_open {
             self.bracket_shift();
@@ -150,11 +154,8 @@ impl Paragraph {
                     if out.ends_with('!') {
                         out.insert(out.len() - 1, '\\');
                     }
-                    out.push_str(&wrap(
-                        &escaping::label(&text),
-                        "[",
-                        &format!("]({})", escaping::address(url)),
-                    ));
+                    let close = format!("]({})", escaping::address(url));
+                    out.push_str(&wrap(&escaping::label(&text), "[", &close));
                     written = link;
                 }
                 Some(url) if flavour == Flavour::PlainWithLinks && is_first_piece => {
@@ -192,16 +193,16 @@ fn collapse(text: &str, spaces: WhiteSpace, mut last: Option<char>) -> String {
     while let Some(first) = rest.chars().next() {
         let is_space = first.is_ascii_whitespace();
         let length = rest.find(|c: char| c.is_ascii_whitespace() != is_space).unwrap_or(rest.len());
-        let piece;
-        (piece, rest) = rest.split_at(length);
+        let (piece, after) = rest.split_at(length);
+        rest = after;
         let breaks_line = is_space && piece.contains('\n');
         let is_within_sentence = last.is_some_and(is_unspaced) && rest.starts_with(is_unspaced);
+        let follows_text = last.is_some_and(|last| last != ' ' && last != '\n');
         if !is_space {
             collapsed.push_str(piece);
         } else if breaks_line && spaces == WhiteSpace::LinesKept {
             collapsed.extend(piece.matches('\n'));
-        } else if last.is_some_and(|last| last != ' ' && last != '\n') && !(breaks_line && is_within_sentence)
-        {
+        } else if follows_text && !(breaks_line && is_within_sentence) {
             collapsed.push(' ');
         }
         last = collapsed.chars().next_back().or(last);

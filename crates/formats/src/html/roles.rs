@@ -92,42 +92,20 @@ impl Role {
 impl InContext<'_> {
     pub fn role(&self, flavour: Flavour) -> Role {
         let Self { tag, declared, style, outer, tables, .. } = *self;
-        let is_block = matches!(declared.display, Some(Display::Block | Display::FlexOrGrid));
         match tag.name {
             _ if style.is_removed => Role::Inline,
             "span" if outer.is_fraction => Role::Inline,
             _ if style.code_block && !outer.code_block => Role::Code,
             "div" | "p" | "tr" | "li" if style.code_block => Role::Line,
             "td" | "th" if style.code_block => Role::Apart,
-            _ if style.code_block => {
-                if is_block {
-                    Role::Line
-                } else {
-                    Role::Inline
-                }
-            }
+            _ if style.code_block && declared.is_block() => Role::Line,
+            _ if style.code_block => Role::Inline,
+            "table" if tables == 0 => Role::Table,
+            "tr" if tables == 1 => Role::Row,
+            "td" | "th" if tables == 1 => Role::Cell,
             // A table inside a cell is flattened into that cell.
-            "table" => {
-                if tables == 0 {
-                    Role::Table
-                } else {
-                    Role::Line
-                }
-            }
-            "tr" => {
-                if tables == 1 {
-                    Role::Row
-                } else {
-                    Role::Line
-                }
-            }
-            "td" | "th" => {
-                if tables == 1 {
-                    Role::Cell
-                } else {
-                    Role::Apart
-                }
-            }
+            "table" | "tr" => Role::Line,
+            "td" | "th" => Role::Apart,
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
                 Role::Heading(usize::from(tag.name.as_bytes()[1] - b'0'))
             }
@@ -150,7 +128,7 @@ impl InContext<'_> {
         // Slack ends a paragraph with an empty span of some height.
         let is_slack_break =
             tag.get("data-stringify-type") == "paragraph-break" || tag.has_class(&["c-mrkdwn__br"]);
-        let is_block = matches!(declared.display, Some(Display::Block | Display::FlexOrGrid));
+        let is_block = declared.is_block();
         let is_spacer = tag.name == "span" && is_block && declared.height > Some(0.0);
         match layout {
             _ if is_slack_break || (is_spacer && layout == Layout::Flow) => Role::Paragraph,

@@ -51,7 +51,9 @@ impl StyleSheet {
     pub fn declared_for(&self, tag: &Tag) -> Declared {
         let mut own = Declared::parse(tag.get("style"));
         // A table's part is as high as what it holds.
-        own.height = own.height.filter(|_| !["table", "tr", "td", "th"].contains(&tag.name));
+        if ["table", "tr", "td", "th"].contains(&tag.name) {
+            own.height = None;
+        }
         if self.rules.is_empty() || tag.name.len() > NAME_LIMIT {
             return own;
         }

@@ -34,7 +34,9 @@ impl Table {
 
     pub fn start_row(&mut self) {
         self.end_cell();
-        self.covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
+        for rows in &mut self.covered {
+            *rows = rows.saturating_sub(1);
+        }
         self.rows.push(Row::default());
     }
 
@@ -71,7 +73,10 @@ impl Table {
             Flavour::Markdown => (text.replace('|', "\\|").replace('\n', "<br>"), " | "),
         };
         let push = |row: &mut Row, text: &str| {
-            row.text.extend([if row.cells > 0 { separator } else { "" }, text]);
+            if row.cells > 0 {
+                row.text.push_str(separator);
+            }
+            row.text.push_str(text);
             row.cells += 1;
         };
         while self.covered.get(row.cells).is_some_and(|&rows| rows > 0) {
@@ -82,7 +87,9 @@ impl Table {
         while row.cells < first.saturating_add(cell.columns).min(PADDED_COLUMNS) {
             push(&mut row, "");
         }
-        self.covered.iter_mut().take(row.cells).skip(first).for_each(|rows| *rows = cell.rows);
+        for rows in self.covered.iter_mut().take(row.cells).skip(first) {
+            *rows = cell.rows;
+        }
         self.has_columns |= row.cells > 1;
         self.rows.push(row);
     }

@@ -47,10 +47,9 @@ impl Output {
         match (self.flavour, tag.address("src")) {
             _ if is_emoji(&alt) => self.paragraph.push_markup_in(alt, style),
             (Flavour::Markdown, Some(url)) => {
-                self.paragraph.push_markup_in(
-                    format!("![{}]({})", escaping::label(&escaping::text(&alt)), escaping::address(url)),
-                    style,
-                );
+                let label = escaping::label(&escaping::text(&alt));
+                let address = escaping::address(url);
+                self.paragraph.push_markup_in(format!("![{label}]({address})"), style);
             }
             (Flavour::Markdown, None) => self.paragraph.push_markup(escaping::text(&alt)),
             (Flavour::PlainWithLinks, Some(url)) if alt.is_empty() => {

@@ -51,8 +51,9 @@ impl Walk {
     fn close(&mut self, names: &[&str], barriers: &[&str]) -> bool {
         let is_in = |list: &[&str], open: &Element| list.contains(&open.name.as_str());
         let found = self.open.iter().rposition(|open| is_in(names, open) || is_in(barriers, open));
-        let found = found.filter(|&at| is_in(names, &self.open[at]));
-        found.inspect(|&at| self.close_down_to(at)).is_some()
+        let Some(at) = found.filter(|&at| is_in(names, &self.open[at])) else { return false };
+        self.close_down_to(at);
+        true
     }
 
     pub(super) fn close_down_to(&mut self, depth: usize) {

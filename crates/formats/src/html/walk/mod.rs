@@ -117,8 +117,9 @@ impl Walk {
     }
 
     fn open_element(&mut self, tag: &Tag, declared: &Declared, mut style: Style, outer: &Style) {
-        let (layout, tables) =
-            self.open.last().map(|parent| (parent.layout, parent.tables)).unwrap_or_default();
+        let parent = self.open.last();
+        let layout = parent.map_or(Layout::Flow, |parent| parent.layout);
+        let tables = parent.map_or(0, |parent| parent.tables);
         let sink = self.sink_of(tag, declared);
         if sink == Sink::Choice && tag.name == "option" {
             if tag.has("selected") {
@@ -152,7 +153,9 @@ impl Walk {
         } else if role.is_inline() && outer.code_block && element.style.is_seen() {
             self.enter_in_code(&mut element, shift_of(tag, declared), outer);
         }
-        if let Some(state) = lists::checkbox_of(tag).filter(|_| role != Role::Item && element.writes_inline())
+        if role != Role::Item
+            && element.writes_inline()
+            && let Some(state) = lists::checkbox_of(tag)
         {
             self.out.write_checkbox(state);
         }
@@ -171,7 +174,9 @@ impl Walk {
         }
         self.end_block();
         self.out.page().separate();
-        self.out.emit(if self.out.flavour.is_markdown() { "---" } else { "" });
+        if self.out.flavour.is_markdown() {
+            self.out.emit("---");
+        }
         self.out.page().separate();
     }
 }

@@ -24,9 +24,8 @@ impl Walk {
             Sink::Label | Sink::Choice => self.gathered.push_str(text),
             Sink::Page if style.code_block => self.out.code.push_str(text),
             Sink::Page if style.is_symbol_font => {
-                self.out
-                    .paragraph
-                    .push_text(&String::from_iter(text.chars().map(symbol_font::drawn)), &style);
+                let drawn = String::from_iter(text.chars().map(symbol_font::drawn));
+                self.out.paragraph.push_text(&drawn, &style);
             }
             Sink::Page => self.out.paragraph.push_text(text, &style),
         }
