@@ -22,8 +22,8 @@ fn runs(mut rest: &str) -> impl Iterator<Item = (&str, bool)> {
             0 | 1 => (ascii + bytes[ascii..].iter().take_while(|byte| !byte.is_ascii()).count(), false),
             _ => (ascii - 1, true),
         };
-        let run;
-        (run, rest) = rest.split_at(len);
+        let (run, after) = rest.split_at(len);
+        rest = after;
         Some((run, is_ascii))
     })
 }
@@ -55,30 +55,39 @@ pub(crate) fn trace_back(text: &str, mut target: usize, transform: impl Fn(&str)
     let mut at = 0;
     for (run, is_ascii) in runs(text) {
         let len = if is_ascii { run.len() } else { transform(run).len() };
-        if target < len && is_ascii {
-            return at + target;
-        } else if target < len {
-            let mut lengths =
-                run.grapheme_indices(true).map(|(start, grapheme)| (start, transform(grapheme).len()));
-            let found = lengths.find(|&(_, len)| target.checked_sub(len).map(|rest| target = rest).is_none());
-            return at + found.map_or(0, |(start, _)| start);
+        if target < len {
+            let within_run = if is_ascii { target } else { trace_grapheme(run, target, &transform) };
+            return at + within_run;
         }
-        (at, target) = (at + run.len(), target - len);
+        at += run.len();
+        target -= len;
     }
     text.len()
 }
 
-/// Runs of letters and digits, with their offsets. In scripts without spaces each character is a word.
-pub fn words(text: &str) -> Words<'_> {
-    Words { text, at: 0 }
+/// The start of the grapheme of `run` that became byte `target` of `transform(run)`.
+fn trace_grapheme(run: &str, mut target: usize, transform: impl Fn(&str) -> String) -> usize {
+    for (start, grapheme) in run.grapheme_indices(true) {
+        let len = transform(grapheme).len();
+        if target < len {
+            return start;
+        }
+        target -= len;
+    }
+    0
 }
 
-pub struct Words<'a> {
+/// Runs of letters and digits, with their offsets. In scripts without spaces each character is a word.
+pub fn words(text: &str) -> WordIter<'_> {
+    WordIter { text, at: 0 }
+}
+
+pub struct WordIter<'a> {
     text: &'a str,
     at: usize,
 }
 
-impl<'a> Iterator for Words<'a> {
+impl<'a> Iterator for WordIter<'a> {
     type Item = (usize, &'a str);
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -87,10 +96,9 @@ impl<'a> Iterator for Words<'a> {
         let (skipped, first) = self.text[self.at..].char_indices().find(|(_, c)| c.is_alphanumeric())?;
         let start = self.at + skipped;
         let rest = &self.text[start..];
-        let len = match stands_alone(first) {
-            true => first.len_utf8(),
-            false => rest.find(|c: char| !c.is_alphanumeric() || stands_alone(c)).unwrap_or(rest.len()),
-        };
+        let ends_word = |c: char| !c.is_alphanumeric() || stands_alone(c);
+        let len =
+            if stands_alone(first) { first.len_utf8() } else { rest.find(ends_word).unwrap_or(rest.len()) };
         self.at = start + len;
         Some((start, &rest[..rest.floor_char_boundary(len.min(WORD_LIMIT))]))
     }

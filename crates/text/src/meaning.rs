@@ -5,9 +5,8 @@ use std::ops::Range;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::fold;
-use crate::pieces::pieces;
 use crate::vector::Probe;
-use crate::words::{EXACT_WEIGHT, find_word, plain, word_score};
+use crate::words::{EXACT_WEIGHT, find_word, for_each_word, plain, word_score};
 
 /// Each word is looked up in every segment.
 const STEM_LIMIT: usize = 64;
@@ -15,8 +14,8 @@ const STEM_LIMIT: usize = 64;
 const LONGEST_ENDING: usize = 12;
 /// A model reads no more than this of a text.
 const PASSAGE_SIZE: usize = 2 << 10;
-/// They fill descriptions, and are rare enough in code to pass for telling words there.
-const FILLERS: [&str; 40] = [
+/// They fill descriptions, and are so rare in code that they would score highly there.
+const STOP_WORDS: [&str; 40] = [
     "a", "about", "an", "and", "are", "as", "at", "be", "been", "by", "did", "for", "from", "had", "has",
     "have", "how", "i", "in", "into", "is", "it", "its", "me", "my", "of", "on", "or", "s", "that", "the",
     "their", "these", "this", "those", "to", "was", "what", "which", "with",
@@ -82,9 +81,9 @@ impl Meaning {
     pub fn new(query: &str) -> Option<Self> {
         let query = plain(query);
         let mut words = Vec::from_iter(fold::words(&query).map(|(_, word)| word));
-        let is_telling = |word: &&str| !FILLERS.contains(word);
-        if words.iter().any(is_telling) {
-            words.retain(is_telling);
+        let is_significant = |word: &&str| !STOP_WORDS.contains(word);
+        if words.iter().any(is_significant) {
+            words.retain(is_significant);
         }
         let mut stems: Vec<Stem> = Vec::new();
         for stem in words.into_iter().map(Stem::new) {
@@ -98,23 +97,18 @@ impl Meaning {
     /// How often a text holds each stem, and its length. The index gives the same.
     pub fn count(&self, text: &str) -> (Vec<u32>, usize) {
         let mut counts = vec![0; self.stems.len()];
-        let mut length = 0;
-        for piece in pieces(text) {
-            let text = plain(piece.text);
-            length += text.len();
-            for (_, word) in fold::words(&text) {
-                for (stem, count) in self.stems.iter().zip(&mut counts) {
-                    *count += u32::from(stem.has_form(word));
-                }
+        let length = for_each_word(text, |word| {
+            for (stem, count) in self.stems.iter().zip(&mut counts) {
+                *count += u32::from(stem.has_form(word));
             }
-        }
+        });
         (counts, length)
     }
 
     /// The first form of any of its words.
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
         let is_wanted = |word: &str| self.stems.iter().any(|stem| stem.has_form(word));
-        pieces(text).find_map(|piece| find_word(&piece, is_wanted))
+        find_word(text, is_wanted)
     }
 }
 

@@ -72,10 +72,8 @@ impl Pattern {
 
     pub fn regex(source: &str) -> Result<Self, regex::Error> {
         let regex = RegexBuilder::new(source).size_limit(REGEX_SIZE_LIMIT).build()?;
-        Ok(Self(Kind::Regex(
-            regex,
-            regex_syntax::parse(source).map(|tree| required(&tree)).unwrap_or_default(),
-        )))
+        let required = regex_syntax::parse(source).map(|tree| required_text(&tree)).unwrap_or_default();
+        Ok(Self(Kind::Regex(regex, required)))
     }
 
     /// Finds at least the entries whose documents have `key`; the caller checks them.
@@ -149,7 +147,9 @@ pub fn regex_problem(error: &regex::Error) -> String {
 
 /// Folds the text in growing steps, so that an early match in a long text costs little.
 fn find_folded(finder: &Finder, text: &str) -> Option<Range<usize>> {
-    let (mut folded, mut done, mut step) = (String::new(), 0, 1024);
+    let mut folded = String::new();
+    let mut done = 0;
+    let mut step = 1024;
     while done < text.len() {
         // Folding never reaches back across an ASCII character.
         let least = (done + step).min(text.len());
@@ -160,18 +160,20 @@ fn find_folded(finder: &Finder, text: &str) -> Option<Range<usize>> {
             let back = |at| trace_back(&text[..end], at, fold);
             return Some(back(start)..back(start + finder.needle().len()));
         }
-        (done, step) = (end, step * 2);
+        done = end;
+        step *= 2;
     }
     None
 }
 
 /// The longest ASCII run that every match of a regex holds, in lower case.
-fn required(tree: &Hir) -> String {
+fn required_text(tree: &Hir) -> String {
     let parts = match tree.kind() {
         HirKind::Concat(parts) => &parts[..],
-        HirKind::Capture(group) => return required(&group.sub),
+        HirKind::Capture(group) => return required_text(&group.sub),
         _ => std::slice::from_ref(tree),
     };
+    // A byte that is not ASCII stands for anything else, and so ends a run.
     let mut spelled = Vec::new();
     for part in parts {
         match part.kind() {

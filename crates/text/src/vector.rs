@@ -76,7 +76,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
         for _ in 0..200 {
-            let (size, pull) = (10f32.powi(random.i32(-6..6)), random.f32() * 4.0 - 2.0);
+            let size = 10f32.powi(random.i32(-6..6));
+            let pull = random.f32() * 4.0 - 2.0;
             let one = Vec::from_iter((0..400).map(|_| (random.f32() - 0.5) * size));
             let other = Vec::from_iter(one.iter().map(|number| number / size * pull + random.f32() - 0.5));
             let cosine = dot(&one, &other) / dot(&one, &one).sqrt() / dot(&other, &other).sqrt();

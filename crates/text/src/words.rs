@@ -28,6 +28,7 @@ pub struct Word {
     automaton: DFA,
 }
 
+/// Folded and without accents, which is how words are compared.
 pub(crate) fn plain(text: &str) -> String {
     without_accents(&fold(text)).into_owned()
 }
@@ -36,7 +37,8 @@ impl Word {
     fn new(text: &str, is_last: bool, allows_typo: bool) -> Self {
         static BUILDERS: LazyLock<[LevenshteinAutomatonBuilder; 2]> =
             LazyLock::new(|| [0, 1].map(|typos| LevenshteinAutomatonBuilder::new(typos, true)));
-        let builder = &BUILDERS[usize::from(allows_typo && text.chars().count() >= SHORTEST_WITH_TYPO)];
+        let may_have_typo = allows_typo && text.chars().count() >= SHORTEST_WITH_TYPO;
+        let builder = &BUILDERS[usize::from(may_have_typo)];
         let automaton = if is_last { builder.build_prefix_dfa(text) } else { builder.build_dfa(text) };
         Self { text: text.to_owned(), automaton }
     }
@@ -68,10 +70,11 @@ impl Word {
     }
 }
 
-/// BM25's term for one word, from its weighted count and the text's length in bytes.
+/// BM25's term for one word, from its weighted count and the text's length in bytes. It is in millionths.
 pub fn word_score(count: u32, length: usize) -> u32 {
     let count = count as f32 / EXACT_WEIGHT as f32;
-    (count / (count + 1.2 * (0.25 + 0.75 * length as f32 / TYPICAL_LENGTH)) * 1e6) as u32
+    let length_penalty = 0.25 + 0.75 * length as f32 / TYPICAL_LENGTH;
+    (count / (count + 1.2 * length_penalty) * 1e6) as u32
 }
 
 impl Words {
@@ -92,29 +95,42 @@ impl Words {
     pub fn score(&self, text: &str, with_typos: bool) -> Option<u32> {
         let words = self.list(with_typos);
         let mut counts = vec![0; words.len()];
-        let mut length = 0;
-        for piece in pieces(text) {
-            let text = plain(piece.text);
-            length += text.len();
-            for (_, found) in fold::words(&text) {
-                for (word, count) in words.iter().zip(&mut counts) {
-                    *count += word.weight(found.as_bytes());
-                }
+        let length = for_each_word(text, |found| {
+            for (word, count) in words.iter().zip(&mut counts) {
+                *count += word.weight(found.as_bytes());
             }
-        }
+        });
         counts.into_iter().map(|count| (count > 0).then(|| word_score(count, length))).sum()
     }
 
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
         let first = |words: &[Word]| {
             let is_wanted = |found: &str| words.iter().any(|word| word.weight(found.as_bytes()) > 0);
-            pieces(text).find_map(|piece| find_word(&piece, is_wanted))
+            find_word(text, is_wanted)
         };
         first(&self.exact).or_else(|| first(&self.with_typos))
     }
 }
 
-pub(crate) fn find_word(piece: &Piece, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
+/// Visits each word of a text as [`plain`] makes it, and returns the length that scores go by.
+pub(crate) fn for_each_word(text: &str, mut visit: impl FnMut(&str)) -> usize {
+    let mut length = 0;
+    for piece in pieces(text) {
+        let folded = plain(piece.text);
+        length += folded.len();
+        for (_, word) in fold::words(&folded) {
+            visit(word);
+        }
+    }
+    length
+}
+
+/// The bytes of the first word that is wanted.
+pub(crate) fn find_word(text: &str, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
+    pieces(text).find_map(|piece| find_word_in_piece(&piece, &is_wanted))
+}
+
+fn find_word_in_piece(piece: &Piece, is_wanted: impl Fn(&str) -> bool) -> Option<Range<usize>> {
     let folded = plain(piece.text);
     let (start, found) = fold::words(&folded).find(|(_, found)| is_wanted(found))?;
     let in_text = |at| piece.start + trace_back(piece.text, at, plain);
