@@ -19,5 +19,8 @@ fn add(path: &Path, hasher: &mut blake3::Hasher) -> Result<()> {
         return Ok(());
     }
     let paths: BTreeSet<_> = fs::read_dir(path)?.map(|file| Ok(file?.path())).collect::<Result<_>>()?;
-    paths.iter().try_for_each(|path| add(path, hasher))
+    for path in &paths {
+        add(path, hasher)?;
+    }
+    Ok(())
 }

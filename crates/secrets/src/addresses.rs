@@ -1,11 +1,11 @@
 //! The password in a URL.
 
 use crate::found::Found;
-use crate::pattern::{Pattern, compile};
+use crate::regexes::{LazyRegex, compile};
 use crate::values::is_placeholder;
 
 /// Neither part runs past a quote, and the user not past a separator, into a neighbour's mail address.
-static USER_AND_PASSWORD: Pattern = Pattern::new(|| {
+static USER_AND_PASSWORD: LazyRegex = LazyRegex::new(|| {
     let user = r#"(?:\$\{\w+\}|[^\s:/?#\[\]"'<>,;|\\()]*)"#;
     // People leave `/`, `?` and `#` unescaped in the address of a database.
     let password = r#"[^\s"/?#]+|[^\s"/?#@]+[/?#][^\s"@:]{0,64}"#;

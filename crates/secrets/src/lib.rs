@@ -1,6 +1,6 @@
 //! Finds credentials and likely passwords in text. It does no I/O, and its time is linear in the text.
 
-mod pattern;
+mod regexes;
 
 mod word_list;
 
@@ -53,12 +53,12 @@ pub fn warm_up() {
     is_possible_password("warming-the-model-up");
 }
 
-/// Where much text has been searched, it lets go of every regex. Says whether it has, and is cold.
+/// Where much text has been searched, it lets go of every regex. Says whether it has, and needs warming up.
 pub fn drop_grown_caches() -> bool {
     let has_grown = BYTES_SEARCHED.load(Ordering::Relaxed) >= MUCH_TEXT;
     if has_grown {
         BYTES_SEARCHED.store(0, Ordering::Relaxed);
-        pattern::drop_all();
+        regexes::drop_all();
     }
     has_grown
 }

@@ -3,13 +3,13 @@
 use std::iter;
 
 use crate::found::Found;
-use crate::pattern::{Pattern, compile};
+use crate::regexes::{LazyRegex, compile};
 use crate::values::looks_generated;
 
-static HEADER: Pattern =
-    Pattern::new(|| compile(r"-----? ?BEGIN ?[A-Z0-9 ]{0,20}PRIVATE ?KEY(?: ?BLOCK)? ?-----?"));
-static FOOTER: Pattern =
-    Pattern::new(|| compile(r"-----? ?END ?[A-Z0-9 ]{0,20}PRIVATE ?KEY(?: ?BLOCK)? ?-----?"));
+static HEADER: LazyRegex =
+    LazyRegex::new(|| compile(r"-----? ?BEGIN ?[A-Z0-9 ]{0,20}PRIVATE ?KEY(?: ?BLOCK)? ?-----?"));
+static FOOTER: LazyRegex =
+    LazyRegex::new(|| compile(r"-----? ?END ?[A-Z0-9 ]{0,20}PRIVATE ?KEY(?: ?BLOCK)? ?-----?"));
 
 /// Room for the armour's own fields, and for what a log or a string literal puts before each line.
 const BODY_STARTS_WITHIN: usize = 400;
@@ -33,8 +33,8 @@ pub(crate) fn find(text: &str) -> impl Iterator<Item = Found> {
 
 /// Code and docs that only mention the header have no Base64 after it.
 fn starts_with_body(after_header: &str) -> bool {
-    static FIRST_LINE: Pattern =
-        Pattern::new(|| compile(r"^(?:\s|\\+[nr])*([A-Za-z0-9+/=]{4,})(?:$|[\r\n\\-]| +[-\w+/]{5})"));
+    static FIRST_LINE: LazyRegex =
+        LazyRegex::new(|| compile(r"^(?:\s|\\+[nr])*([A-Za-z0-9+/=]{4,})(?:$|[\r\n\\-]| +[-\w+/]{5})"));
     let before_next_marker = after_header.split("-----").next().unwrap_or_default();
     let is_base64 = |character: char| character.is_ascii_alphanumeric() || "+/=".contains(character);
     let is_encoded =

@@ -1,7 +1,7 @@
 //! Telling a secret from what is written in its place.
 
 use crate::password::model_says_generated;
-use crate::pattern::{Pattern, compile};
+use crate::regexes::{LazyRegex, compile};
 use crate::word_list::WordList;
 
 /// A value is judged by its start, so that judging takes constant time.
@@ -65,7 +65,7 @@ pub(crate) fn is_placeholder(value: &str) -> bool {
 
 /// A variable, a template's field, or a pointer into a vault.
 fn is_reference(value: &str) -> bool {
-    static SURELY: Pattern = Pattern::new(|| {
+    static SURELY: LazyRegex = LazyRegex::new(|| {
         let starts = [
             r"\\?[$#%]\{[\w. ]+(?:[}:(\[|]|$)|\$?\{\{|\$\([\w./-]+(?:[ )]|$)|<%=?(?: |$)|\[secret:",
             r"(?:op|vault|ref\+\w+)://|ENC[\[(]|\$env:|\$[A-Z_][A-Z0-9_]+(?:$|[^\w])",
@@ -73,7 +73,7 @@ fn is_reference(value: &str) -> bool {
         compile(&format!("^(?:{})", starts.join("|")))
     });
     // A generated password can have any of these forms by chance.
-    static PERHAPS: Pattern = Pattern::new(|| {
+    static PERHAPS: LazyRegex = LazyRegex::new(|| {
         let wholes = [
             r"\\?\$[A-Za-z_{].*|\$\d|%\w+%|@\w+@|__\w+__|%(?:\(\w+\))?[a-z]|![a-zA-Z]+|[:@*][a-z_]+",
             r"\{.*\}|<.*>|\[.*\]|`.*|[<\[{][A-Za-z_-]*|&lt;.*",

@@ -10,7 +10,9 @@ use proptest::test_runner::RngSeed;
 /// The text with `§` in place of each credential.
 fn masked(text: &str) -> String {
     let mut is_secret = vec![false; text.len()];
-    find(text).for_each(|found| is_secret[found.span].fill(true));
+    for found in find(text) {
+        is_secret[found.span].fill(true);
+    }
     let starts_one = |at: usize| at == 0 || !is_secret[at - 1];
     let kept = text.char_indices().filter(|&(at, _)| !is_secret[at] || starts_one(at));
     kept.map(|(at, character)| if is_secret[at] { '§' } else { character }).collect()
@@ -165,8 +167,8 @@ fn the_secret_beside_an_aws_key_is_found() {
 
 #[test]
 fn a_private_key_is_found_however_it_is_wrapped() {
-    let (header, footer) =
-        (["-----BEGIN PRIV", "ATE KEY-----"].concat(), ["-----END PRIV", "ATE KEY-----"].concat());
+    let header = ["-----BEGIN PRIV", "ATE KEY-----"].concat();
+    let footer = ["-----END PRIV", "ATE KEY-----"].concat();
     let line = RANDOM.repeat(3);
     for joint in ["\n", "\r\n", r"\n", " ", "\\n\" +\n  \"", "\n12:00:01 INFO "] {
         assert_eq!(masked(&format!("a {} b", [&*header, &line, &line, &footer].join(joint))), "a § b");

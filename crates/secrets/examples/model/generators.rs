@@ -49,7 +49,8 @@ pub fn any(rng: &mut Rng) -> String {
         12 => with_each(rng, length, &[UPPER, DIGITS], ""),
         13 => from(rng, length, &[LOWER, UPPER].concat()),
         14 => {
-            let (groups, size) = (rng.usize(3..=5), rng.usize(4..=6));
+            let groups = rng.usize(3..=5);
+            let size = rng.usize(4..=6);
             Vec::from_iter((0..groups).map(|_| plain(rng, size))).join("-")
         }
         _ => (GENERATORS[rng.usize(..GENERATORS.len())].make)(rng),
@@ -87,7 +88,8 @@ fn apple(rng: &mut Rng) -> Vec<String> {
     groups[with_digit].truncate(5);
     groups[with_digit].insert(place, rng.digit(10));
     loop {
-        let (group, place) = (rng.usize(..3), rng.usize(..6));
+        let group = rng.usize(..3);
+        let place = rng.usize(..6);
         let character = &mut groups[group][place..=place];
         if character != "o" && LOWER.contains(&*character) {
             character.make_ascii_uppercase();

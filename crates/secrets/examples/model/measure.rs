@@ -31,8 +31,12 @@ pub fn measure(sources: &[PathBuf]) -> Result<()> {
             rate(masked_texts.len(), texts.len()),
         );
         if shows {
-            masked_words.iter().for_each(|word| println!("  word {word}"));
-            masked_texts.iter().for_each(|(name, text)| show_credentials(name, text));
+            for word in &masked_words {
+                println!("  word {word}");
+            }
+            for (name, text) in &masked_texts {
+                show_credentials(name, text);
+            }
         }
     }
     Ok(())

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::judging::{Setting, is_secret};
-use super::names::{Meaning, is_in_capitals};
-use super::syntax::{self, Link};
+use super::judging::{Context, is_secret};
+use super::names::{NameKind, is_in_capitals};
+use super::syntax::{self, Separator};
 use crate::found::Found;
 use crate::values::{JUDGED_LENGTH, looks_generated, start_of};
 
@@ -20,27 +20,29 @@ struct Assignment<'t> {
     before: &'t str,
     name: &'t str,
     after: &'t str,
-    meaning: Meaning,
-    link: Link,
+    kind: NameKind,
+    separator: Separator,
     value_start: usize,
 }
 
 impl<'t> Assignment<'t> {
     fn at(text: &'t str, span: Range<usize>) -> Option<Self> {
-        let (before, name, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+        let before = &text[..span.start];
+        let name = &text[span.clone()];
+        let after = &text[span.end..];
         // As in `/etc/passwd: denied`, and in the user of a URL.
         let is_in_path = before.ends_with(['/', ':']) && after.starts_with(':');
         if is_in_path || name.ends_with(['.', '-']) {
             return None;
         }
-        let meaning = Meaning::of(name)?;
-        let (link, length) =
-            syntax::links(after).find(|(link, _)| *link != Link::Element || is_in_tag(before))?;
-        let is_test_result = name == "PASS" && link != Link::Tight;
+        let kind = NameKind::of(name)?;
+        let (separator, length) = syntax::separators(after)
+            .find(|(separator, _)| *separator != Separator::Element || is_in_tag(before))?;
+        let is_test_result = name == "PASS" && separator != Separator::Tight;
         if is_test_result {
             return None;
         }
-        Some(Self { text, before, name, after, meaning, link, value_start: span.end + length })
+        Some(Self { text, before, name, after, kind, separator, value_start: span.end + length })
     }
 
     fn secret(&self) -> Option<Found> {
@@ -50,7 +52,7 @@ impl<'t> Assignment<'t> {
             None => self.bare_secret(rest)?,
         };
         let span = self.value_start + span.start..self.value_start + span.end;
-        Some(Found { span, name: self.meaning.type_name() })
+        Some(Found { span, name: self.kind.type_name() })
     }
 
     fn quoted_secret(&self, rest: &str, inside: Range<usize>) -> Option<Range<usize>> {
@@ -58,52 +60,53 @@ impl<'t> Assignment<'t> {
         let value = &rest[span.clone()];
         // As in `"password=" + given + "&"`, where the quote ends a string.
         let is_between_strings = value.starts_with([' ', ')', ',', ';', '+', '.']) && !looks_generated(value);
-        let setting = match self.link {
-            Link::Loose => Setting::Nearby,
-            Link::Space if !self.takes_an_argument() => Setting::Nearby,
-            _ => Setting::Literal,
+        let context = match self.separator {
+            Separator::Loose => Context::Nearby,
+            Separator::Space if !self.takes_an_argument() => Context::Nearby,
+            _ => Context::Literal,
         };
-        (!is_between_strings && is_secret(self.meaning, value, setting)).then_some(span)
+        (!is_between_strings && is_secret(self.kind, value, context)).then_some(span)
     }
 
     fn bare_secret(&self, rest: &str) -> Option<Range<usize>> {
-        let start = if self.link == Link::Space { 0 } else { syntax::scheme_length(rest) };
+        let start = if self.separator == Separator::Space { 0 } else { syntax::scheme_length(rest) };
         let rest = &rest[start..];
         // The whole of a value is read only once it is known to be a secret, and so is not read again.
         let value = self.bare_value(start_of(rest));
         let is_operator = value.starts_with(['=', ':', '~', '&', ';', '"', '\'']) && !looks_generated(value);
-        let is_next_flag = self.link == Link::Space && value.starts_with('-');
-        if is_operator || is_next_flag || self.link == Link::Loose {
+        let is_next_flag = self.separator == Separator::Space && value.starts_with('-');
+        if is_operator || is_next_flag || self.separator == Separator::Loose {
             return None;
         }
         let has_scheme = start > 0;
-        let setting =
-            if has_scheme { Setting::Literal } else { self.bare_setting(value, &rest[value.len()..])? };
-        is_secret(self.meaning, value, setting).then(|| start..start + self.bare_value(rest).len())
+        let context =
+            if has_scheme { Context::Literal } else { self.bare_context(value, &rest[value.len()..])? };
+        is_secret(self.kind, value, context).then(|| start..start + self.bare_value(rest).len())
     }
 
     fn bare_value<'r>(&self, rest: &'r str) -> &'r str {
-        if self.link == Link::Element {
+        if self.separator == Separator::Element {
             return rest.split(['<', '\n']).next().unwrap_or_default().trim_end_matches("]]>").trim_end();
         }
-        let stops = if self.has_value_key() {
+        let terminators = if self.has_value_key() {
             b"" as &[u8]
         } else {
-            syntax::stops(self.before, self.name, self.after)
+            syntax::terminators(self.before, self.name, self.after)
         };
         let is_alone = self.starts_line();
         let bytes = rest.as_bytes();
         let is_end = |&at: &usize| {
             let is_closing_tag = bytes[at] == b'<' && bytes.get(at + 1) == Some(&b'/') && !is_alone;
-            bytes[at].is_ascii_whitespace() || stops.contains(&bytes[at]) || is_closing_tag
+            bytes[at].is_ascii_whitespace() || terminators.contains(&bytes[at]) || is_closing_tag
         };
-        let value = &rest[..(0..bytes.len()).find(is_end).unwrap_or(bytes.len())];
+        let end = (0..bytes.len()).find(is_end).unwrap_or(bytes.len());
+        let value = &rest[..end];
         // It may be the end of a longer string.
         if is_alone { value } else { value.trim_end_matches(['"', '\'', '`']) }
     }
 
     /// `None` where the two are only neighbours in a sentence.
-    fn bare_setting(&self, value: &str, after_value: &str) -> Option<Setting> {
+    fn bare_context(&self, value: &str, after_value: &str) -> Option<Context> {
         let ends_line = ends_line(after_value);
         let is_own_line = ends_line && (self.starts_line() || self.has_value_key());
         let is_closed = after_value.starts_with(['<', ']']) || value.len() == JUDGED_LENGTH;
@@ -111,14 +114,14 @@ impl<'t> Assignment<'t> {
         let is_in_list = self.before.ends_with(['?', '&', ';', '=']);
         let is_data =
             self.is_flag() || is_in_list || (!is_argument && (is_in_capitals(self.name) || is_own_line));
-        Some(match self.link {
-            Link::Element if is_closed => Setting::Literal,
-            Link::Tight if is_data => Setting::Literal,
-            Link::Assigned if is_own_line => Setting::OwnLine,
-            Link::Tight | Link::Assigned => Setting::Running,
-            Link::Space if self.takes_an_argument() => Setting::Running,
-            Link::Space if ends_line || looks_generated(value) => Setting::Nearby,
-            Link::Element | Link::Space | Link::Loose => return None,
+        Some(match self.separator {
+            Separator::Element if is_closed => Context::Literal,
+            Separator::Tight if is_data => Context::Literal,
+            Separator::Assigned if is_own_line => Context::OwnLine,
+            Separator::Tight | Separator::Assigned => Context::InText,
+            Separator::Space if self.takes_an_argument() => Context::InText,
+            Separator::Space if ends_line || looks_generated(value) => Context::Nearby,
+            Separator::Element | Separator::Space | Separator::Loose => return None,
         })
     }
 
@@ -140,8 +143,8 @@ impl<'t> Assignment<'t> {
 
     /// Indentation, a list's dash, a comment's sign and `export` aside.
     fn starts_line(&self) -> bool {
-        let near =
-            &self.before[self.before.ceil_char_boundary(self.before.len().saturating_sub(LINE_REACH))..];
+        let from = self.before.ceil_char_boundary(self.before.len().saturating_sub(LINE_REACH));
+        let near = &self.before[from..];
         let line = near.rsplit('\n').next().unwrap_or_default();
         matches!(line.trim_matches([' ', '\t', '-', '#', '\u{FEFF}']), "" | "export")
     }

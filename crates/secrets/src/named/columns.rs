@@ -4,18 +4,18 @@ use std::ops::Range;
 
 use memchr::{memchr2, memrchr2};
 
-use super::judging::{Setting, is_secret};
-use super::names::Meaning;
+use super::judging::{Context, is_secret};
+use super::names::NameKind;
 use crate::found::Found;
 
-const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
+const DELIMITERS: [char; 4] = ['\t', ',', ';', '|'];
 const LONGEST_HEADING: usize = 40;
 
 struct Header {
-    separator: char,
-    setting: Setting,
+    delimiter: char,
+    context: Context,
     /// One for each column.
-    meanings: Vec<Option<Meaning>>,
+    kinds: Vec<Option<NameKind>>,
 }
 
 /// Takes the line around `at` for a header. Returns where its table ends, or else where the line does.
@@ -31,37 +31,37 @@ pub(super) fn read_table(text: &str, at: usize, secrets: &mut Vec<Found>) -> usi
 
 impl Header {
     fn of(line: &str) -> Option<Self> {
-        let separator = SEPARATORS.into_iter().find(|&separator| line.trim().contains(separator))?;
+        let delimiter = DELIMITERS.into_iter().find(|&delimiter| line.trim().contains(delimiter))?;
         // Code, sentences and the tables in docs have plain words under these headings too.
-        let may_be_prose = separator == '|' || line.contains(", ") || line.contains("; ");
-        let setting = if may_be_prose { Setting::Running } else { Setting::Literal };
+        let may_be_prose = delimiter == '|' || line.contains(", ") || line.contains("; ");
+        let context = if may_be_prose { Context::InText } else { Context::Literal };
         let is_in_heading = |character: char| character.is_alphanumeric() || " _-./()".contains(character);
         let is_heading = |cell: &str| {
             let cell = cell.trim_matches(['\u{FEFF}', '"']);
             cell.len() <= LONGEST_HEADING && !cell.starts_with(['(', '-']) && cell.chars().all(is_in_heading)
         };
-        let headings = || cells(line, separator).map(|cell| &line[cell]);
+        let headings = || cells(line, delimiter).map(|cell| &line[cell]);
         let has_several = headings().filter(|heading| !heading.is_empty()).nth(1).is_some();
         if !has_several || !headings().all(is_heading) {
             return None;
         }
-        let is_sure = |meaning: &Meaning| !matches!(meaning, Meaning::Possible | Meaning::Remote);
-        let meanings = Vec::from_iter(headings().map(|heading| Meaning::of(heading).filter(is_sure)));
-        meanings.iter().any(Option::is_some).then_some(Self { separator, setting, meanings })
+        let is_sure = |kind: &NameKind| !matches!(kind, NameKind::Possible | NameKind::Unlikely);
+        let kinds = Vec::from_iter(headings().map(|heading| NameKind::of(heading).filter(is_sure)));
+        kinds.iter().any(Option::is_some).then_some(Self { delimiter, context, kinds })
     }
 
     /// Returns where the table ends.
     fn read_rows(&self, text: &str, start: usize, secrets: &mut Vec<Found>) -> usize {
         let mut row_start = start;
-        for row in text[start..].split(outside_quotes(self.separator, ['\n', '\r'])) {
-            if !row.trim().is_empty() && cells(row, self.separator).count() != self.meanings.len() {
+        for row in text[start..].split(outside_quotes(self.delimiter, ['\n', '\r'])) {
+            if !row.trim().is_empty() && cells(row, self.delimiter).count() != self.kinds.len() {
                 break;
             }
-            for (cell, meaning) in cells(row, self.separator).zip(&self.meanings) {
+            for (cell, kind) in cells(row, self.delimiter).zip(&self.kinds) {
                 let value = &row[cell.clone()];
-                if let Some(meaning) = meaning.filter(|&meaning| is_secret(meaning, value, self.setting)) {
+                if let Some(kind) = kind.filter(|&kind| is_secret(kind, value, self.context)) {
                     let span = row_start + cell.start..row_start + cell.end;
-                    secrets.push(Found { span, name: meaning.type_name() });
+                    secrets.push(Found { span, name: kind.type_name() });
                 }
             }
             row_start += row.len() + 1;
@@ -71,9 +71,9 @@ impl Header {
 }
 
 /// Where each cell's value is, without the space and the quotes around it.
-fn cells(line: &str, separator: char) -> impl Iterator<Item = Range<usize>> {
+fn cells(line: &str, delimiter: char) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
-    line.split(outside_quotes(separator, [separator])).map(move |cell| {
+    line.split(outside_quotes(delimiter, [delimiter])).map(move |cell| {
         let trimmed = cell.trim();
         let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         let value_start = start + cell.len() - cell.trim_start().len() + usize::from(unquoted.is_some());
@@ -83,10 +83,10 @@ fn cells(line: &str, separator: char) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Matches any of `ends`, except in a quoted cell of CSV.
-fn outside_quotes<const N: usize>(separator: char, ends: [char; N]) -> impl FnMut(char) -> bool {
+fn outside_quotes<const N: usize>(delimiter: char, ends: [char; N]) -> impl FnMut(char) -> bool {
     let mut is_quoted = false;
     move |character| {
-        is_quoted ^= character == '"' && matches!(separator, ',' | ';');
+        is_quoted ^= character == '"' && matches!(delimiter, ',' | ';');
         !is_quoted && ends.contains(&character)
     }
 }

@@ -1,19 +1,19 @@
 //! Whether a value is the secret that its name says it is.
 
-use super::names::Meaning;
-use crate::pattern::{Pattern, compile};
+use super::names::NameKind;
+use crate::regexes::{LazyRegex, compile};
 use crate::values::{has_letter_and_digit, is_long_hex, is_placeholder, looks_generated, start_of, words};
 use crate::word_list::WordList;
 
-/// How sure it is that the value is data.
+/// Where a value stands, which says how sure it is to be data and not code or prose.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Setting {
+pub(super) enum Context {
     /// It is quoted, or in a syntax that has no expressions, such as an env file.
     Literal,
     /// It is bare, and the name and the value are the whole line, as in YAML or in code.
     OwnLine,
     /// It is bare, among other words.
-    Running,
+    InText,
     /// Nothing but a space or a comma joins it to the name, as in a sentence or a list.
     Nearby,
 }
@@ -29,58 +29,58 @@ static TYPES_AND_STATES: WordList = WordList::new(
     prompt unknown unset varchar",
 );
 
-pub(super) fn is_secret(meaning: Meaning, value: &str, setting: Setting) -> bool {
+pub(super) fn is_secret(kind: NameKind, value: &str, context: Context) -> bool {
     let value = start_of(value);
-    value.len() >= SHORTEST_PASSWORD && fits(meaning, value, setting) && !is_placeholder(value)
+    value.len() >= SHORTEST_PASSWORD && fits(kind, value, context) && !is_placeholder(value)
 }
 
-fn fits(meaning: Meaning, value: &str, setting: Setting) -> bool {
+fn fits(kind: NameKind, value: &str, context: Context) -> bool {
     // As in `key=a=1,b=2`. Base64 has the sign only at its end.
     let is_list = || value.trim_end_matches('=').contains('=');
-    if matches!(meaning, Meaning::Possible | Meaning::Remote) && is_list() {
+    if matches!(kind, NameKind::Possible | NameKind::Unlikely) && is_list() {
         return false;
     }
     // Among other words, a piece of code can look as odd as a password.
-    let is_generated = looks_generated(value) && !(setting == Setting::Nearby && is_code(value));
-    if !is_generated && (is_location(value) || (setting != Setting::Literal && is_code(value))) {
+    let is_generated = looks_generated(value) && !(context == Context::Nearby && is_code(value));
+    if !is_generated && (is_location(value) || (context != Context::Literal && is_code(value))) {
         return false;
     }
     let is_long = value.len() >= SHORTEST_RANDOM_SECRET;
-    match (meaning, setting) {
-        (Meaning::Possible | Meaning::Remote, Setting::Nearby) => false,
-        (Meaning::Possible, _) => is_long && (is_generated || is_long_hex(value)) && !is_code(value),
-        (Meaning::Remote, _) => is_long && is_generated && !is_code(value),
+    match (kind, context) {
+        (NameKind::Possible | NameKind::Unlikely, Context::Nearby) => false,
+        (NameKind::Possible, _) => is_long && (is_generated || is_long_hex(value)) && !is_code(value),
+        (NameKind::Unlikely, _) => is_long && is_generated && !is_code(value),
         _ if is_generated => true,
-        (Meaning::Secret, Setting::Nearby) => is_long_hex(value),
-        (Meaning::Secret, _) => could_be_key(value, setting),
-        (Meaning::Password | Meaning::Pass, Setting::Nearby) => {
+        (NameKind::Secret, Context::Nearby) => is_long_hex(value),
+        (NameKind::Secret, _) => could_be_key(value, context),
+        (NameKind::Password | NameKind::Pass, Context::Nearby) => {
             value.len() >= SHORTEST_BARE_PASSWORD && has_letter_and_digit(value) && !value.contains("passw")
         }
-        (Meaning::Pass, _) => !value.contains(' ') && could_be_password(value, Setting::Running),
-        (Meaning::Password, _) => could_be_password(value, setting),
+        (NameKind::Pass, _) => !value.contains(' ') && could_be_password(value, Context::InText),
+        (NameKind::Password, _) => could_be_password(value, context),
     }
 }
 
-fn could_be_key(value: &str, setting: Setting) -> bool {
+fn could_be_key(value: &str, context: Context) -> bool {
     // With no digit, several words are the name of a header, a field or a constant.
     let is_name = words(value).len() != 1 || value.len() < SHORTEST_WORD_SECRET;
     value.len() >= SHORTEST_SECRET
         && !value.contains(' ')
-        && (has_letter_and_digit(value) || (setting == Setting::Literal && !is_name))
+        && (has_letter_and_digit(value) || (context == Context::Literal && !is_name))
 }
 
-fn could_be_password(value: &str, setting: Setting) -> bool {
+fn could_be_password(value: &str, context: Context) -> bool {
     if TYPES_AND_STATES.has(value) || is_version(value) {
         return false;
     }
-    if setting == Setting::Literal {
+    if context == Context::Literal {
         return !is_label(value);
     }
     let has_symbol = value.trim_matches(['!', '@', '%']).contains(['!', '@', '#', '$', '%', '^']);
     let is_no_word = has_letter_and_digit(value) || has_symbol;
     let is_plain =
         value.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-!".contains(&byte));
-    value.len() >= SHORTEST_BARE_PASSWORD && (is_no_word || (setting == Setting::OwnLine && is_plain))
+    value.len() >= SHORTEST_BARE_PASSWORD && (is_no_word || (context == Context::OwnLine && is_plain))
 }
 
 /// A list of dependencies has one under a package's name.
@@ -99,7 +99,7 @@ fn is_label(value: &str) -> bool {
 
 /// Where a secret is kept, or fetched from.
 fn is_location(value: &str) -> bool {
-    static LOCATION: Pattern = Pattern::new(|| {
+    static LOCATION: LazyRegex = LazyRegex::new(|| {
         compile(
             r"^(?:[~.]{0,2}/[\w./-]|[A-Za-z]:\\|\w+://|arn:|\S*\.(?:pem|key|json|txt|ya?ml|p12|crt|gpg)$)",
         )
@@ -109,7 +109,7 @@ fn is_location(value: &str) -> bool {
 
 /// A call, a member, an element or a type.
 fn is_code(value: &str) -> bool {
-    static CODE: Pattern = Pattern::new(|| {
+    static CODE: LazyRegex = LazyRegex::new(|| {
         let name = r"[A-Za-z_][\w]*";
         let member = format!(r"(?:\??\.|->|::){name}");
         let forms = [

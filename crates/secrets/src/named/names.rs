@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::pattern::{Pattern, compile};
+use crate::regexes::{LazyRegex, compile};
 use crate::values::words;
 use crate::word_list::WordList;
 
@@ -29,24 +29,28 @@ static SWITCHES: WordList = WordList::new(
 static PASSWORDS: WordList = WordList::new(
     "bindpw dbpass keypass masterauth pass passcode psk pw pwd requirepass rootpw sshpass storepass",
 );
+/// They count anywhere in a name, and not only at its end.
 static SURE_ANYWHERE: WordList = WordList::new("apikey password secret token");
+/// Before `pass`, they make it a password.
 static ACCOUNTS: WordList = WordList::new(
     "admin app auth database db email ftp ldap login mail mongo mysql pg postgres proxy redis root smtp \
     sql ssh user wifi",
 );
+/// Before `key`, they make it a secret.
 static SECRET_KEYS: WordList = WordList::new(
     "access account admin api app application auth client consumer crypt decryption encryption hmac jwt \
     licence license master preshared priv private secret service shared signing subscription",
 );
-static OPEN_KEYS: WordList = WordList::new(
+static NON_SECRET_KEYS: WordList = WordList::new(
     "cache foreign gpg host idempotency object partition pgp primary pub public publishable routing row \
     site sort",
 );
-static OPEN_TOKENS: WordList =
+static NON_SECRET_TOKENS: WordList =
     WordList::new("cancel cancellation continuation cursor next page pagination sync");
 
+/// What kind of secret a name announces, which sets how much its value must look like one.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Meaning {
+pub(super) enum NameKind {
     /// A person may have chosen it, so it can look like anything.
     Password,
     /// `pass`, which has other senses, so that a plain word under it is no password.
@@ -56,10 +60,10 @@ pub(super) enum Meaning {
     /// A secret only if it looks like one, as under `STRIPE_KEY`.
     Possible,
     /// The same under a name so common that a hash or a UUID is still none.
-    Remote,
+    Unlikely,
 }
 
-impl Meaning {
+impl NameKind {
     pub fn type_name(self) -> &'static str {
         if matches!(self, Self::Password | Self::Pass) { "password" } else { "credential" }
     }
@@ -75,11 +79,11 @@ impl Meaning {
         let (last, earlier) = words.split_last()?;
         let is_switch = earlier.iter().rev().take(2).any(|word| SWITCHES.has(word));
         match Self::of_word(last, earlier.last().unwrap_or(&"")) {
-            Some(_) if is_switch => Some(Self::Remote),
-            Some(meaning) => Some(meaning),
+            Some(_) if is_switch => Some(Self::Unlikely),
+            Some(kind) => Some(kind),
             None if ATTRIBUTES.has(last) => None,
             // As in `TOKEN_GITHUB`.
-            None => earlier.iter().any(|word| SURE_ANYWHERE.has(word)).then_some(Self::Remote),
+            None => earlier.iter().any(|word| SURE_ANYWHERE.has(word)).then_some(Self::Unlikely),
         }
     }
 
@@ -94,16 +98,16 @@ impl Meaning {
             return Some(Self::Password);
         }
         if let Some(joined) = word.strip_suffix("key") {
-            let kind = if joined.is_empty() { before } else { joined };
-            return match kind {
-                "" => Some(Self::Remote),
-                _ if SECRET_KEYS.has(kind) => Some(Self::Secret),
-                _ if OPEN_KEYS.has(kind) || !joined.is_empty() => None,
+            let purpose = if joined.is_empty() { before } else { joined };
+            return match purpose {
+                "" => Some(Self::Unlikely),
+                _ if SECRET_KEYS.has(purpose) => Some(Self::Secret),
+                _ if NON_SECRET_KEYS.has(purpose) || !joined.is_empty() => None,
                 _ => Some(Self::Possible),
             };
         }
         if ends_with_any(&["secret", "token"]) || matches!(&*word, "authorization" | "bearer") {
-            return (!OPEN_TOKENS.has(before)).then_some(Self::Secret);
+            return (!NON_SECRET_TOKENS.has(before)).then_some(Self::Secret);
         }
         matches!(&*word, "auth" | "credential" | "credentials").then_some(Self::Possible)
     }
@@ -116,7 +120,7 @@ pub(super) fn is_in_capitals(name: &str) -> bool {
 
 /// The next name from `from` on that could mean something.
 pub(super) fn next_name(text: &str, from: usize) -> Option<Range<usize>> {
-    static ANY_STEM: Pattern = Pattern::new(|| {
+    static ANY_STEM: LazyRegex = LazyRegex::new(|| {
         // Three spellings of each are few enough for a vectorised search. All spellings are not.
         let spellings =
             |stem: &str| format!("{stem}|{}|{}{}", stem.to_uppercase(), stem[..1].to_uppercase(), &stem[1..]);

@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::names::is_in_capitals;
-use crate::pattern::{Pattern, compile};
+use crate::regexes::{LazyRegex, compile};
 
+/// What stands between a name and its value.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Link {
+pub(super) enum Separator {
     /// `NAME=value`, with no space.
     Tight,
     /// `name: value`, `name = value` and their like.
@@ -22,36 +23,39 @@ pub(super) enum Link {
     Space,
 }
 
-const LONGEST_LINK: usize = 120;
+const LONGEST_SEPARATOR: usize = 120;
 
 /// The first that matches counts. Each comes with a sample of what follows a name.
-const LINKS: &[(Link, &str, &str)] = &[
+const SEPARATORS: &[(Separator, &str, &str)] = &[
     (
-        Link::Assigned,
+        Separator::Assigned,
         r#"(?:\\?["'],?\s*|\s+)(?:"\w+": *"\w*",\s*|#.*\s+)?\\?"?(?:[A-Z]\w*V|[vV])alue\\?"? *[:=] *"#,
         "\n  value: ",
     ),
-    (Link::Assigned, r#"" *\{[^{}]*?\sdefault *= *"#, "\" {\n  default = "),
-    (Link::Assigned, r#"["']? +--(?:body|value|secret-string)[ =]"#, " --body "),
-    (Link::Assigned, r"\[\d*\] *= *", "[] = "),
-    (Link::Loose, r#"["']?[)\]]? *(?:\|\||\?\?| or ) *"#, "\") or "),
-    (Link::Element, r"</(?:key|name)>\s*<(?:string|value)>", "</key> <string>"),
-    (Link::Element, r#"(?:[ "][^<>\n]*)?>(?:<!\[CDATA\[)?"#, "\">"),
-    (Link::Assigned, r#": *&?(?:'static )?(?i:str|string) *= *| +string *= *"#, ": &str = "),
-    (Link::Assigned, r": *[|>][+-]?\r?\n +", ": >-\n  "),
-    (Link::Assigned, r#"(?:\\?["'])?\]?(?:[ \t]*(?:=>|:=|\?=|:-|:)|[ \t]+=|=[ \t])[ \t]*"#, "\"] = "),
-    (Link::Tight, r#"(?:\\?["'])?\]?="#, "="),
-    (Link::Loose, r#"["'](?:, *| +)|\("#, "', "),
-    (Link::Space, r"(?: is:?)?[ \t]+", " is "),
+    (Separator::Assigned, r#"" *\{[^{}]*?\sdefault *= *"#, "\" {\n  default = "),
+    (Separator::Assigned, r#"["']? +--(?:body|value|secret-string)[ =]"#, " --body "),
+    (Separator::Assigned, r"\[\d*\] *= *", "[] = "),
+    (Separator::Loose, r#"["']?[)\]]? *(?:\|\||\?\?| or ) *"#, "\") or "),
+    (Separator::Element, r"</(?:key|name)>\s*<(?:string|value)>", "</key> <string>"),
+    (Separator::Element, r#"(?:[ "][^<>\n]*)?>(?:<!\[CDATA\[)?"#, "\">"),
+    (Separator::Assigned, r#": *&?(?:'static )?(?i:str|string) *= *| +string *= *"#, ": &str = "),
+    (Separator::Assigned, r": *[|>][+-]?\r?\n +", ": >-\n  "),
+    (Separator::Assigned, r#"(?:\\?["'])?\]?(?:[ \t]*(?:=>|:=|\?=|:-|:)|[ \t]+=|=[ \t])[ \t]*"#, "\"] = "),
+    (Separator::Tight, r#"(?:\\?["'])?\]?="#, "="),
+    (Separator::Loose, r#"["'](?:, *| +)|\("#, "', "),
+    (Separator::Space, r"(?: is:?)?[ \t]+", " is "),
 ];
 
-/// Each link that `after_name` could start with, and its length.
-pub(super) fn links(after_name: &str) -> impl Iterator<Item = (Link, usize)> {
-    static COMPILED: LazyLock<Vec<(Link, Regex)>> = LazyLock::new(|| {
-        LINKS.iter().map(|(link, pattern, _)| (*link, compile(&format!("^(?:{pattern})")))).collect()
+/// Each separator that `after_name` could start with, and its length.
+pub(super) fn separators(after_name: &str) -> impl Iterator<Item = (Separator, usize)> {
+    static COMPILED: LazyLock<Vec<(Separator, Regex)>> = LazyLock::new(|| {
+        SEPARATORS
+            .iter()
+            .map(|(separator, pattern, _)| (*separator, compile(&format!("^(?:{pattern})"))))
+            .collect()
     });
-    let start = &after_name.as_bytes()[..after_name.len().min(LONGEST_LINK)];
-    COMPILED.iter().filter_map(|(link, regex)| Some((*link, regex.find(start)?.end())))
+    let start = &after_name.as_bytes()[..after_name.len().min(LONGEST_SEPARATOR)];
+    COMPILED.iter().filter_map(|(separator, regex)| Some((*separator, regex.find(start)?.end())))
 }
 
 /// What is inside the quotes that `rest` starts with. They may be escaped, as in JSON inside JSON.
@@ -73,13 +77,13 @@ pub(super) fn quoted(rest: &str) -> Option<Range<usize>> {
 
 /// The length of the word that an `Authorization` header has before its credential.
 pub(super) fn scheme_length(value: &str) -> usize {
-    static SCHEME: Pattern =
-        Pattern::new(|| compile("^(?i:bearer|basic|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm) "));
+    static SCHEME: LazyRegex =
+        LazyRegex::new(|| compile("^(?i:bearer|basic|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm) "));
     SCHEME.get().find(value.as_bytes()).map_or(0, |scheme| scheme.end())
 }
 
 /// The characters that end a bare value beside space. They depend on what the name is a part of.
-pub(super) fn stops(before: &str, name: &str, after: &str) -> &'static [u8] {
+pub(super) fn terminators(before: &str, name: &str, after: &str) -> &'static [u8] {
     let is_name_quoted = after.starts_with(['"', '\'', '\\']);
     // In quotes, a name in small letters may be the first of a form's fields.
     let is_variable = is_in_capitals(name);
@@ -106,9 +110,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_link_is_the_first_to_match_its_sample() {
-        for (link, _, sample) in LINKS {
-            assert_eq!(links(sample).next(), Some((*link, sample.len())), "{sample}");
+    fn each_separator_is_the_first_to_match_its_sample() {
+        for (separator, _, sample) in SEPARATORS {
+            assert_eq!(separators(sample).next(), Some((*separator, sample.len())), "{sample}");
         }
     }
 }

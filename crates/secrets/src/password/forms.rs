@@ -1,6 +1,6 @@
 //! Forms that settle the matter. A hash is as random as a password, so no model could tell them apart.
 
-use crate::pattern::{Pattern, compile};
+use crate::regexes::{LazyRegex, compile};
 
 /// Each with a sample.
 const OTHER_THINGS: &[(&str, &str)] = &[
@@ -30,7 +30,7 @@ const OTHER_THINGS: &[(&str, &str)] = &[
 ];
 
 pub(super) fn is_something_else(word: &str) -> bool {
-    static ANY: Pattern = Pattern::new(|| {
+    static ANY: LazyRegex = LazyRegex::new(|| {
         let forms = Vec::from_iter(OTHER_THINGS.iter().map(|(form, _)| *form));
         compile(&format!("^(?:{})$", forms.join("|")))
     });
@@ -45,7 +45,7 @@ fn is_joined_words(word: &str) -> bool {
 }
 
 /// Three groups of six, with one capital and one digit. They are made to read like words.
-pub(super) fn is_apples(word: &str) -> bool {
+pub(super) fn is_apple_password(word: &str) -> bool {
     let count = |is_of_class: fn(&u8) -> bool| word.bytes().filter(is_of_class).count();
     word.len() == 20
         && word.split('-').all(|group| group.len() == 6)

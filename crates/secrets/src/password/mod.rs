@@ -16,7 +16,7 @@ static WEIGHTS: &[u8; FEATURE_COUNT] = include_bytes!("weights.bin");
 /// Space around it does not count, since many programs copy a line's end too.
 pub fn is_possible_password(text: &str) -> bool {
     let word = text.trim();
-    is_for_the_model(word) && (forms::is_apples(word) || model_says_generated(word))
+    is_for_the_model(word) && (forms::is_apple_password(word) || model_says_generated(word))
 }
 
 /// Whether a word could be a password by its length and form, so that the model has to decide.

@@ -13,22 +13,24 @@ use super::shape::{Form, Shape};
 use super::surroundings::SURROUNDINGS;
 use super::tokens::TOKENS;
 use crate::found::Found;
-use crate::pattern::Slot;
+use crate::regexes::RegexSlot;
 
 /// Each step of the automaton waits for the one before, so it walks this many parts of a text at once.
 const LANES: usize = 4;
 
+/// Every shape, with one automaton over all their clues: the literal strings that a match must hold.
 struct Catalogue {
     clues: DFA,
     /// For each clue, the place of its shape.
     places: Vec<usize>,
     /// Most patterns are never needed, so each is compiled when its clue is first seen.
-    shapes: Vec<(&'static Shape, Slot)>,
+    shapes: Vec<(&'static Shape, RegexSlot)>,
 }
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    let shapes = Vec::from_iter(TOKENS.iter().chain(SURROUNDINGS).map(|shape| (shape, Slot::default())));
-    let (mut clues, mut places) = (Vec::new(), Vec::new());
+    let shapes = Vec::from_iter(TOKENS.iter().chain(SURROUNDINGS).map(|shape| (shape, RegexSlot::default())));
+    let mut clues = Vec::new();
+    let mut places = Vec::new();
     for (place, (shape, _)) in shapes.iter().enumerate() {
         clues.extend(shape.clues.split(' '));
         places.resize(clues.len(), place);

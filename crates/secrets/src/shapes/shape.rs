@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use regex::bytes::Regex;
 
-use crate::pattern::{Pattern, compile};
+use crate::regexes::{LazyRegex, compile};
 use crate::values::{is_blanked, is_long_hex, is_placeholder, looks_generated, start_of};
 
 pub(super) struct Shape {
@@ -25,7 +25,7 @@ pub(super) enum Form {
     /// A clue is its prefix. The pattern and the sample are what follows.
     Token,
     /// The same, where ordinary text has the prefix too, so that the rest must look random.
-    FaintToken,
+    AmbiguousToken,
     /// The pattern is whole, and its first group that matches is the credential.
     Surrounded,
 }
@@ -36,8 +36,8 @@ pub(super) const fn token(name: Text, prefixes: Text, pattern: Text, sample: Tex
     Shape { name, clues: prefixes, pattern, sample, form: Form::Token }
 }
 
-pub(super) const fn faint(name: Text, prefixes: Text, pattern: Text, sample: Text) -> Shape {
-    Shape { name, clues: prefixes, pattern, sample, form: Form::FaintToken }
+pub(super) const fn ambiguous(name: Text, prefixes: Text, pattern: Text, sample: Text) -> Shape {
+    Shape { name, clues: prefixes, pattern, sample, form: Form::AmbiguousToken }
 }
 
 pub(super) const fn surrounded(name: Text, clues: Text, pattern: Text, sample: Text) -> Shape {
@@ -63,7 +63,7 @@ impl Shape {
         let prefix = self.clues.split(' ').find(|prefix| matched.starts_with(prefix)).unwrap_or_default();
         let body = start_of(&matched[prefix.len()..]);
         let stands_alone = starts_a_word(&text.as_bytes()[..span.start]);
-        if self.form == Form::FaintToken {
+        if self.form == Form::AmbiguousToken {
             return stands_alone && (looks_generated(body) || is_long_hex(body));
         }
         (stands_alone || is_unmistakable(prefix)) && !is_blanked(body) && !is_made_of_words(body)
@@ -84,8 +84,8 @@ fn is_unmistakable(prefix: &str) -> bool {
 
 /// An escape such as `\n`, `%20` or a terminal's colour ends in a letter or digit, and is still a gap.
 fn starts_a_word(before: &[u8]) -> bool {
-    static ESCAPE: Pattern =
-        Pattern::new(|| compile(r"(?:\\[a-z]|(?:\\u00|\\x|%|=)[[:xdigit:]]{2}|\[[0-9;]*m)$"));
+    static ESCAPE: LazyRegex =
+        LazyRegex::new(|| compile(r"(?:\\[a-z]|(?:\\u00|\\x|%|=)[[:xdigit:]]{2}|\[[0-9;]*m)$"));
     let is_after_word = before.last().is_some_and(u8::is_ascii_alphanumeric);
     !is_after_word || ESCAPE.get().is_match(&before[before.len().saturating_sub(16)..])
 }

@@ -10,19 +10,19 @@ pub(crate) fn compile(source: &str) -> Regex {
 }
 
 /// Those that hold a regex now.
-static IN_USE: Mutex<Vec<&'static Slot>> = Mutex::new(Vec::new());
+static IN_USE: Mutex<Vec<&'static RegexSlot>> = Mutex::new(Vec::new());
 
 /// Holds a regex from its first use until [`drop_all`].
 #[derive(Default)]
-pub(crate) struct Slot(RwLock<Option<Arc<Regex>>>);
+pub(crate) struct RegexSlot(RwLock<Option<Arc<Regex>>>);
 
 /// A slot that knows what to compile.
-pub(crate) struct Pattern {
-    slot: Slot,
+pub(crate) struct LazyRegex {
+    slot: RegexSlot,
     compile: fn() -> Regex,
 }
 
-impl Slot {
+impl RegexSlot {
     pub fn get_or_compile(&'static self, compile: impl FnOnce() -> Regex) -> Arc<Regex> {
         if let Some(regex) = &*self.0.read().unwrap_or_else(PoisonError::into_inner) {
             return regex.clone();
@@ -34,9 +34,9 @@ impl Slot {
     }
 }
 
-impl Pattern {
+impl LazyRegex {
     pub const fn new(compile: fn() -> Regex) -> Self {
-        Self { slot: Slot(RwLock::new(None)), compile }
+        Self { slot: RegexSlot(RwLock::new(None)), compile }
     }
 
     pub fn get(&'static self) -> Arc<Regex> {
