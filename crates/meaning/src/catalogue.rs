@@ -2,21 +2,23 @@
 
 use crate::files::{CONFIG, POOLING, TOKENIZER, WEIGHTS};
 
+/// A model that can be installed by name.
 pub struct Offered {
     pub name: &'static str,
     pub repository: &'static str,
     pub(crate) revision: &'static str,
-    files: [Pinned; 4],
+    files: [PinnedFile; 4],
 }
 
-pub(crate) struct Pinned {
+/// What a download must turn out to be.
+pub(crate) struct PinnedFile {
     pub path: &'static str,
     pub size: u64,
     pub sha256: &'static str,
 }
 
-const fn pinned(path: &'static str, size: u64, sha256: &'static str) -> Pinned {
-    Pinned { path, size, sha256 }
+const fn pinned(path: &'static str, size: u64, sha256: &'static str) -> PinnedFile {
+    PinnedFile { path, size, sha256 }
 }
 
 /// The first is the default. All are under the Apache 2.0 licence.
@@ -62,7 +64,7 @@ impl Offered {
         self.files.iter().map(|file| file.size).sum()
     }
 
-    pub(crate) fn file(&self, path: &str) -> &Pinned {
+    pub(crate) fn file(&self, path: &str) -> &PinnedFile {
         self.files.iter().find(|file| file.path == path).expect("every file is pinned")
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use reqwest::blocking::Client;
 use sha2::{Digest, Sha256};
 
-use crate::catalogue::{Offered, Pinned};
+use crate::catalogue::{Offered, PinnedFile};
 use crate::error::{Error, Result};
 
 pub const DEFAULT_HUB: &str = "https://huggingface.co";
@@ -15,7 +15,12 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 const STEP: u64 = 256 << 10;
 
 /// `on_progress` is told of each further run of bytes.
-pub(crate) fn fetch(hub: &str, model: &Offered, file: &Pinned, on_progress: &dyn Fn(u64)) -> Result<Vec<u8>> {
+pub(crate) fn fetch(
+    hub: &str,
+    model: &Offered,
+    file: &PinnedFile,
+    on_progress: &dyn Fn(u64),
+) -> Result<Vec<u8>> {
     let hub = hub.trim_end_matches('/');
     let address = format!("{hub}/{}/resolve/{}/{}", model.repository, model.revision, file.path);
     let client = Client::builder().timeout(TIMEOUT).build();

@@ -8,14 +8,14 @@ use rten_tensor::prelude::*;
 use rten_tensor::{Matrix, NdTensorView};
 use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
 
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::files::TOKENIZER;
 use crate::linear::Linear;
-use crate::shape::Shape;
 use crate::weights::{Table, Weights};
 
 pub(crate) struct Encoder<'f> {
-    shape: Shape,
+    config: Config,
     words: Table<'f>,
     positions: Table<'f>,
     token_types: Table<'f>,
@@ -41,33 +41,33 @@ struct Norm {
 }
 
 impl<'f> Encoder<'f> {
-    pub fn load(weights: &Weights<'f>, shape: Shape) -> Result<Self> {
-        let table = |name| weights.table(&format!("embeddings.{name}_embeddings.weight"), shape.hidden_size);
-        let layer = |number| Layer::load(weights, &shape, &format!("encoder.layer.{number}"));
+    pub fn load(weights: &Weights<'f>, config: Config) -> Result<Self> {
+        let table = |name| weights.table(&format!("embeddings.{name}_embeddings.weight"), config.hidden_size);
+        let layer = |number| Layer::load(weights, &config, &format!("encoder.layer.{number}"));
         Ok(Self {
             words: table("word")?,
             positions: table("position")?,
             token_types: table("token_type")?,
-            norm: Norm::load(weights, &shape, "embeddings")?,
-            layers: (0..shape.num_hidden_layers).map(layer).collect::<Result<_>>()?,
+            norm: Norm::load(weights, &config, "embeddings")?,
+            layers: (0..config.num_hidden_layers).map(layer).collect::<Result<_>>()?,
             gemm: GemmExecutor::new(),
-            shape,
+            config,
         })
     }
 
     pub fn width(&self) -> usize {
-        self.shape.hidden_size
+        self.config.hidden_size
     }
 
-    pub fn word_count(&self) -> usize {
+    pub fn vocabulary_size(&self) -> usize {
         self.words.row_count()
     }
 
     pub fn token_limit(&self) -> usize {
-        self.positions.row_count().saturating_sub(self.shape.first_position())
+        self.positions.row_count().saturating_sub(self.config.first_position())
     }
 
-    /// Gives the first `wanted` tokens. There must be one.
+    /// The vectors of the first `wanted` tokens, one after another. `ids` must not be empty.
     pub fn encode(&self, ids: &[u32], wanted: usize) -> Result<Vec<f32>> {
         let mut tokens = self.look_up(ids).ok_or(Error::unusable(TOKENIZER, "it is of another model"))?;
         for (number, layer) in (1..).zip(&self.layers) {
@@ -87,7 +87,7 @@ impl<'f> Encoder<'f> {
     fn look_up(&self, ids: &[u32]) -> Option<Vec<f32>> {
         let token_type = self.token_types.row(0)?;
         let mut tokens = Vec::new();
-        for (position, &id) in (self.shape.first_position()..).zip(ids) {
+        for (position, &id) in (self.config.first_position()..).zip(ids) {
             let mut token = self.words.row(id as usize)?;
             add(&mut token, &token_type);
             self.norm.add(&mut token, &self.positions.row(position)?);
@@ -97,8 +97,10 @@ impl<'f> Encoder<'f> {
     }
 
     fn attend(&self, projected: &[f32]) -> Vec<f32> {
-        let (width, heads) = (self.width(), self.shape.num_attention_heads);
-        let (count, head_width) = (projected.len() / (3 * width), width / heads);
+        let width = self.width();
+        let heads = self.config.num_attention_heads;
+        let head_width = width / heads;
+        let count = projected.len() / (3 * width);
         let projected = NdTensorView::from_data([count, 3, heads, head_width], projected);
         let mut attended = vec![0.0; count * width];
         for head in 0..heads {
@@ -126,8 +128,9 @@ impl<'f> Encoder<'f> {
 }
 
 impl Layer {
-    fn load(weights: &Weights, shape: &Shape, layer: &str) -> Result<Self> {
-        let (width, wide) = (shape.hidden_size, shape.intermediate_size);
+    fn load(weights: &Weights, config: &Config, layer: &str) -> Result<Self> {
+        let width = config.hidden_size;
+        let wide = config.intermediate_size;
         let linear = |names: &[&str], inputs, outputs| {
             let names = Vec::from_iter(names.iter().map(|name| format!("{layer}.{name}")));
             Linear::load(weights, &names, inputs, outputs)
@@ -136,18 +139,18 @@ impl Layer {
         Ok(Self {
             attention_in: linear(&projections, width, width)?,
             attention_out: linear(&["attention.output.dense"], width, width)?,
-            attention_norm: Norm::load(weights, shape, &format!("{layer}.attention.output"))?,
+            attention_norm: Norm::load(weights, config, &format!("{layer}.attention.output"))?,
             widen: linear(&["intermediate.dense"], width, wide)?,
             narrow: linear(&["output.dense"], wide, width)?,
-            norm: Norm::load(weights, shape, &format!("{layer}.output"))?,
+            norm: Norm::load(weights, config, &format!("{layer}.output"))?,
         })
     }
 }
 
 impl Norm {
-    fn load(weights: &Weights, shape: &Shape, part: &str) -> Result<Self> {
-        let numbers = |name| weights.numbers(&format!("{part}.LayerNorm.{name}"), 1, shape.hidden_size);
-        Ok(Self { scales: numbers("weight")?, biases: numbers("bias")?, epsilon: shape.layer_norm_eps })
+    fn load(weights: &Weights, config: &Config, part: &str) -> Result<Self> {
+        let numbers = |name| weights.numbers(&format!("{part}.LayerNorm.{name}"), 1, config.hidden_size);
+        Ok(Self { scales: numbers("weight")?, biases: numbers("bias")?, epsilon: config.layer_norm_eps })
     }
 
     /// Adds `change` to the tokens, and normalises each.

@@ -47,12 +47,18 @@ impl Source<'_> {
 
 /// Returns the model's name.
 pub fn install(source: &Source, folders: &Folders) -> Result<String> {
-    let _turn = lock(folders)?;
+    let _lock = lock(folders)?;
     let target = folders.model();
     let staging = target.with_extension("partial");
     remove_folder(&staging)?;
-    let installed = stage(source, &staging).and_then(|name| swap_in(&staging, &target).map(|()| name));
-    installed.inspect_err(|_| drop(remove_folder(&staging)))
+    let installed = stage(source, &staging).and_then(|name| {
+        swap_in(&staging, &target)?;
+        Ok(name)
+    });
+    if installed.is_err() {
+        drop(remove_folder(&staging));
+    }
+    installed
 }
 
 /// The old model is deleted last, since a deletion that fails half way cannot be undone.
@@ -72,7 +78,7 @@ fn swap_in(staging: &Path, target: &Path) -> Result<()> {
 
 /// Says whether there was one.
 pub fn remove(folders: &Folders) -> Result<bool> {
-    let _turn = lock(folders)?;
+    let _lock = lock(folders)?;
     for leftover in ["partial", "old"] {
         remove_folder(&folders.model().with_extension(leftover))?;
     }
@@ -106,7 +112,9 @@ fn stage(source: &Source, staging: &Path) -> Result<String> {
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let write_durably = || {
-        path.parent().map(fs::create_dir_all).transpose()?;
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
         let mut file = File::create(path)?;
         file.write_all(bytes)?;
         file.sync_all()

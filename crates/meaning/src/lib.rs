@@ -7,7 +7,7 @@ mod error;
 
 mod files;
 
-mod shape;
+mod config;
 
 mod weights;
 

@@ -33,7 +33,9 @@ impl Linear {
         let gemm = GemmExecutor::new();
         // Some processors add pairs of products in 16 bits.
         let largest = if gemm.may_saturate() { 63.0 } else { 127.0 };
-        let (mut numbers, mut scales, mut biases) = (Vec::new(), Vec::new(), Vec::new());
+        let mut numbers = Vec::new();
+        let mut scales = Vec::new();
+        let mut biases = Vec::new();
         for name in names {
             biases.extend(weights.numbers(&format!("{name}.bias"), 1, outputs)?);
             for row in weights.numbers(&format!("{name}.weight"), outputs, inputs)?.chunks(inputs) {

@@ -5,10 +5,10 @@ use std::path::Path;
 use cliplog_protocol::embedding::Manifest;
 use tokenizers::{EncodeOptions, Tokenizer, TruncationParams};
 
+use crate::config::{Config, Pooling};
 use crate::encoder::{Encoder, add};
 use crate::error::{Error, Result};
 use crate::files::{self, CONFIG, POOLING, TOKENIZER, WEIGHTS};
-use crate::shape::{Pooling, Shape};
 use crate::weights::Weights;
 
 /// The time for a text grows with its tokens, and its start says most about it.
@@ -26,13 +26,13 @@ pub(crate) struct Model<'f> {
 /// Loads the model in `folder` for the time of `work`.
 pub(crate) fn with_model<T>(folder: &Path, manifest: &Manifest, work: impl FnOnce(&Model) -> T) -> Result<T> {
     let read = |file| files::read_checked(folder, manifest, file);
-    let shape = Shape::parse(&read(CONFIG)?)?;
+    let config = Config::parse(&read(CONFIG)?)?;
     let pooling = Pooling::parse(&read(POOLING)?)?;
     let tokenizer = tokenizers::from_bytes(files::without_bom(&read(TOKENIZER)?));
     let tokenizer = tokenizer.map_err(|error| Error::unusable(TOKENIZER, error))?;
     let weights = read(WEIGHTS)?;
-    let encoder = Encoder::load(&Weights::parse(&weights)?, shape)?;
-    if tokenizer.get_vocab_size(true) > encoder.word_count() {
+    let encoder = Encoder::load(&Weights::parse(&weights)?, config)?;
+    if tokenizer.get_vocab_size(true) > encoder.vocabulary_size() {
         return Err(Error::unusable(TOKENIZER, "it is of another model"));
     }
     let max_length = encoder.token_limit().min(TOKEN_LIMIT);

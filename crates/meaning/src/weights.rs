@@ -29,7 +29,7 @@ impl<'f> Weights<'f> {
             return Err(Error::unusable(WEIGHTS, format!("{name} is neither float32 nor bfloat16")));
         }
         if tensor.shape().last() != Some(&width) {
-            return Err(misfit(name));
+            return Err(wrong_size(name));
         }
         Ok(Table { bytes: tensor.data(), dtype: tensor.dtype(), width })
     }
@@ -38,13 +38,13 @@ impl<'f> Weights<'f> {
     pub fn numbers(&self, name: &str, rows: usize, width: usize) -> Result<Vec<f32>> {
         let table = self.table(name, width)?;
         if table.row_count() != rows {
-            return Err(misfit(name));
+            return Err(wrong_size(name));
         }
         Ok(table.decode(table.bytes))
     }
 }
 
-fn misfit(name: &str) -> Error {
+fn wrong_size(name: &str) -> Error {
     Error::unusable(WEIGHTS, format!("the size of {name} does not fit config.json"))
 }
 

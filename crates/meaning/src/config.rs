@@ -7,8 +7,9 @@ use serde::de::DeserializeOwned;
 use crate::error::{Error, Result};
 use crate::files::{CONFIG, POOLING, without_bom};
 
+/// The encoder's sizes, under the names that `config.json` has for them.
 #[derive(Deserialize)]
-pub(crate) struct Shape {
+pub(crate) struct Config {
     pub hidden_size: usize,
     pub intermediate_size: usize,
     pub num_attention_heads: usize,
@@ -20,14 +21,16 @@ pub(crate) struct Shape {
     pad_token_id: usize,
 }
 
+/// How the tokens' vectors become the text's.
 #[derive(Clone, Copy)]
 pub(crate) enum Pooling {
     FirstToken,
     Mean,
 }
 
+/// Read first, since a model of another type lacks the other fields.
 #[derive(Deserialize)]
-struct Kind {
+struct ModelType {
     model_type: String,
 }
 
@@ -41,25 +44,25 @@ fn parse<T: DeserializeOwned>(file: &'static str, json: &[u8]) -> Result<T> {
     serde_json::from_slice(without_bom(json)).map_err(|error| Error::unusable(file, error))
 }
 
-impl Shape {
+impl Config {
     pub fn parse(json: &[u8]) -> Result<Self> {
-        let Kind { model_type } = parse(CONFIG, json)?;
+        let ModelType { model_type } = parse(CONFIG, json)?;
         if !["bert", "roberta", "xlm-roberta"].contains(&&*model_type) {
             let problem = format!("its model_type is {model_type:?}, and not bert, roberta or xlm-roberta");
             return Err(Error::unusable(CONFIG, problem));
         }
-        let shape: Self = parse(CONFIG, json)?;
-        if shape.hidden_act != "gelu" {
+        let config: Self = parse(CONFIG, json)?;
+        if config.hidden_act != "gelu" {
             return Err(Error::unusable(CONFIG, "its hidden_act is not gelu"));
         }
-        let has_fitting_width = (1..=DIMENSION_LIMIT).contains(&shape.hidden_size);
-        let has_whole_heads = shape.hidden_size.is_multiple_of(shape.num_attention_heads);
-        if !has_fitting_width || !has_whole_heads || shape.intermediate_size == 0 {
+        let has_fitting_width = (1..=DIMENSION_LIMIT).contains(&config.hidden_size);
+        let has_whole_heads = config.hidden_size.is_multiple_of(config.num_attention_heads);
+        if !has_fitting_width || !has_whole_heads || config.intermediate_size == 0 {
             let problem =
                 format!("its hidden_size must be at most {DIMENSION_LIMIT}, and fit its other sizes");
             return Err(Error::unusable(CONFIG, problem));
         }
-        Ok(shape)
+        Ok(config)
     }
 
     /// RoBERTa numbers positions from after its padding token.
