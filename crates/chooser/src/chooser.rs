@@ -1,19 +1,17 @@
 //! What is being chosen from, kept current as the query and the history change.
 
-use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use cliplog_protocol::model::{EntryId, Mode, Room, Search};
-use cliplog_protocol::{Folders, call};
+use cliplog_protocol::Folders;
+use cliplog_protocol::model::{EntryId, Mode, Search};
 
 use crate::commands::Menu;
 use crate::completion::{Completion, Sources};
 use crate::fetching::{Fetcher, Job, Tab, Wake};
 use crate::filters::Query;
-use crate::forgetting::{Doomed, Forgetting};
+use crate::forgetting::Forgetting;
 use crate::link::{Link, Problem};
 use crate::rows::Rows;
-use crate::text::plural;
 
 /// Enough for a screen, and quick for each key.
 const FIRST_ROWS: usize = 12;
@@ -26,14 +24,16 @@ pub struct Notice {
     pub is_problem: bool,
 }
 
+/// Why rows are being fetched, which says whether a command may act on those that are there.
 #[derive(Clone, Copy, PartialEq)]
 enum Waiting {
-    /// The rows that are there belong to another query.
+    /// They belong to another query, or to the time before a command. The next command must wait.
     ForOtherRows,
-    /// They are out of date, or too few.
+    /// They are only out of date, or too few.
     ForBetterRows,
 }
 
+/// The state of one list of entries: its query, rows, menu and notice.
 pub struct Chooser {
     pub link: Link,
     pub rows: Rows,
@@ -47,8 +47,8 @@ pub struct Chooser {
     pub(crate) mode: Mode,
     pub(crate) is_revealed: bool,
     pub(crate) forgetting: Forgetting,
-    /// The snippet whose name the last command would have taken away.
-    pub(crate) warned_of: Option<EntryId>,
+    /// The snippet that the user was just warned of, since unpinning would take its name away.
+    pub(crate) warned_of_unpinning: Option<EntryId>,
     typed: String,
     query: Query,
     completions: Vec<Completion>,
@@ -75,7 +75,7 @@ impl Chooser {
             mode: Mode::default(),
             is_revealed: false,
             forgetting: Forgetting::default(),
-            warned_of: None,
+            warned_of_unpinning: None,
             typed: String::new(),
             query: Query::default(),
             completions: Vec::new(),
@@ -89,18 +89,18 @@ impl Chooser {
 
     pub fn open(&mut self, is_revealed: bool) {
         self.is_revealed = is_revealed;
-        self.search_anew();
+        self.restart_search();
     }
 
     /// Lets go of all that was typed and shown. What is being forgotten can still be taken back.
     pub fn close(&mut self) {
-        self.fetcher.ask(None);
+        self.fetcher.cancel();
         self.waiting = None;
         self.rows = Rows::default();
         self.menu = None;
         self.notice = None;
         self.problem = None;
-        self.warned_of = None;
+        self.warned_of_unpinning = None;
         self.tab = Tab::default();
         self.mode = Mode::default();
         self.is_revealed = false;
@@ -144,6 +144,10 @@ impl Chooser {
         self.waiting == Some(Waiting::ForOtherRows)
     }
 
+    pub(crate) fn is_fetching(&self) -> bool {
+        self.waiting.is_some()
+    }
+
     pub fn completions(&self) -> &[Completion] {
         &self.completions
     }
@@ -152,20 +156,25 @@ impl Chooser {
         if typed == self.typed {
             return;
         }
-        // Where no entry holds a text, none holds a longer one. An accent could still change the last letter.
-        let had_no_exact_match = self.looser_mode().is_some() && self.waiting.is_none();
         let query = Query::parse(typed);
-        let is_longer = query.filters == self.query.filters
-            && typed.starts_with(&self.typed)
-            && query.text().starts_with(self.query.text())
-            && typed.is_ascii();
+        // Where no entry holds a text, none holds a longer one.
+        let had_no_exact_match = self.looser_mode().is_some() && !self.is_fetching();
+        let skips_exact_search = had_no_exact_match && self.is_only_extended_by(typed, &query);
         self.typed = typed.to_owned();
         self.query = query;
         self.completions = self.sources.complete(typed);
         self.notice = None;
-        let mode = if had_no_exact_match && is_longer { Mode::Words } else { self.mode };
+        let mode = if skips_exact_search { Mode::Words } else { self.mode };
         self.rows.select(0);
         self.fetch(Search { mode: Some(mode), ..self.search() }, FIRST_ROWS, Waiting::ForOtherRows);
+    }
+
+    /// Beyond ASCII, an added accent could change the last letter.
+    fn is_only_extended_by(&self, typed: &str, query: &Query) -> bool {
+        query.filters == self.query.filters
+            && typed.starts_with(&self.typed)
+            && query.text().starts_with(self.query.text())
+            && typed.is_ascii()
     }
 
     /// Takes the completion at this place, where there is one.
@@ -180,7 +189,7 @@ impl Chooser {
 
     pub fn set_tab(&mut self, tab: Tab) {
         self.tab = tab;
-        self.search_anew();
+        self.restart_search();
     }
 
     /// Moves in the menu where that is open, and else among the rows.
@@ -198,7 +207,7 @@ impl Chooser {
         if has_all_rows {
             self.rows.select(self.rows.selected_row());
         }
-        self.reach(row);
+        self.prefetch_near(row);
     }
 
     /// Selects a row by its number, and nothing else with it. Says whether there is such a row.
@@ -213,21 +222,21 @@ impl Chooser {
     }
 
     /// Fetches further rows in good time, as this one comes into sight.
-    pub fn reach(&mut self, row: usize) {
+    pub fn prefetch_near(&mut self, row: usize) {
         let is_near_the_end = row + FURTHER_ROWS / 2 > self.rows.entries().len() && row > 0;
-        if is_near_the_end && self.rows.has_more() && self.waiting.is_none() {
+        if is_near_the_end && self.rows.has_more() && !self.is_fetching() {
             self.fetch(self.rows.search.clone(), FURTHER_ROWS, Waiting::ForBetterRows);
         }
     }
 
-    pub(crate) fn search_anew(&mut self) {
+    pub(crate) fn restart_search(&mut self) {
         self.rows.select(0);
         self.fetch(self.search(), FIRST_ROWS, Waiting::ForOtherRows);
     }
 
     /// For when the history has changed. The selection stays on its entry, unless it is at the top.
     pub fn refresh(&mut self) {
-        if self.waiting.is_some() {
+        if self.is_fetching() {
             self.is_stale = true;
             return;
         }
@@ -257,25 +266,37 @@ impl Chooser {
     }
 
     fn fetch(&mut self, search: Search, count: usize, waiting: Waiting) {
-        self.is_stale &= search.cursor.is_some();
+        // A search from the top sees every change so far.
+        if search.cursor.is_none() {
+            self.is_stale = false;
+        }
         self.waiting = Some(waiting);
-        let count = count + self.forgetting.count();
-        let Self { tab, characters, is_revealed, .. } = *self;
-        let may_loosen = self.mode == Mode::Substring;
-        self.fetcher.ask(Some(Job { tab, search, count, characters, is_revealed, may_loosen }));
+        self.fetcher.ask(Job {
+            tab: self.tab,
+            search,
+            // Those that are being forgotten are left out when they come.
+            count: count + self.forgetting.count(),
+            characters: self.characters,
+            is_revealed: self.is_revealed,
+            may_loosen: self.mode == Mode::Substring,
+        });
     }
 
     /// Takes in the rows that have come, or come within `timeout`. Says whether any did.
     pub fn receive(&mut self, timeout: Duration) -> bool {
-        let answer = self.waiting.and_then(|_| self.fetcher.answer_within(timeout));
-        let Some(answer) = answer else { return false };
+        if !self.is_fetching() {
+            return false;
+        }
+        let Some(answer) = self.fetcher.answer_within(timeout) else { return false };
         let was_new_query = self.is_searching() && self.rows.wanted_row() == 0;
         self.waiting = None;
         self.problem = answer.as_ref().err().cloned();
         match answer {
             Ok(mut fetched) => {
                 fetched.entries.retain(|entry| !self.forgetting.holds(entry));
-                fetched.entries.iter().for_each(|entry| self.sources.learn(entry));
+                for entry in &fetched.entries {
+                    self.sources.learn(entry);
+                }
                 self.rows.take_in(fetched);
             }
             Err(_) => self.rows.clear(),
@@ -286,56 +307,20 @@ impl Chooser {
         if self.is_stale {
             self.refresh();
         } else {
-            self.reach(self.rows.wanted_row());
+            self.prefetch_near(self.rows.wanted_row());
         }
         true
     }
 
     /// A command is meant for the results of all that was typed before it.
     pub fn finish_search(&mut self) {
-        let awaits_selected_row = |chooser: &Self| chooser.rows.wanted_row() > chooser.rows.selected_row();
-        while self.is_searching() || (self.waiting.is_some() && awaits_selected_row(self)) {
+        while self.is_searching() || self.awaits_selected_row() {
             self.receive(Duration::from_secs(1));
         }
     }
 
-    /// How many entries can still be taken back.
-    pub fn forgetting_count(&self) -> usize {
-        self.forgetting.count()
-    }
-
-    /// When [`Self::forget_due`] has something to do.
-    pub fn forgetting_deadline(&self) -> Option<Instant> {
-        self.forgetting.deadline()
-    }
-
-    /// Erases what can no longer be taken back at `now`; with no time given, all that waits.
-    pub fn forget_due(&mut self, now: Option<Instant>) -> Result<(), Problem> {
-        let due = self.forgetting.take_due(now);
-        self.erase(&due).map_err(|problem| Problem::Failed(format!("Nothing was forgotten: {problem}")))
-    }
-
-    fn erase(&mut self, due: &[Doomed]) -> Result<(), Problem> {
-        let mut ids = BTreeSet::new();
-        for doomed in due {
-            let listed = self.link.call(call::List(vec![doomed.id], Room { entries: 1, characters: 0 }))?;
-            if listed.iter().any(|entry| Doomed::of(entry) == *doomed) {
-                ids.insert(doomed.id);
-            }
-        }
-        if ids.is_empty() {
-            return Ok(());
-        }
-        let forgotten = self.link.call(call::Forget(ids))?;
-        // Rows that are on their way may still hold them.
-        if self.waiting.is_some() {
-            self.reload();
-        }
-        if !forgotten.still_in.is_empty() {
-            let others = plural(forgotten.still_in.len(), "other entry holds", "other entries hold");
-            self.tell(format!("Forgotten, but {others} the same text."));
-        }
-        Ok(())
+    fn awaits_selected_row(&self) -> bool {
+        self.is_fetching() && self.rows.wanted_row() > self.rows.selected_row()
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {

@@ -10,8 +10,8 @@ pub fn colour_of(text: &str) -> Option<[u8; 4]> {
     let text = text.trim().trim_end_matches(';');
     // `#123` and `#4711` are more often the numbers of tickets.
     let is_number = text.len() < 6 && text.bytes().skip(1).all(|byte| byte.is_ascii_digit());
-    let has_its_form = (text.starts_with('#') && !is_number) || text.ends_with(')');
-    if !has_its_form || text.len() > LENGTH_LIMIT || !text.is_ascii() {
+    let looks_like_colour = (text.starts_with('#') && !is_number) || text.ends_with(')');
+    if !looks_like_colour || text.len() > LENGTH_LIMIT || !text.is_ascii() {
         return None;
     }
     Some(parse_color(text).ok()?.to_alpha_color::<Srgb>().to_rgba8().to_u8_array())

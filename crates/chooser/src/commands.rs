@@ -16,19 +16,22 @@ pub enum Command {
     Forget,
     Undo,
     Reveal,
-    /// Substring, words or regular expression.
+    /// Substring, words, regular expression or meaning.
     NextMode,
     Snippets,
     /// Adds to the paste queue; in its tab, takes out.
     Enqueue,
     /// Starts the paste queue, or ends it.
-    Collect,
+    ToggleQueue,
     Menu,
+    /// A menu of the user's actions alone.
     ActionMenu,
     Settings,
+    /// Runs the action of this name.
     Run(String),
 }
 
+/// A key that can stand for a command, in terms that both a window and a terminal can give.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Key {
     Enter,
@@ -60,7 +63,7 @@ const KEYS: [(Key, Command); 21] = [
     (Key::Control('f'), Command::NextMode),
     (Key::Control('s'), Command::Snippets),
     (Key::Control('l'), Command::Enqueue),
-    (Key::Control('b'), Command::Collect),
+    (Key::Control('b'), Command::ToggleQueue),
     (Key::Control('k'), Command::Menu),
     (Key::Control(','), Command::Settings),
 ];

@@ -38,34 +38,48 @@ impl Sources {
     pub fn complete(&self, typed: &str) -> Vec<Completion> {
         let Some(last) = words(typed).pop().filter(|word| word.end == typed.len()) else { return Vec::new() };
         let (before, word) = typed.split_at(last.start);
-        let Some((filter, begun)) = Filter::of(word) else {
-            let lower = word.to_lowercase();
-            let prefixes = Filter::ALL.map(Filter::prefix).into_iter();
-            let begun = prefixes.filter(|prefix| lower.len() >= SHORTEST_START && prefix.starts_with(&lower));
-            return begun
-                .map(|prefix| Completion { word: prefix.into(), query: [before, prefix].concat() })
-                .collect();
-        };
+        match Filter::of(word) {
+            Some((filter, begun)) => self.complete_value(before, filter, begun),
+            None => complete_prefix(before, word),
+        }
+    }
+
+    /// Values that start with `begun` come before those that only hold it.
+    fn complete_value(&self, before: &str, filter: Filter, begun: &str) -> Vec<Completion> {
         let values = match filter {
             Filter::App => self.apps.iter().map(String::as_str).collect(),
             Filter::Site => self.sites.iter().map(String::as_str).collect(),
             Filter::Device => self.devices.iter().map(String::as_str).collect(),
             _ => filter.usual_values(),
         };
+        let matches_any_part = matches!(filter, Filter::App | Filter::Site | Filter::Device);
         let begun = begun.to_lowercase();
-        let mut fitting = Vec::from_iter(values.into_iter().filter_map(|value| {
-            let at = value.to_lowercase().find(&begun)?;
-            let takes_any_part = matches!(filter, Filter::App | Filter::Site | Filter::Device);
-            (at == 0 || takes_any_part).then_some((at > 0, value))
-        }));
-        fitting.sort_by_key(|&(is_inside, _)| is_inside);
-        let completion = |(_, value): (bool, &str)| {
+        let mut starting = Vec::new();
+        let mut holding = Vec::new();
+        for value in values {
+            match value.to_lowercase().find(&begun) {
+                Some(0) => starting.push(value),
+                Some(_) if matches_any_part => holding.push(value),
+                _ => {}
+            }
+        }
+        let completion = |value: &str| {
             let quote = if value.contains(char::is_whitespace) { "\"" } else { "" };
             let word = [filter.prefix(), quote, value, quote].concat();
             Completion { query: format!("{before}{word} "), word }
         };
-        fitting.into_iter().take(OFFER_LIMIT).map(completion).collect()
+        starting.into_iter().chain(holding).take(OFFER_LIMIT).map(completion).collect()
     }
+}
+
+/// Such as `site:` and `since:` for `si`.
+fn complete_prefix(before: &str, begun: &str) -> Vec<Completion> {
+    let begun = begun.to_lowercase();
+    if begun.len() < SHORTEST_START {
+        return Vec::new();
+    }
+    let prefixes = Filter::ALL.map(Filter::prefix).into_iter().filter(|prefix| prefix.starts_with(&begun));
+    prefixes.map(|prefix| Completion { word: prefix.into(), query: [before, prefix].concat() }).collect()
 }
 
 #[cfg(test)]

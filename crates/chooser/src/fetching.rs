@@ -13,7 +13,7 @@ use crate::link::{Link, Problem};
 /// With two, a slow search that is no longer wanted does not hold up the next.
 const THREADS: usize = 2;
 
-/// Fewer words that nothing holds are more likely a slip than a description.
+/// Fewer words that nothing holds are more likely a typo than a description.
 const FEWEST_DESCRIBING_WORDS: usize = 3;
 
 /// Called on another thread when there is something new to take.
@@ -43,11 +43,13 @@ pub(crate) struct Fetched {
     /// As it was done, which may be in a looser mode. It has the cursor of the rows that follow.
     pub search: Search,
     pub entries: Vec<Summary>,
-    pub follows: bool,
+    /// Whether the entries go after the rows that are there, and not in their place.
+    pub is_next_page: bool,
 }
 
+/// Where the one job that is still wanted, and then its answer, pass between the threads.
 #[derive(Default)]
-struct Mailbox {
+struct Slot {
     /// Counts the jobs. Only the last one's answer is kept.
     latest: u64,
     job: Option<Job>,
@@ -57,7 +59,7 @@ struct Mailbox {
 
 #[derive(Default)]
 struct Shared {
-    mailbox: Mutex<Mailbox>,
+    slot: Mutex<Slot>,
     changed: Condvar,
 }
 
@@ -67,31 +69,41 @@ impl Fetcher {
     pub fn start(folders: &Folders, wake: &Wake) -> Self {
         let shared = Arc::new(Shared::default());
         for _ in 0..THREADS {
-            let (shared, link, wake) = (shared.clone(), Link::new(folders.clone()), wake.clone());
+            let shared = shared.clone();
+            let link = Link::new(folders.clone());
+            let wake = wake.clone();
             thread::spawn(move || shared.work(link, &wake));
         }
         Self(shared)
     }
 
     /// The job before is given up.
-    pub fn ask(&self, job: Option<Job>) {
-        let mut mailbox = self.0.mailbox.lock();
-        mailbox.latest += 1;
-        mailbox.job = job;
-        mailbox.answer = None;
+    pub fn ask(&self, job: Job) {
+        self.replace_job(Some(job));
+    }
+
+    pub fn cancel(&self) {
+        self.replace_job(None);
+    }
+
+    fn replace_job(&self, job: Option<Job>) {
+        let mut slot = self.0.slot.lock();
+        slot.latest += 1;
+        slot.job = job;
+        slot.answer = None;
         self.0.changed.notify_all();
     }
 
     pub fn answer_within(&self, timeout: Duration) -> Option<Result<Fetched, Problem>> {
-        let mut mailbox = self.0.mailbox.lock();
-        self.0.changed.wait_while_for(&mut mailbox, |mailbox| mailbox.answer.is_none(), timeout);
-        mailbox.answer.take()
+        let mut slot = self.0.slot.lock();
+        self.0.changed.wait_while_for(&mut slot, |slot| slot.answer.is_none(), timeout);
+        slot.answer.take()
     }
 }
 
 impl Drop for Fetcher {
     fn drop(&mut self) {
-        self.0.mailbox.lock().is_closed = true;
+        self.0.slot.lock().is_closed = true;
         self.0.changed.notify_all();
     }
 }
@@ -99,12 +111,12 @@ impl Drop for Fetcher {
 impl Shared {
     fn work(&self, mut link: Link, wake: &Wake) {
         while let Some((number, job)) = self.next_job() {
-            let is_wanted = || self.mailbox.lock().latest == number;
+            let is_wanted = || self.slot.lock().latest == number;
             let answer = fetch(&mut link, job, &is_wanted);
-            let mut mailbox = self.mailbox.lock();
-            if mailbox.latest == number {
-                mailbox.answer = Some(answer);
-                drop(mailbox);
+            let mut slot = self.slot.lock();
+            if slot.latest == number {
+                slot.answer = Some(answer);
+                drop(slot);
                 self.changed.notify_all();
                 wake();
             }
@@ -112,9 +124,9 @@ impl Shared {
     }
 
     fn next_job(&self) -> Option<(u64, Job)> {
-        let mut mailbox = self.mailbox.lock();
-        self.changed.wait_while(&mut mailbox, |mailbox| mailbox.job.is_none() && !mailbox.is_closed);
-        Some((mailbox.latest, mailbox.job.take()?))
+        let mut slot = self.slot.lock();
+        self.changed.wait_while(&mut slot, |slot| slot.job.is_none() && !slot.is_closed);
+        Some((slot.latest, slot.job.take()?))
     }
 }
 
@@ -124,8 +136,9 @@ fn fetch(link: &mut Link, mut job: Job, is_wanted: &dyn Fn() -> bool) -> Result<
     }
     loop {
         let fetched = fetch_pages(link, job.clone(), is_wanted)?;
-        let has_failed = fetched.entries.is_empty() && !fetched.follows;
-        match looser_mode(&job.search).filter(|_| has_failed && job.may_loosen && is_wanted()) {
+        let has_found_nothing = fetched.entries.is_empty() && !fetched.is_next_page;
+        let tries_again = has_found_nothing && job.may_loosen && is_wanted();
+        match looser_mode(&job.search).filter(|_| tries_again) {
             Some(mode) => job.search.mode = Some(mode),
             None => return Ok(fetched),
         }
@@ -146,7 +159,7 @@ fn fetch_pages(link: &mut Link, job: Job, is_wanted: &dyn Fn() -> bool) -> Resul
     let Job { tab, mut search, count, characters, is_revealed, .. } = job;
     let room = Room { characters, ..Room::WHOLE };
     let in_pin_order = tab == Tab::Snippets || search.pinned == Some(true);
-    let follows = search.cursor.is_some();
+    let is_next_page = search.cursor.is_some();
     let mut entries = Vec::new();
     loop {
         search.limit = Some(count - entries.len());
@@ -158,7 +171,7 @@ fn fetch_pages(link: &mut Link, job: Job, is_wanted: &dyn Fn() -> bool) -> Resul
         entries.extend(page.entries);
         search.cursor = page.next_cursor;
         if entries.len() >= count || search.cursor.is_none() || !is_wanted() {
-            return Ok(Fetched { search, entries, follows });
+            return Ok(Fetched { search, entries, is_next_page });
         }
     }
 }
@@ -169,5 +182,5 @@ fn fetch_queue(link: &mut Link, job: Job) -> Result<Fetched, Problem> {
     let mut entries = link.show(call::List(ids, room), job.is_revealed)?;
     let pattern = job.search.pattern()?;
     entries.retain(|entry| pattern.matches(&entry.text));
-    Ok(Fetched { search: job.search, entries, follows: false })
+    Ok(Fetched { search: job.search, entries, is_next_page: false })
 }

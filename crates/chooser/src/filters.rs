@@ -56,20 +56,22 @@ impl Filter {
         Self::ALL.into_iter().find_map(starts_it)
     }
 
-    /// `None` where the value is not one that it takes.
-    fn apply(self, value: &str, query: &mut Query) -> Option<()> {
-        let search = &mut query.search;
+    /// Narrows the search. `None` where the value is not one that it takes.
+    fn apply(self, value: &str, search: &mut Search) -> Option<()> {
+        if value.trim().is_empty() {
+            return None;
+        }
         let lower = value.to_lowercase();
         let time = || time::period(&lower, &jiff::ZonedDateTime::now()).is_ok().then(|| lower.clone());
         match self {
-            _ if value.trim().is_empty() => return None,
             Self::App => search.app = Some(value.to_owned()),
             Self::Device => search.device = Some(value.to_owned()),
             Self::Site => search.site = Some(lower),
             Self::Kind => search.kind = Some(KINDS.into_iter().find(|kind| kind.name() == lower)?),
             Self::Since => search.since = Some(time()?),
             Self::Until => search.until = Some(time()?),
-            Self::Is => search.pinned = Some(*STATES.iter().find(|state| **state == lower)? == "pinned"),
+            Self::Is if STATES.contains(&lower.as_str()) => search.pinned = Some(lower == "pinned"),
+            Self::Is => return None,
         }
         Some(())
     }
@@ -104,16 +106,15 @@ impl Query {
             let gap = &typed[done..range.start];
             done = range.end;
             let is_being_typed = range.end == typed.len();
-            let is_filter = Filter::of(word).is_some_and(|(filter, value)| {
-                filter.apply(value, &mut query).is_some() || (is_being_typed && filter.may_grow_from(value))
-            });
-            if is_filter {
-                query.filters.push(range);
-                continue;
+            if let Some((filter, value)) = Filter::of(word) {
+                let is_applied = filter.apply(value, &mut query.search).is_some();
+                if is_applied || (is_being_typed && filter.may_grow_from(value)) {
+                    query.filters.push(range);
+                    continue;
+                }
             }
-            let unquoted = word.strip_prefix('"').filter(|rest| Filter::of(rest).is_some());
             text.push_str(gap);
-            text.push_str(unquoted.map_or(word, |rest| rest.strip_suffix('"').unwrap_or(rest)));
+            text.push_str(without_escaping_quotes(word));
         }
         text.push_str(&typed[done..]);
         let text = if query.filters.is_empty() { &text } else { text.trim() };
@@ -126,7 +127,15 @@ impl Query {
     }
 }
 
-/// A filter's value in quotes may hold spaces.
+/// Quotes are dropped only around a word that would be a filter without them.
+fn without_escaping_quotes(word: &str) -> &str {
+    match word.strip_prefix('"') {
+        Some(rest) if Filter::of(rest).is_some() => rest.strip_suffix('"').unwrap_or(rest),
+        _ => word,
+    }
+}
+
+/// The bytes of each word. A filter's value in quotes may hold spaces.
 pub(crate) fn words(typed: &str) -> Vec<Range<usize>> {
     let mut words = Vec::new();
     let mut at = 0;

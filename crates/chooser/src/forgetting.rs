@@ -9,18 +9,24 @@ const UNDO_TIME: Duration = Duration::from_secs(6);
 
 /// An entry as it was last copied. Copying it again takes the forgetting back.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Doomed {
+pub(crate) struct PendingEntry {
     pub id: EntryId,
     copied_at: Timestamp,
 }
 
-#[derive(Default)]
-pub(crate) struct Forgetting {
-    /// The oldest first, each with the time at which it is final.
-    steps: Vec<(Vec<Doomed>, Instant)>,
+/// The entries of one command, which one undo brings back.
+struct Step {
+    entries: Vec<PendingEntry>,
+    deadline: Instant,
 }
 
-impl Doomed {
+#[derive(Default)]
+pub(crate) struct Forgetting {
+    /// The oldest first.
+    steps: Vec<Step>,
+}
+
+impl PendingEntry {
     pub fn of(entry: &Summary) -> Self {
         Self { id: entry.id, copied_at: entry.copied_at }
     }
@@ -28,29 +34,31 @@ impl Doomed {
 
 impl Forgetting {
     pub fn add(&mut self, entries: &[Summary]) {
-        self.steps.push((entries.iter().map(Doomed::of).collect(), Instant::now() + UNDO_TIME));
+        let entries = entries.iter().map(PendingEntry::of).collect();
+        self.steps.push(Step { entries, deadline: Instant::now() + UNDO_TIME });
     }
 
     pub fn holds(&self, entry: &Summary) -> bool {
-        self.steps.iter().any(|(doomed, _)| doomed.contains(&Doomed::of(entry)))
+        self.steps.iter().any(|step| step.entries.contains(&PendingEntry::of(entry)))
     }
 
     pub fn count(&self) -> usize {
-        self.steps.iter().map(|(doomed, _)| doomed.len()).sum()
+        self.steps.iter().map(|step| step.entries.len()).sum()
     }
 
     /// Returns the first of the entries that come back.
     pub fn take_back(&mut self) -> Option<EntryId> {
-        Some(self.steps.pop()?.0.first()?.id)
+        let step = self.steps.pop()?;
+        step.entries.first().map(|entry| entry.id)
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.steps.first().map(|&(_, deadline)| deadline)
+        self.steps.first().map(|step| step.deadline)
     }
 
     /// With no time given, all of them.
-    pub fn take_due(&mut self, now: Option<Instant>) -> Vec<Doomed> {
-        let due = self.steps.extract_if(.., |(_, deadline)| now.is_none_or(|now| *deadline <= now));
-        due.flat_map(|(doomed, _)| doomed).collect()
+    pub fn take_due(&mut self, now: Option<Instant>) -> Vec<PendingEntry> {
+        let due = self.steps.extract_if(.., |step| now.is_none_or(|now| step.deadline <= now));
+        due.flat_map(|step| step.entries).collect()
     }
 }

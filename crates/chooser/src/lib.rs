@@ -5,6 +5,8 @@
 
 pub mod text;
 
+mod highlighted;
+
 pub mod devices;
 
 mod colour;
@@ -25,6 +27,8 @@ mod commands;
 
 mod chooser;
 
+mod erasing;
+
 mod offering;
 
 mod running;
@@ -35,6 +39,7 @@ pub use commands::{Command, Key, Menu};
 pub use completion::Completion;
 pub use fetching::{Tab, Wake};
 pub use filters::Query;
+pub use highlighted::Highlighted;
 pub use link::{Link, Problem};
-pub use rows::Rows;
+pub use rows::{Rows, shows_picture};
 pub use running::{Choice, Next};

@@ -5,6 +5,7 @@ use std::{fmt, io};
 use cliplog_protocol::call::{Call, OnScreen};
 use cliplog_protocol::{Client, Error, Folders, Stuck};
 
+/// An error as a front end needs it: it can offer to start the daemon, and shows all others.
 #[derive(Debug, Clone)]
 pub enum Problem {
     NoDaemon,

@@ -2,7 +2,7 @@
 
 use cliplog_formats::Kind;
 use cliplog_protocol::call;
-use cliplog_protocol::model::{Mode, QueueChange, RuleKind, Summary};
+use cliplog_protocol::model::{Mode, QueueChange, RuleKind};
 
 use crate::chooser::Chooser;
 use crate::commands::{Command, Menu};
@@ -40,12 +40,12 @@ impl Chooser {
     }
 
     /// What Enter does.
-    pub fn main_label(&self) -> String {
+    pub fn enter_label(&self) -> String {
         let verb = if self.pastes { "Paste" } else { "Copy" };
+        let selected = self.rows.selected().map(|entry| entry.id);
+        let takes_selected = self.rows.ids_to_paste().first().copied() == selected;
         match self.rows.marked.len() {
-            0 | 1 if self.rows.chosen().first() == self.rows.selected().map(|entry| &entry.id) => {
-                verb.to_owned()
-            }
+            0 | 1 if takes_selected => verb.to_owned(),
             0 | 1 => format!("{verb} the marked one"),
             count => format!("{verb} {count} merged"),
         }
@@ -53,32 +53,35 @@ impl Chooser {
 
     fn entry_commands(&self) -> Vec<(Command, String)> {
         let Some(entry) = self.rows.selected() else { return Vec::new() };
-        let either = |condition, yes: &'static str, no| Some(if condition { yes } else { no });
-        let all_are = |has_it: fn(&Summary) -> bool| self.rows.chosen_in_sight().iter().all(has_it);
-        let has_text = entry.kind != Kind::Image;
-        let can_move = self.lists_pins_in_order();
-        let main_label = self.main_label();
-        let labels = [
-            (Command::Paste, Some(main_label.as_str())),
-            (Command::PastePlain, either(self.pastes, "Paste as plain text", "Copy as plain text")),
-            (Command::Copy, self.pastes.then_some("Copy only")),
-            (Command::Mark, either(self.rows.marked.contains(&entry.id), "Unmark", "Mark, to merge")),
-            (Command::Pin, either(all_are(|entry| entry.pinned), "Unpin", "Pin as a snippet")),
-            (Command::Name, either(entry.name.is_some(), "Rename…", "Name…")),
-            (Command::MoveUp, can_move.then_some("Move up")),
-            (Command::MoveDown, can_move.then_some("Move down")),
-            (Command::Edit, has_text.then_some("Edit…")),
-            (
-                Command::Hide,
-                either(all_are(|entry| entry.hidden), "Show to assistants", "Hide from assistants"),
-            ),
-            (
-                Command::Enqueue,
-                either(self.tab == Tab::Queue, "Take out of the queue", "Add to the paste queue"),
-            ),
-            (Command::Forget, Some("Forget")),
-        ];
-        labels.into_iter().filter_map(|(command, label)| Some((command, label?.to_owned()))).collect()
+        let to_change = self.rows.entries_to_change();
+        let are_pinned = to_change.iter().all(|entry| entry.pinned);
+        let are_hidden = to_change.iter().all(|entry| entry.hidden);
+        let is_marked = self.rows.marked.contains(&entry.id);
+        let is_in_queue = self.tab == Tab::Queue;
+
+        let mut items = Vec::new();
+        let mut add = |command, label: &str| items.push((command, label.to_owned()));
+        add(Command::Paste, &self.enter_label());
+        if self.pastes {
+            add(Command::PastePlain, "Paste as plain text");
+            add(Command::Copy, "Copy only");
+        } else {
+            add(Command::PastePlain, "Copy as plain text");
+        }
+        add(Command::Mark, if is_marked { "Unmark" } else { "Mark, to merge" });
+        add(Command::Pin, if are_pinned { "Unpin" } else { "Pin as a snippet" });
+        add(Command::Name, if entry.name.is_some() { "Rename…" } else { "Name…" });
+        if self.lists_pins_in_order() {
+            add(Command::MoveUp, "Move up");
+            add(Command::MoveDown, "Move down");
+        }
+        if entry.kind != Kind::Image {
+            add(Command::Edit, "Edit…");
+        }
+        add(Command::Hide, if are_hidden { "Show to assistants" } else { "Hide from assistants" });
+        add(Command::Enqueue, if is_in_queue { "Take out of the queue" } else { "Add to the paste queue" });
+        add(Command::Forget, "Forget");
+        items
     }
 
     fn list_commands(&mut self) -> Result<Vec<(Command, String)>, Problem> {
@@ -88,17 +91,14 @@ impl Chooser {
             Mode::Regex => "Search by meaning",
             Mode::Meaning => "Search by substring",
         };
+        let reveal = if self.is_revealed { "Mask credentials" } else { "Reveal credentials" };
+        let other_tab = if self.tab == Tab::Snippets { "Show the history" } else { "Show the snippets" };
+        let queue = if self.is_queue_in_use()? { "End the paste queue" } else { "Start a paste queue" };
         let labels = [
-            (Command::Reveal, if self.is_revealed { "Mask credentials" } else { "Reveal credentials" }),
+            (Command::Reveal, reveal),
             (Command::NextMode, next_mode),
-            (
-                Command::Snippets,
-                if self.tab == Tab::Snippets { "Show the history" } else { "Show the snippets" },
-            ),
-            (
-                Command::Collect,
-                if self.is_queue_in_use()? { "End the paste queue" } else { "Start a paste queue" },
-            ),
+            (Command::Snippets, other_tab),
+            (Command::ToggleQueue, queue),
         ];
         Ok(labels.map(|(command, label)| (command, label.to_owned())).into())
     }

@@ -1,9 +1,16 @@
 //! The entries that are listed, and which of them are selected and marked.
 
+use cliplog_formats::Kind;
 use cliplog_protocol::Pattern;
 use cliplog_protocol::model::{EntryId, Search, Summary};
 
 use crate::fetching::Fetched;
+
+/// An image cannot be masked, so one that most likely shows a credential is drawn only once it is revealed.
+pub fn shows_picture(entry: &Summary, is_revealed: bool) -> bool {
+    let is_private = entry.hidden || entry.masked;
+    entry.kind == Kind::Image && (is_revealed || !is_private)
+}
 
 pub struct Rows {
     entries: Vec<Summary>,
@@ -52,6 +59,7 @@ impl Rows {
         self.search.cursor.is_some()
     }
 
+    /// As [`Self::selected_row`], but it may be a row that has yet to come.
     pub(crate) fn wanted_row(&self) -> usize {
         self.selected
     }
@@ -63,24 +71,25 @@ impl Rows {
 
     /// What is to be pasted: the marked entries, or else the selected one. A single mark that is not
     /// listed any more is most likely a Tab that was meant to complete something.
-    pub(crate) fn chosen(&self) -> Vec<EntryId> {
+    pub(crate) fn ids_to_paste(&self) -> Vec<EntryId> {
         match self.marked.len() {
-            0 | 1 => self.chosen_in_sight().iter().take(1).map(|entry| entry.id).collect(),
+            0 | 1 => self.entries_to_change().iter().take(1).map(|entry| entry.id).collect(),
             _ => self.marked.clone(),
         }
     }
 
     /// What is to be changed: the marked entries that are listed, or else the selected one.
-    pub(crate) fn chosen_in_sight(&self) -> Vec<Summary> {
+    pub(crate) fn entries_to_change(&self) -> Vec<Summary> {
         let marked =
             Vec::from_iter(self.entries.iter().filter(|entry| self.marked.contains(&entry.id)).cloned());
         if marked.is_empty() { Vec::from_iter(self.selected().cloned()) } else { marked }
     }
 
     pub(crate) fn toggle_mark(&mut self, id: EntryId) {
-        match self.marked.iter().position(|&marked| marked == id) {
-            Some(at) => drop(self.marked.remove(at)),
-            None => self.marked.push(id),
+        if self.marked.contains(&id) {
+            self.marked.retain(|&marked| marked != id);
+        } else {
+            self.marked.push(id);
         }
     }
 
@@ -94,8 +103,8 @@ impl Rows {
         *self = Self { marked: std::mem::take(&mut self.marked), ..Self::default() };
     }
 
-    pub(crate) fn take_in(&mut self, Fetched { search, entries, follows }: Fetched) {
-        if !follows {
+    pub(crate) fn take_in(&mut self, Fetched { search, entries, is_next_page }: Fetched) {
+        if !is_next_page {
             self.entries.clear();
             self.pattern = search.pattern().unwrap_or(Pattern::ANY);
         }

@@ -31,6 +31,7 @@ pub enum Next {
     Settings,
 }
 
+/// What the user wants on the clipboard.
 #[derive(Debug, PartialEq)]
 pub enum Choice {
     /// In all its formats.
@@ -52,7 +53,10 @@ impl Chooser {
     pub fn run(&mut self, command: Command) -> Next {
         self.notice = None;
         self.menu = None;
-        self.warned_of.take_if(|_| !matches!(command, Command::Pin | Command::Menu));
+        // The second unpinning may come through the menu.
+        if !matches!(command, Command::Pin | Command::Menu) {
+            self.warned_of_unpinning = None;
+        }
         self.try_to_run(command).unwrap_or_else(|problem| {
             self.complain(problem);
             Next::Stay
@@ -71,7 +75,7 @@ impl Chooser {
                     Mode::Regex => Mode::Meaning,
                     Mode::Meaning => Mode::Substring,
                 };
-                self.search_anew();
+                self.restart_search();
             }
             Command::Reveal => {
                 self.finish_search();
@@ -84,7 +88,7 @@ impl Chooser {
                 self.reload();
             }
             Command::Settings => return Ok(Next::Settings),
-            Command::Collect => self.toggle_queue()?,
+            Command::ToggleQueue => self.toggle_queue()?,
             Command::Menu | Command::ActionMenu => {
                 self.finish_search();
                 self.open_menu(command == Command::ActionMenu)?;
@@ -98,7 +102,7 @@ impl Chooser {
     }
 
     fn run_on_rows(&mut self, command: Command) -> Result<Next> {
-        let ids = self.rows.chosen();
+        let ids = self.rows.ids_to_paste();
         let Some(&first) = ids.first() else { return Ok(Next::Stay) };
         let whole = if ids.len() == 1 { Choice::Entry(first) } else { Choice::Texts(ids.clone()) };
         let chosen = |choice, pastes| Ok(Next::Chosen { choice, pastes });
@@ -106,7 +110,7 @@ impl Chooser {
             Command::Paste => return chosen(whole, true),
             Command::Copy => return chosen(whole, false),
             Command::PastePlain => return chosen(Choice::Texts(ids), true),
-            Command::Forget => return Ok(Next::Forget(self.rows.chosen_in_sight())),
+            Command::Forget => return Ok(Next::Forget(self.rows.entries_to_change())),
             Command::Enqueue => return self.enqueue(ids).map(|()| Next::Stay),
             _ => {}
         }
@@ -132,13 +136,14 @@ impl Chooser {
 
     /// It unpins only where all are pinned, and a name is lost only at the second press.
     fn toggle_pins(&mut self) -> Result<()> {
-        let entries = self.rows.chosen_in_sight();
+        let entries = self.rows.entries_to_change();
         let pinned = !entries.iter().all(|entry| entry.pinned);
-        let named = entries.iter().find(|entry| !pinned && entry.name.is_some()).map(|entry| entry.id);
-        if named.is_some() && std::mem::replace(&mut self.warned_of, named) != named {
+        let loses_name = entries.iter().find(|entry| !pinned && entry.name.is_some()).map(|entry| entry.id);
+        if loses_name.is_some() && loses_name != self.warned_of_unpinning {
+            self.warned_of_unpinning = loses_name;
             return Err(refusal("Unpinning takes a snippet's name away. Do it once more to go on."));
         }
-        self.warned_of = None;
+        self.warned_of_unpinning = None;
         for entry in entries {
             self.link.call(call::Amend(entry.id, Amendment { pinned: Some(pinned), text: None }))?;
         }
@@ -148,7 +153,7 @@ impl Chooser {
 
     /// It unhides only where all are hidden.
     fn toggle_hiding(&mut self) -> Result<()> {
-        let entries = self.rows.chosen_in_sight();
+        let entries = self.rows.entries_to_change();
         let hidden = !entries.iter().all(|entry| entry.hidden);
         for entry in entries {
             self.link.call(call::Hide(entry.id, hidden))?;
@@ -202,16 +207,9 @@ impl Chooser {
         Ok(())
     }
 
-    /// They leave the list at once, and the history with [`Self::forget_due`].
-    pub fn forget(&mut self, entries: &[Summary]) {
-        self.rows.remove(&Vec::from_iter(entries.iter().map(|entry| entry.id)));
-        self.forgetting.add(entries);
-        self.reload();
-    }
-
     /// An entry that is chosen in the queue's tab has had its turn.
     pub fn copy(&mut self, choice: Choice) -> Result<Written> {
-        let ids = self.rows.chosen();
+        let ids = self.rows.ids_to_paste();
         let written = match choice {
             Choice::Entry(id) => self.link.call(call::Restore(id)),
             Choice::Texts(ids) => self.link.call(call::Merge(ids)),

@@ -1,10 +1,8 @@
 //! Copied text as a list shows it, where it must stay text.
 
 use std::fmt::Display;
-use std::ops::Range;
 
 use cliplog_formats::Kind;
-use cliplog_protocol::Pattern;
 use cliplog_protocol::model::Summary;
 use jiff::Timestamp;
 
@@ -18,10 +16,12 @@ pub fn visible(c: char) -> char {
     }
 }
 
+/// As [`visible`] for a whole text, which keeps its lines and tabs.
 pub fn block(text: &str) -> String {
     text.chars().map(|c| if "\n\t".contains(c) { c } else { visible(c) }).collect()
 }
 
+/// As [`visible`] for a whole text, with a sign for each line end and tab.
 pub fn one_line(text: &str) -> String {
     // Few fonts have the pictures of these two, which are in ordinary text.
     let shown = |c| match c {
@@ -32,6 +32,7 @@ pub fn one_line(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
+/// In its largest unit, such as `3h`.
 pub fn age(time: Timestamp) -> String {
     let seconds = Timestamp::now().duration_since(time).as_secs().max(0);
     let units = [(31_536_000, 'y'), (86_400, 'd'), (3600, 'h'), (60, 'm')];
@@ -50,87 +51,12 @@ pub fn site_of(entry: &Summary) -> Option<String> {
     Some(link.host_str()?.trim_start_matches("www.").to_owned())
 }
 
+/// Whether `entry.text` ends before the entry's whole text does.
+pub fn is_cut_at_end(entry: &Summary) -> bool {
+    entry.text_offset.unwrap_or(0) + entry.text.chars().count() < entry.length
+}
+
 pub fn plural(count: impl Display, one: &str, many: &str) -> String {
     let count = count.to_string();
     format!("{count} {}", if count == "1" { one } else { many })
-}
-
-/// A text that is ready to be drawn, with the bytes of its matches.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Marked {
-    pub text: String,
-    pub matches: Vec<Range<usize>>,
-}
-
-impl Marked {
-    /// `show` makes each run of `text` harmless.
-    pub fn new(text: &str, pattern: &Pattern, mut show: impl FnMut(&str, &mut String)) -> Self {
-        let mut marked = Self::default();
-        let mut done = 0;
-        for found in pattern.find_all(text) {
-            show(&text[done..found.start], &mut marked.text);
-            let start = marked.text.len();
-            show(&text[found.clone()], &mut marked.text);
-            marked.matches.push(start..marked.text.len());
-            done = found.end;
-        }
-        show(&text[done..], &mut marked.text);
-        marked
-    }
-
-    /// An entry in one line of at most `length` characters, with no more than `lead` before its first match.
-    pub fn row(entry: &Summary, pattern: &Pattern, lead: usize, length: usize) -> Self {
-        let is_blank = entry.text.trim().is_empty();
-        let text = if is_blank { &entry.text } else { entry.text.trim() };
-        let match_start = pattern.find(text).map_or(0, |found| found.start);
-        let mut before = text[..match_start].char_indices().rev();
-        let kept_lead = before.nth(lead / 2).filter(|_| before.nth(lead / 2).is_some());
-        let start = kept_lead.map_or(0, |(at, _)| at);
-        let end = text[start..].char_indices().nth(length).map_or(text.len(), |(at, _)| start + at);
-        let starts_later = start > 0 || entry.text_offset.is_some();
-        let mut marked = Self::new(&text[start..end], pattern, |run, line| {
-            if line.is_empty() && starts_later {
-                line.push('…');
-            }
-            if is_blank { line.push_str(&one_line(run).replace(' ', "·")) } else { squeeze(run, line) }
-        });
-        let shown_end = entry.text_offset.unwrap_or(0) + entry.text.chars().count();
-        if end < text.len() || shown_end < entry.length {
-            marked.text.push('…');
-        }
-        marked
-    }
-
-    /// Each run, with whether it is a match.
-    pub fn runs(&self) -> Vec<(&str, bool)> {
-        let mut runs = Vec::new();
-        let mut done = 0;
-        for found in &self.matches {
-            runs.push((&self.text[done..found.start], false));
-            runs.push((&self.text[found.clone()], true));
-            done = found.end;
-        }
-        runs.push((&self.text[done..], false));
-        runs
-    }
-}
-
-impl From<&str> for Marked {
-    fn from(text: &str) -> Self {
-        Self { text: text.to_owned(), matches: Vec::new() }
-    }
-}
-
-/// Indentation and blank lines would fill a row with nothing.
-fn squeeze(run: &str, line: &mut String) {
-    for c in run.chars() {
-        match c {
-            '\r' => {}
-            '\n' if line.ends_with("↵ ") => {}
-            '\n' => line.push_str(if line.ends_with(' ') { "↵ " } else { " ↵ " }),
-            ' ' | '\t' if line.ends_with(' ') => {}
-            '\t' => line.push(' '),
-            _ => line.push(visible(c)),
-        }
-    }
 }

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use cliplog_chooser::text::visible;
 pub use cliplog_chooser::text::{age, block, local_time, one_line, plural};
+use cliplog_chooser::text::{is_cut_at_end, visible};
 use cliplog_protocol::Pattern;
 use cliplog_protocol::model::Summary;
 
@@ -49,19 +49,26 @@ pub fn marks(entry: &Summary) -> String {
 /// An entry's text as runs for one line, each with whether it is a match.
 pub fn runs(entry: &Summary, pattern: &Pattern) -> Vec<(String, bool)> {
     let text = &entry.text;
+    let is_blank = text.trim().is_empty();
+    let show = |part: &str| if is_blank { one_line(part).replace(' ', "·") } else { one_line(part) };
     let mut runs = Vec::new();
+    if let Some(name) = &entry.name {
+        runs.push((format!("{}: ", one_line(name)), false));
+    }
+    if entry.text_offset.is_some() {
+        runs.push(("…".to_owned(), false));
+    }
     let mut done = 0;
-    let show =
-        |part: &str| if text.trim().is_empty() { one_line(part).replace(' ', "·") } else { one_line(part) };
-    runs.extend(entry.name.as_ref().map(|name| (format!("{}: ", one_line(name)), false)));
-    runs.extend(entry.text_offset.map(|_| ("…".to_owned(), false)));
     for found in pattern.find_all(text) {
-        runs.extend([(show(&text[done..found.start]), false), (show(&text[found.clone()]), true)]);
+        runs.push((show(&text[done..found.start]), false));
+        runs.push((show(&text[found.clone()]), true));
         done = found.end;
     }
-    runs.push((if text.is_empty() { format!("[{}]", entry.kind) } else { show(&text[done..]) }, false));
-    let goes_on = entry.text_offset.unwrap_or(0) + text.chars().count() < entry.length;
-    runs.extend(goes_on.then(|| ("…".to_owned(), false)));
+    let rest = if text.is_empty() { format!("[{}]", entry.kind) } else { show(&text[done..]) };
+    runs.push((rest, false));
+    if is_cut_at_end(entry) {
+        runs.push(("…".to_owned(), false));
+    }
     runs
 }
 

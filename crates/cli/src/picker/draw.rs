@@ -1,7 +1,7 @@
 //! Laying the picker out.
 
-use cliplog_chooser::text::{Marked, site_of};
-use cliplog_chooser::{Chooser, Command, Key, Menu, Tab, colour_of};
+use cliplog_chooser::text::site_of;
+use cliplog_chooser::{Chooser, Command, Highlighted, Key, Menu, Tab, colour_of};
 use cliplog_protocol::model::{Picture, Summary};
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -35,7 +35,7 @@ pub fn draw(frame: &mut Frame, picker: &mut Picker) {
         let rows = chooser.rows.entries().iter().map(|entry| row(entry, chooser)).collect();
         picker.list.select(Some(chooser.rows.selected_row()));
         frame.render_stateful_widget(styled(rows), list, &mut picker.list);
-        picker.chooser.reach(picker.list.offset() + usize::from(list.height));
+        picker.chooser.prefetch_near(picker.list.offset() + usize::from(list.height));
     }
     let border = Block::new().borders(Borders::TOP).border_style(Style::new().dim());
     let inside = border.inner(preview);
@@ -100,7 +100,7 @@ fn row(entry: &Summary, chooser: &Chooser) -> Line<'static> {
     }
     let accent =
         if terminal::allows_colour() { Style::new().red().bold() } else { Style::new().underlined() };
-    let text = Marked::row(entry, &chooser.rows.pattern, ROW_LEAD, ROW_CHARACTERS);
+    let text = Highlighted::row(entry, &chooser.rows.pattern, ROW_LEAD, ROW_CHARACTERS);
     for (run, is_match) in text.runs() {
         spans.push(Span::styled(run.to_owned(), if is_match { accent } else { Style::new() }));
     }

@@ -1,7 +1,6 @@
 //! What the picker adds to the chooser: the keys of a terminal, and its questions.
 
-use cliplog_chooser::{Choice, Chooser, Command, Key, Next};
-use cliplog_formats::Kind;
+use cliplog_chooser::{Choice, Chooser, Command, Key, Next, shows_picture};
 use cliplog_protocol::call;
 use cliplog_protocol::model::{EntryId, Picture, Summary};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
@@ -35,10 +34,8 @@ impl Picker {
     }
 
     pub fn picture(&mut self, width: u32, height: u32) -> Option<&Picture> {
-        let entry = self.chooser.rows.selected().filter(|entry| entry.kind == Kind::Image)?;
-        if (entry.hidden || entry.masked) && !self.chooser.is_revealed() {
-            return None;
-        }
+        let is_revealed = self.chooser.is_revealed();
+        let entry = self.chooser.rows.selected().filter(|entry| shows_picture(entry, is_revealed))?;
         let wanted = (entry.id, width, height);
         if self.picture.as_ref().is_none_or(|(known, _)| *known != wanted) {
             self.picture =

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use cliplog_chooser::text::{Marked, block};
+use cliplog_chooser::Highlighted;
+use cliplog_chooser::text::block;
 use cliplog_protocol::Pattern;
 use cliplog_protocol::model::{EntryId, Summary};
 
@@ -40,9 +41,9 @@ impl Preview {
             Self { entry: Some(entry.id), text, query, pieces, top, shift: 0.0, seeks_match: true, is_code };
     }
 
-    pub fn piece(&self, number: usize, pattern: &Pattern) -> Marked {
+    pub fn piece(&self, number: usize, pattern: &Pattern) -> Highlighted {
         let show = |run: &str, shown: &mut String| shown.push_str(&block(run).replace('\t', "    "));
-        Marked::new(&self.text[self.pieces[number].clone()], pattern, show)
+        Highlighted::new(&self.text[self.pieces[number].clone()], pattern, show)
     }
 
     pub fn scroll(&mut self, by: f64) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use accesskit::Role;
-use cliplog_chooser::text::Marked;
+use cliplog_chooser::Highlighted;
 use parley::{Affinity, Cursor, Layout, PositionedLayoutItem, Selection};
 use vello_cpu::kurbo::{Affine, Point, Rect, Shape, Size, Stroke, Vec2};
 use vello_cpu::peniko::{ImageQuality, ImageSampler};
@@ -183,7 +183,7 @@ impl<'c, Click> Canvas<'c, Click> {
 
     /// One line at the start of `area`, in the middle of its height. Returns how wide it is.
     pub fn line(&mut self, text: &str, area: Rect, style: Style, colour: Colour) -> f64 {
-        self.marked_line(&text.into(), area, style, colour)
+        self.highlighted_line(&text.into(), area, style, colour)
     }
 
     pub fn centred_line(&mut self, text: &str, area: Rect, style: Style, colour: Colour) {
@@ -191,7 +191,7 @@ impl<'c, Click> Canvas<'c, Click> {
         self.line(text, area.inflate(-margin, 0.0), style, colour);
     }
 
-    pub fn marked_line(&mut self, text: &Marked, area: Rect, style: Style, colour: Colour) -> f64 {
+    pub fn highlighted_line(&mut self, text: &Highlighted, area: Rect, style: Style, colour: Colour) -> f64 {
         let laid =
             self.fonts.lay_out(&text.text, style, Fit::Line(self.width_in_pixels(area)), self.scale as f32);
         let corner = Point::new(area.x0, area.center().y - style.line_height() / 2.0);
@@ -202,7 +202,7 @@ impl<'c, Click> Canvas<'c, Click> {
     }
 
     /// The height of a text that wraps to the width of `area`, and how far down its first match is.
-    pub fn measure(&mut self, text: &Marked, area: Rect, style: Style) -> (f64, f64) {
+    pub fn measure(&mut self, text: &Highlighted, area: Rect, style: Style) -> (f64, f64) {
         let laid = self.fonts.lay_out(
             &text.text,
             style,
@@ -216,7 +216,7 @@ impl<'c, Click> Canvas<'c, Click> {
     }
 
     /// It wraps, from the top of `area` down. Returns its height.
-    pub fn paragraph(&mut self, text: &Marked, area: Rect, style: Style, colour: Colour) -> f64 {
+    pub fn paragraph(&mut self, text: &Highlighted, area: Rect, style: Style, colour: Colour) -> f64 {
         let laid = self.fonts.lay_out(
             &text.text,
             style,

@@ -1,6 +1,7 @@
 //! What the tray shows, on every system.
 
-use cliplog_chooser::text::{Marked, one_line, plural};
+use cliplog_chooser::Highlighted;
+use cliplog_chooser::text::{one_line, plural};
 use cliplog_formats::Kind;
 use cliplog_protocol::Pattern;
 use cliplog_protocol::model::Summary;
@@ -66,6 +67,6 @@ fn label_of(entry: &Summary) -> String {
         _ if entry.hidden => "A hidden entry".into(),
         Some(name) => one_line(name).chars().take(LABEL_LENGTH).collect(),
         None if entry.kind == Kind::Image => "An image".into(),
-        None => Marked::row(entry, &Pattern::ANY, 0, LABEL_LENGTH).text,
+        None => Highlighted::row(entry, &Pattern::ANY, 0, LABEL_LENGTH).text,
     }
 }

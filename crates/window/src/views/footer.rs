@@ -49,7 +49,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, context: &Context) {
     if chooser.rows.selected().is_none() {
         keys.push(("Close".into(), "Esc".into(), Click::Back));
     } else {
-        keys.push(with_key(&chooser.main_label(), Command::Paste));
+        keys.push(with_key(&chooser.enter_label(), Command::Paste));
         if chooser.tab() == Tab::Snippets {
             keys.extend([with_key("Name", Command::Name), with_key("Move up", Command::MoveUp)]);
         }
@@ -101,7 +101,7 @@ fn status_of(context: &Context) -> (String, bool, Option<(String, String, Click)
         (Mode::Regex, _) => (String::new(), Some(with_key("By regular expression", Command::NextMode))),
         (_, Tab::Queue) => (
             String::new(),
-            Some(with_key(if has_queue { "End the queue" } else { "Start a queue" }, Command::Collect)),
+            Some(with_key(if has_queue { "End the queue" } else { "Start a queue" }, Command::ToggleQueue)),
         ),
         (_, Tab::Snippets) => (String::new(), Some(with_key("History", Command::Snippets))),
         (_, Tab::History) => (String::new(), Some(with_key("Snippets", Command::Snippets))),

@@ -74,7 +74,7 @@ fn draw_rows(canvas: &mut Canvas, area: Rect, list: &mut List, context: &mut Con
     });
     list.scroll.draw_bar(canvas);
     if in_sight.start > 0 {
-        chooser.reach(in_sight.end);
+        chooser.prefetch_near(in_sight.end);
     }
 }
 
@@ -123,7 +123,7 @@ fn draw_absence(canvas: &mut Canvas, body: Rect, context: &Context) {
         (None, Tab::Queue) => {
             let how = format!(
                 "Press {} and copy several things, or add entries with {}.",
-                key(Command::Collect),
+                key(Command::ToggleQueue),
                 key(Command::Enqueue)
             );
             (Icon::Text, "The queue is empty", vec![how, pasting])

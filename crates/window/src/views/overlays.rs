@@ -1,8 +1,8 @@
 //! What lies over a page: the menu, the question for a name, and a notice.
 
 use accesskit::Role;
-use cliplog_chooser::text::{Marked, block, one_line};
-use cliplog_chooser::{Command, Menu, Notice};
+use cliplog_chooser::text::{block, one_line};
+use cliplog_chooser::{Command, Highlighted, Menu, Notice};
 use vello_cpu::kurbo::{Point, Rect};
 
 use super::parts::{Canvas, Cut, MARGIN, PADDING, RADIUS, hints, key_cap, key_cap_width, row_ground};
@@ -78,7 +78,7 @@ pub fn naming(canvas: &mut Canvas, body: Rect, field: &mut Field) {
 }
 
 pub fn notice(canvas: &mut Canvas, body: Rect, notice: &Notice) {
-    let text = Marked::from(block(&notice.text).as_str());
+    let text = Highlighted::from(block(&notice.text).as_str());
     let most = NOTICE_WIDTH.min(body.width() - 4.0 * PADDING);
     let width = (canvas.width_of(&text.text, Style::PREVIEW) + 1.0).min(most);
     let (height, _) = canvas.measure(&text, Rect::new(0.0, 0.0, width, 0.0), Style::PREVIEW);

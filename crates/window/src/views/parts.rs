@@ -1,7 +1,7 @@
 //! What several views have in common.
 
 use accesskit::Role;
-use cliplog_chooser::text::Marked;
+use cliplog_chooser::Highlighted;
 use jiff::Timestamp;
 use vello_cpu::kurbo::{Point, Rect};
 
@@ -145,8 +145,12 @@ pub fn placeholder(canvas: &mut Canvas, area: Rect, icon: Icon, title: &str, lin
         if canvas.width_of(line, Style::PREVIEW) <= rest.width() {
             canvas.centred_line(line, rest.cut_top(21.0), Style::PREVIEW, canvas.palette.faint);
         } else {
-            let height =
-                canvas.paragraph(&Marked::from(line.as_str()), rest, Style::PREVIEW, canvas.palette.faint);
+            let height = canvas.paragraph(
+                &Highlighted::from(line.as_str()),
+                rest,
+                Style::PREVIEW,
+                canvas.palette.faint,
+            );
             rest.cut_top(height);
         }
     }

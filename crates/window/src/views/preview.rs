@@ -2,14 +2,14 @@
 
 use accesskit::Role;
 use cliplog_chooser::text::{one_line, plural};
-use cliplog_chooser::{Chooser, Command};
+use cliplog_chooser::{Chooser, Command, shows_picture};
 use cliplog_formats::Kind;
 use cliplog_protocol::Pattern;
 use cliplog_protocol::model::Summary;
 use vello_cpu::kurbo::{Rect, Size};
 
 use super::parts::{Canvas, Cut, PADDING, RADIUS, SEPARATOR, hint, hint_width};
-use super::rows::{shows_picture, swatch_of, thumbnail_of};
+use super::rows::{swatch_of, thumbnail_of};
 use crate::input::{Click, key_name_of};
 use crate::loading::{Loader, PREVIEW_LIMIT};
 use crate::pages::Preview;

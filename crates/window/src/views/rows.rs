@@ -1,8 +1,8 @@
 //! An entry as a row.
 
 use accesskit::Role;
-use cliplog_chooser::colour_of;
-use cliplog_chooser::text::{Marked, one_line, site_of};
+use cliplog_chooser::text::{one_line, site_of};
+use cliplog_chooser::{Highlighted, colour_of, shows_picture};
 use cliplog_formats::Kind;
 use cliplog_protocol::Pattern;
 use cliplog_protocol::model::{Picture, Summary};
@@ -31,11 +31,6 @@ pub struct Row<'r> {
     pub click: Option<Click>,
 }
 
-/// An image that is hidden most likely shows a credential.
-pub fn shows_picture(entry: &Summary, is_revealed: bool) -> bool {
-    entry.kind == Kind::Image && (is_revealed || !(entry.hidden || entry.masked))
-}
-
 pub fn swatch_of(entry: &Summary) -> Option<Colour> {
     colour_of(&entry.text).map(|[red, green, blue, alpha]| Colour::from_rgba8(red, green, blue, alpha))
 }
@@ -58,21 +53,21 @@ pub fn draw(canvas: &mut Canvas, area: Rect, row: Row, loader: &mut Loader) {
 
     let text = match (entry.kind, thumbnail) {
         (Kind::Image, _) if !entry.text.trim().is_empty() && !pattern.matches_anything() => {
-            Marked::row(entry, pattern, LEAD, LENGTH)
+            Highlighted::row(entry, pattern, LEAD, LENGTH)
         }
         (Kind::Image, Some(Loaded::Picture { full_size: (width, height), .. })) => {
             format!("Image, {width} × {height}").as_str().into()
         }
         (Kind::Image, _) => "Image".into(),
-        _ => Marked::row(entry, pattern, LEAD, LENGTH),
+        _ => Highlighted::row(entry, pattern, LEAD, LENGTH),
     };
     if let Some(name) = &entry.name {
-        let name = Marked::new(name, pattern, |run, shown| shown.push_str(&one_line(run)));
+        let name = Highlighted::new(name, pattern, |run, shown| shown.push_str(&one_line(run)));
         let room = canvas.width_of(&name.text, Style::BODY.bold()).min(upper.width() * 0.7);
-        canvas.marked_line(&name, upper.cut_left(room), Style::BODY.bold(), palette.text);
+        canvas.highlighted_line(&name, upper.cut_left(room), Style::BODY.bold(), palette.text);
         upper.cut_left(8.0);
     }
-    canvas.marked_line(
+    canvas.highlighted_line(
         &text,
         upper,
         Style::BODY,

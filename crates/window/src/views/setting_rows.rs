@@ -1,7 +1,8 @@
 //! The rows and messages that the pages of settings are made of.
 
 use accesskit::Role;
-use cliplog_chooser::text::{Marked, block};
+use cliplog_chooser::Highlighted;
+use cliplog_chooser::text::block;
 use vello_cpu::kurbo::Rect;
 
 use super::overlays::framed_field;
@@ -23,7 +24,7 @@ pub enum Shown {
 }
 
 pub fn draw_message(canvas: &mut Canvas, area: &mut Rect, message: &str, colour: Colour) {
-    let text = Marked::from(block(message).as_str());
+    let text = Highlighted::from(block(message).as_str());
     let (height, _) = canvas.measure(&text, area.inflate(-12.0, 0.0), Style::SMALL);
     let ground = area.cut_top(height + 16.0);
     canvas.fill(ground, RADIUS, canvas.palette.tile);
