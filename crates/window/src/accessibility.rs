@@ -47,7 +47,7 @@ pub fn tree(controls: &[Control<Click>], scale: f64) -> TreeUpdate {
     }
     nodes.push((WINDOW, window));
     // What was drawn last lies on top: a menu's item, a question's field, or else the selected row.
-    let has_focus = |control: &&Control<Click>| control.is_on && control.role != Role::Tab;
+    let has_focus = |control: &&Control<Click>| control.is_active && control.role != Role::Tab;
     let focus = controls.iter().rfind(has_focus).map_or(WINDOW, id_of);
     TreeUpdate { nodes, tree: Some(TreeInfo::new(WINDOW)), tree_id: TreeId::ROOT, focus }
 }
@@ -61,7 +61,7 @@ fn node_of(control: &Control<Click>, scale: f64) -> Node {
         _ => node.set_label(&*control.name),
     }
     match control.role {
-        Role::ListBoxOption | Role::Tab | Role::MenuItem => node.set_selected(control.is_on),
+        Role::ListBoxOption | Role::Tab | Role::MenuItem => node.set_selected(control.is_active),
         Role::Alert => node.set_live(Live::Assertive),
         Role::Status => node.set_live(Live::Polite),
         _ => {}

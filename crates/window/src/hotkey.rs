@@ -26,6 +26,7 @@ pub struct Hotkey {
     pub key: HotkeyKey,
 }
 
+/// What a hotkey is for.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Purpose {
     Open,
@@ -55,17 +56,20 @@ impl Binding {
         for (purpose, written) in
             [(Purpose::Open, &config.hotkey), (Purpose::PasteNext, &config.queue_hotkey)]
         {
+            if written.trim().is_empty() {
+                continue;
+            }
             let is_used = |hotkey| bindings.iter().any(|binding| binding.hotkey == hotkey);
-            let problem = match written.parse() {
-                _ if written.trim().is_empty() => continue,
-                Ok(hotkey) if is_used(hotkey) => "it is the other hotkey too".to_owned(),
-                Ok(hotkey) => {
-                    bindings.push(Self { purpose, hotkey });
-                    continue;
-                }
-                Err(problem) => problem,
+            let parsed = match written.parse() {
+                Ok(hotkey) if is_used(hotkey) => Err("it is the other hotkey too".to_owned()),
+                parsed => parsed,
             };
-            problems.push(format!("`{}` in config.toml is off: {problem}.", purpose.setting()));
+            match parsed {
+                Ok(hotkey) => bindings.push(Self { purpose, hotkey }),
+                Err(problem) => {
+                    problems.push(format!("`{}` in config.toml is off: {problem}.", purpose.setting()));
+                }
+            }
         }
         (bindings, problems)
     }
@@ -117,10 +121,10 @@ impl FromStr for Hotkey {
         if !(control || alt || logo || matches!(key, HotkeyKey::Function(_))) {
             return Err("it needs ctrl, alt, or super or cmd, or that key could not be typed".into());
         }
-        let has_only_main_modifier = if cfg!(target_os = "macos") { !control } else { !logo } && !alt;
+        let has_other_modifier = alt || if cfg!(target_os = "macos") { control } else { logo };
         let is_clipboard_key = matches!(key, HotkeyKey::Character('c' | 'v' | 'x') | HotkeyKey::Insert);
         // Terminals on Linux copy and paste with Shift as well.
-        if has_only_main_modifier && is_clipboard_key && (!shift || cfg!(target_os = "linux")) {
+        if !has_other_modifier && is_clipboard_key && (!shift || cfg!(target_os = "linux")) {
             return Err("applications copy or paste with it".into());
         }
         Ok(hotkey)

@@ -19,10 +19,11 @@ const DIGIT_KEYS: [KeyCode; 10] = {
     [Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]
 };
 
+/// A key that went down, with its modifiers.
 pub struct Press {
     pub named: Option<NamedKey>,
-    /// The key's sign for shortcuts: in lower case, and as on a US keyboard where the layout has no Latin one.
-    sign: Option<char>,
+    /// The key's character for shortcuts: in lower case, and as on a US keyboard where the layout has no Latin one.
+    character: Option<char>,
     text: Option<String>,
     modifiers: ModifiersState,
     pub is_repeat: bool,
@@ -45,8 +46,9 @@ pub enum Click {
     Resume,
 }
 
+/// How a control was clicked.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Button {
+pub enum Gesture {
     Single,
     Double,
     /// With the main modifier held.
@@ -59,23 +61,18 @@ pub enum Button {
 impl Press {
     pub fn of(event: &KeyEvent, modifiers: ModifiersState, is_repeat: bool) -> Self {
         let named = if let keyboard::Key::Named(named) = event.logical_key { Some(named) } else { None };
-        let at_place = |keys: &[KeyCode], first: u8| {
-            let place = keys.iter().position(|&key| event.physical_key == PhysicalKey::Code(key))?;
-            Some(char::from(first + place as u8))
-        };
-        let own_sign = event.logical_key.to_text().and_then(|text| text.parse::<char>().ok());
-        let own_sign = own_sign.filter(char::is_ascii_graphic).map(|sign| sign.to_ascii_lowercase());
-        // On a French keyboard the digits need Shift.
-        let is_usable = |sign: &char| sign.is_ascii_alphanumeric() || *sign == ',';
-        let sign = own_sign.filter(is_usable).or_else(|| at_place(&DIGIT_KEYS, b'0')).or(own_sign);
-        let sign = sign.or_else(|| at_place(&LETTER_KEYS, b'a')).filter(|_| named.is_none());
+        let character = if named.is_none() { shortcut_character(event) } else { None };
         let text = event.text.as_deref().filter(|text| !text.contains(char::is_control)).map(str::to_owned);
-        Self { named, sign, text, modifiers, is_repeat }
+        Self { named, character, text, modifiers, is_repeat }
+    }
+
+    pub fn is_escape(&self) -> bool {
+        self.named == Some(NamedKey::Escape)
     }
 
     /// Ctrl, or Command on a Mac.
-    pub fn has_main(&self) -> bool {
-        has_main(self.modifiers)
+    pub fn has_main_modifier(&self) -> bool {
+        has_main_modifier(self.modifiers)
     }
 
     pub fn has_shift(&self) -> bool {
@@ -88,22 +85,22 @@ impl Press {
 
     /// Whether the arrows and the erasing keys go by words.
     pub fn is_by_words(&self) -> bool {
-        if IS_MAC { self.has_alt() } else { self.has_main() }
+        if IS_MAC { self.has_alt() } else { self.has_main_modifier() }
     }
 
     /// Whether the arrows and Backspace go to the end of the line.
     pub fn is_by_lines(&self) -> bool {
-        IS_MAC && self.has_main()
+        IS_MAC && self.has_main_modifier()
     }
 
-    /// The sign that was pressed with the main modifier. With Alt too, it is the hotkey's, which is still down.
+    /// The character that was pressed with the main modifier. With Alt too, it is the hotkey's, which is still down.
     pub fn shortcut(&self) -> Option<char> {
-        self.sign.filter(|_| self.has_main() && !self.has_alt())
+        self.character.filter(|_| self.has_main_modifier() && !self.has_alt())
     }
 
     pub fn typed(&self) -> Option<&str> {
         let has_only_alt = self.has_alt() && !self.modifiers.control_key() && !IS_MAC;
-        // There the text of a key leaves Control aside.
+        // On a Mac, a key pressed with Control still has its plain text.
         let has_control_on_mac = IS_MAC && self.modifiers.control_key();
         let is_command =
             self.shortcut().is_some() || self.modifiers.super_key() || has_only_alt || has_control_on_mac;
@@ -112,14 +109,19 @@ impl Press {
 
     /// From 0, for the main modifier or Alt with a digit from 1.
     pub fn row_number(&self) -> Option<usize> {
-        let is_picking = self.has_main() != (self.has_alt() && !IS_MAC);
-        (self.sign.filter(|_| is_picking)?.to_digit(10)? as usize).checked_sub(1)
+        let has_alt_for_rows = self.has_alt() && !IS_MAC;
+        // Both together are a hotkey, or AltGr.
+        if self.has_main_modifier() == has_alt_for_rows {
+            return None;
+        }
+        let digit = self.character?.to_digit(10)? as usize;
+        digit.checked_sub(1)
     }
 
     pub fn key(&self) -> Option<Key> {
-        let is_modified = self.has_main() || self.has_alt();
+        let is_modified = self.has_main_modifier() || self.has_alt();
         Some(match self.named {
-            Some(NamedKey::Enter) if self.has_main() => Key::ControlEnter,
+            Some(NamedKey::Enter) if self.has_main_modifier() => Key::ControlEnter,
             Some(NamedKey::Enter) if self.has_shift() || self.has_alt() => Key::ShiftEnter,
             Some(NamedKey::Enter) => Key::Enter,
             Some(NamedKey::Tab) => Key::Tab,
@@ -149,20 +151,50 @@ impl Press {
         }
     }
 
+    /// As [`Self::step`], on a page of settings, where Tab moves too.
+    pub fn step_with_tab(&self, page: usize) -> isize {
+        match self.named {
+            Some(NamedKey::Tab) if self.has_shift() => -1,
+            Some(NamedKey::Tab) => 1,
+            _ => self.step(page).unwrap_or(0),
+        }
+    }
+
+    /// Whether it activates a row of settings. In a field, Space is text.
+    pub fn activates_row(&self, has_field: bool) -> bool {
+        self.key() == Some(Key::Enter) || (self.named == Some(NamedKey::Space) && !has_field)
+    }
+
     /// Where it is a combination that no field uses.
     pub fn as_hotkey(&self) -> Option<Hotkey> {
         let key = match self.named {
             Some(NamedKey::Space) => HotkeyKey::Space,
-            _ => HotkeyKey::Character(self.sign?),
+            _ => HotkeyKey::Character(self.character?),
         };
-        let (control, logo) = (self.modifiers.control_key(), self.modifiers.super_key());
+        let control = self.modifiers.control_key();
+        let logo = self.modifiers.super_key();
         let hotkey = Hotkey { control, alt: self.has_alt(), shift: self.has_shift(), logo, key };
-        let is_for_a_field = self.shortcut().is_some_and(|sign| "acvxz".contains(sign)) && !hotkey.shift;
+        let is_for_a_field =
+            self.shortcut().is_some_and(|character| "acvxz".contains(character)) && !hotkey.shift;
         ((control || logo || hotkey.alt) && !is_for_a_field).then_some(hotkey)
     }
 }
 
-pub fn has_main(modifiers: ModifiersState) -> bool {
+fn shortcut_character(event: &KeyEvent) -> Option<char> {
+    let on_us_keyboard = |keys: &[KeyCode], first: u8| {
+        let place = keys.iter().position(|&key| event.physical_key == PhysicalKey::Code(key))?;
+        Some(char::from(first + place as u8))
+    };
+    let in_layout = event.logical_key.to_text().and_then(|text| text.parse::<char>().ok());
+    match in_layout.filter(char::is_ascii_graphic) {
+        Some(c) if c.is_ascii_alphanumeric() || c == ',' => Some(c.to_ascii_lowercase()),
+        // On a French keyboard the digits need Shift.
+        Some(c) => on_us_keyboard(&DIGIT_KEYS, b'0').or(Some(c)),
+        None => on_us_keyboard(&DIGIT_KEYS, b'0').or_else(|| on_us_keyboard(&LETTER_KEYS, b'a')),
+    }
+}
+
+pub fn has_main_modifier(modifiers: ModifiersState) -> bool {
     if IS_MAC { modifiers.super_key() } else { modifiers.control_key() }
 }
 
@@ -175,7 +207,7 @@ pub fn name_of(key: Key) -> String {
         Key::Tab => "Tab".into(),
         Key::ControlUp => format!("{main}↑"),
         Key::ControlDown => format!("{main}↓"),
-        Key::Control(sign) => format!("{main}{}", sign.to_ascii_uppercase()),
+        Key::Control(character) => format!("{main}{}", character.to_ascii_uppercase()),
     }
 }
 

@@ -18,24 +18,35 @@ const THREADS: usize = 2;
 
 /// It keeps only what the last frame asked for.
 pub struct Loader {
-    /// Each with what it is working on.
-    workers: Vec<(mpsc::Sender<Wanted>, Option<Wanted>)>,
+    workers: Vec<Worker>,
     /// `None` for what could not be loaded.
     loaded: HashMap<Wanted, Option<Loaded>>,
+    /// What this frame has asked for so far.
     wanted: Vec<Wanted>,
+}
+
+struct Worker {
+    jobs: mpsc::Sender<Wanted>,
+    busy_with: Option<Wanted>,
+}
+
+impl Worker {
+    fn start(folders: &Folders, signals: Signals) -> Self {
+        let (jobs, receiver) = mpsc::channel();
+        let mut link = Link::new(folders.clone());
+        thread::spawn(move || {
+            for job in receiver {
+                signals.send(Signal::Loaded(job, load(&mut link, job)));
+            }
+        });
+        Self { jobs, busy_with: None }
+    }
 }
 
 impl Loader {
     pub fn start(folders: &Folders, signals: &Signals) -> Self {
-        let start_worker = |_| {
-            let (sender, jobs) = mpsc::channel();
-            let (mut link, signals) = (Link::new(folders.clone()), signals.clone());
-            thread::spawn(move || {
-                jobs.iter().for_each(|job| signals.send(Signal::Loaded(job, load(&mut link, job))))
-            });
-            (sender, None)
-        };
-        Self { workers: (0..THREADS).map(start_worker).collect(), loaded: HashMap::new(), wanted: Vec::new() }
+        let workers = (0..THREADS).map(|_| Worker::start(folders, signals.clone())).collect();
+        Self { workers, loaded: HashMap::new(), wanted: Vec::new() }
     }
 
     /// `None` while it is on its way.
@@ -48,19 +59,24 @@ impl Loader {
         let wanted = std::mem::take(&mut self.wanted);
         self.loaded.retain(|known, _| wanted.contains(known));
         for job in wanted {
-            let is_started =
-                self.loaded.contains_key(&job) || self.workers.iter().any(|(_, busy)| *busy == Some(job));
-            if !is_started
-                && let Some((worker, busy)) = self.workers.iter_mut().find(|(_, busy)| busy.is_none())
+            let is_under_way = self.workers.iter().any(|worker| worker.busy_with == Some(job));
+            if is_under_way || self.loaded.contains_key(&job) {
+                continue;
+            }
+            let idle = self.workers.iter_mut().find(|worker| worker.busy_with.is_none());
+            if let Some(worker) = idle
+                && worker.jobs.send(job).is_ok()
             {
-                *busy = worker.send(job).is_ok().then_some(job);
+                worker.busy_with = Some(job);
             }
         }
     }
 
     pub fn take_in(&mut self, wanted: Wanted, loaded: Result<Loaded, Problem>) {
-        for (_, busy) in &mut self.workers {
-            busy.take_if(|busy| *busy == wanted);
+        for worker in &mut self.workers {
+            if worker.busy_with == Some(wanted) {
+                worker.busy_with = None;
+            }
         }
         self.loaded.insert(wanted, loaded.ok());
     }

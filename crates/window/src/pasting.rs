@@ -52,16 +52,16 @@ impl Paster {
 
 impl Worker {
     fn take(&mut self, job: Job, config: &WindowConfig) {
-        let (failure, caller) = match job {
-            Job::Paste(target) => (self.paste(&target, config, false).err(), None),
-            Job::Next { target, caller } => (self.paste_next(&target, config).err(), caller),
+        let failure = match &job {
+            Job::Paste(target) => self.paste(target, config, false).err(),
+            Job::Next { target, .. } => self.paste_next(target, config).err(),
         };
         // A key binding shows no command's output.
         if let Some(failure) = &failure {
             self.signals.send(Signal::Tell(failure.clone()));
         }
         self.signals.send(Signal::Changed);
-        if let Some(caller) = caller {
+        if let Job::Next { caller: Some(caller), .. } = job {
             caller.answer(Reply { failure, ..Reply::default() });
         }
     }
@@ -76,8 +76,11 @@ impl Worker {
             return Ok(());
         }
         if let Some(why) = target.why_no_paste() {
-            let has_told = std::mem::replace(&mut self.has_told_why_not, true);
-            return if has_told { Ok(()) } else { Err(format!("Copied. {why}")) };
+            if self.has_told_why_not {
+                return Ok(());
+            }
+            self.has_told_why_not = true;
+            return Err(format!("Copied. {why}"));
         }
         let text = &mut || Some(self.link.call(call::Read(Some(Format::Text))).ok()?.bytes.into());
         let pasted = target.paste(Pasting { terminals: &config.terminals, text, follows_hotkey });

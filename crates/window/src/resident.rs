@@ -20,7 +20,7 @@ use crate::setup::{Settings, Setup};
 use crate::shown::Shown;
 use crate::signal::{Pressed, Signal, Signals, State};
 use crate::surface::Surface;
-use crate::system::{self, Bound, Hotkeys, Target};
+use crate::system::{self, HotkeyStatus, Hotkeys, Target};
 use crate::tray::Tray;
 use crate::views;
 use crate::watching::Watcher;
@@ -38,7 +38,7 @@ pub struct Resident {
     pub watcher: Watcher,
     pub tray: Tray,
     pub prefers_dark: bool,
-    /// Shown at the next opening.
+    /// A message that no notification could show. It waits for the next opening.
     pub untold: Option<String>,
     /// A hotkey comes by another way than keys do, and may have overtaken some. It waits a turn of the loop.
     pub early_hotkeys: Vec<Pressed>,
@@ -57,7 +57,7 @@ impl Resident {
         setup: Box<dyn Setup>,
         signals: Signals,
     ) -> Self {
-        system::rest(event_loop);
+        system::stop_device_events(event_loop);
         system::watch_theme(signals.clone());
         let waker = signals.clone();
         let wake: Wake = Arc::new(move || waker.send(Signal::Rows));
@@ -68,7 +68,7 @@ impl Resident {
             settings: Settings::default(),
             settings_problem: None,
             state: State::default(),
-            hotkeys: Bound::default(),
+            hotkeys: HotkeyStatus::default(),
             needs_permission: false,
         };
         let mut resident = Self {
@@ -102,28 +102,42 @@ impl Resident {
         canvas.finish();
     }
 
-    /// A file gone bad leaves the settings as they were. Each problem is told once.
+    /// Reads `config.toml` again. A file gone bad leaves the settings as they were.
     pub fn reconfigure(&mut self) {
         let context = &mut self.context;
-        context.settings_problem = match context.setup.settings() {
+        match context.setup.settings() {
             Ok(settings) => {
                 context.settings = settings;
-                None
+                context.settings_problem = None;
             }
-            Err(error) => Some(format!("{error:#}")),
-        };
-        let (bindings, unreadable) = Binding::all_of(&context.settings.window);
-        if self.bindings.as_ref() != Some(&bindings) || !unreadable.is_empty() {
-            let advice = context.hotkeys.advice.take();
-            context.hotkeys = self.hotkeys.bind(&bindings);
-            context.hotkeys.advice = advice.or(context.hotkeys.advice.take());
-            context.hotkeys.problems.extend(unreadable);
-            self.bindings = context.hotkeys.problems.is_empty().then_some(bindings);
+            Err(error) => context.settings_problem = Some(format!("{error:#}")),
         }
         context.chooser.pastes = context.settings.window.paste && !context.needs_permission;
-        let problems = context.problems();
-        let new =
-            Vec::from_iter(problems.iter().filter(|problem| !self.told_problems.contains(*problem)).cloned());
+        self.bind_hotkeys();
+        self.tell_new_problems();
+    }
+
+    fn bind_hotkeys(&mut self) {
+        let (bindings, unreadable) = Binding::all_of(&self.context.settings.window);
+        let are_in_force = self.bindings.as_ref() == Some(&bindings) && unreadable.is_empty();
+        if are_in_force {
+            return;
+        }
+        let mut status = self.hotkeys.bind(&bindings);
+        // The desktop may have taken the hotkeys on since the first advice.
+        if let Some(advice) = self.context.hotkeys.advice.take() {
+            status.advice = Some(advice);
+        }
+        status.problems.extend(unreadable);
+        self.bindings = status.problems.is_empty().then_some(bindings);
+        self.context.hotkeys = status;
+    }
+
+    /// Each problem is told once.
+    fn tell_new_problems(&mut self) {
+        let problems = self.context.problems();
+        let mut new = problems.clone();
+        new.retain(|problem| !self.told_problems.contains(problem));
         self.told_problems = problems.into_iter().collect();
         if !new.is_empty() {
             self.tell(new.join(" "));
@@ -193,8 +207,9 @@ impl Resident {
 
     /// Lets go of all that it showed.
     pub fn hide(&mut self, event_loop: &ActiveEventLoop) -> Option<Target> {
+        // The braces drop the rest, and with it the system's window, here and not at the end.
         let Shown { target, .. } = { self.shown.take()? };
-        system::rest(event_loop);
+        system::stop_device_events(event_loop);
         self.context.chooser.close();
         self.context.loader.finish_frame();
         self.fonts.clear();
@@ -217,7 +232,8 @@ impl Resident {
             Effect::AskToPaste => {
                 // The desktop's question would be under it.
                 self.close(event_loop, Effect::Back);
-                let (folders, signals) = (self.folders.clone(), self.signals.clone());
+                let folders = self.folders.clone();
+                let signals = self.signals.clone();
                 thread::spawn(move || {
                     if let Err(error) = system::ask_to_paste(&folders) {
                         signals.send(Signal::Tell(format!("{error:#}")));
@@ -230,7 +246,8 @@ impl Resident {
     pub fn draw(&mut self) -> Result<()> {
         let Some(shown) = &mut self.shown else { return Ok(()) };
         let chooser = &mut self.context.chooser;
-        if chooser.receive(if chooser.is_searching() { ROWS_WAIT } else { Duration::ZERO }) {
+        let timeout = if chooser.is_searching() { ROWS_WAIT } else { Duration::ZERO };
+        if chooser.receive(timeout) {
             shown.note_change();
         }
         let is_dark = match self.context.settings.window.theme {
@@ -247,7 +264,9 @@ impl Resident {
         if let Err(problem) = self.context.chooser.forget_due(now) {
             self.tell(problem.to_string());
         }
-        if let Some(notice) = self.context.chooser.notice.take_if(|_| self.shown.is_none()) {
+        if self.shown.is_none()
+            && let Some(notice) = self.context.chooser.notice.take()
+        {
             self.tell(notice.text);
         }
     }

@@ -8,7 +8,8 @@ use vello_cpu::kurbo::{Point, Rect};
 use crate::input::Click;
 use crate::paint::{Canvas, Control};
 
-const LEAST_THUMB: f64 = 24.0;
+const SHORTEST_THUMB: f64 = 24.0;
+/// How many rows the bar leaves room for, while more will follow.
 const ROWS_TO_COME: f64 = 120.0;
 /// For a key that comes before the first frame.
 const USUAL_PAGE: usize = 9;
@@ -64,14 +65,18 @@ impl Scroll {
 
     /// Returns the rows that are in sight.
     pub fn arrange(&mut self, area: Rect, row_height: f64, count: usize, selected: usize) -> Range<usize> {
-        *self = Self { area, row_height, count, ..*self };
-        if self.selected.replace(selected) != Some(selected) {
+        self.area = area;
+        self.row_height = row_height;
+        self.count = count;
+        if self.selected != Some(selected) {
+            self.selected = Some(selected);
             let top = selected as f64 * row_height;
             self.offset = self.offset.min(top).max(top + row_height - area.height());
         }
         self.offset = self.offset.min(self.height() - area.height()).max(0.0);
+        let first = (self.offset / row_height) as usize;
         let end = ((self.offset + area.height()) / row_height).ceil() as usize;
-        (self.offset / row_height) as usize..end.min(count)
+        first..end.min(count)
     }
 
     pub fn area_of(&self, row: usize) -> Rect {
@@ -86,19 +91,16 @@ impl Scroll {
         let hidden = self.height_for_bar() - track.height();
         if hidden > 0.0 {
             draw_thumb(canvas, track, track.height() / self.height_for_bar(), self.offset / hidden);
-            canvas.note(Control::new(track, Role::ScrollBar, "").on_click(Click::Scrollbar));
+            canvas.add_control(Control::new(track, Role::ScrollBar, "").on_click(Click::Scrollbar));
         }
     }
 }
 
 /// `size` and `place` are from 0 to 1.
 pub fn draw_thumb(canvas: &mut Canvas<Click>, track: Rect, size: f64, place: f64) {
-    let length = (track.height() * size).max(LEAST_THUMB);
+    let length = (track.height() * size).max(SHORTEST_THUMB);
     let top = track.y0 + (track.height() - length) * place;
     let thumb = Rect::new(track.x1 - 6.0, top, track.x1 - 2.0, top + length);
-    canvas.fill(
-        thumb,
-        2.0,
-        if canvas.is_hovered(track) { canvas.palette.faint } else { canvas.palette.edge },
-    );
+    let colour = if canvas.is_hovered(track) { canvas.palette.faint } else { canvas.palette.edge };
+    canvas.fill(thumb, 2.0, colour);
 }

@@ -21,6 +21,7 @@ pub enum Signal {
     HotkeysBound(&'static str),
     #[cfg(target_os = "linux")]
     PrefersDark(bool),
+    /// The chooser has rows to receive.
     Rows,
     /// The history has changed, or the daemon has come or gone.
     Changed,
@@ -34,6 +35,7 @@ pub enum Signal {
     Untold(String),
 }
 
+/// A hotkey that was pressed.
 pub struct Pressed {
     pub purpose: Purpose,
     /// The keyboard waits until this is dropped, so that no key goes astray.
@@ -50,6 +52,12 @@ pub struct State {
     /// With credentials masked.
     pub recent: Vec<Summary>,
     pub sync: SyncStatus,
+}
+
+impl State {
+    pub fn has_queue(&self) -> bool {
+        self.queue.is_collecting || !self.queue.ids.is_empty()
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

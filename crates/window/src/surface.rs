@@ -29,7 +29,8 @@ pub struct Surface {
 
 /// In the system's own measure: points on macOS, and pixels elsewhere.
 fn area_of(monitor: &MonitorHandle) -> Rect {
-    let (PhysicalPosition { x, y }, PhysicalSize { width, height }) = (monitor.position(), monitor.size());
+    let PhysicalPosition { x, y } = monitor.position();
+    let PhysicalSize { width, height } = monitor.size();
     let pixels = Rect::from_origin_size((f64::from(x), f64::from(y)), (f64::from(width), f64::from(height)));
     if cfg!(target_os = "macos") { pixels.scale_from_origin(1.0 / monitor.scale_factor()) } else { pixels }
 }
@@ -47,8 +48,9 @@ fn placement(event_loop: &ActiveEventLoop, target: &Target) -> (Size, Option<Pos
     let screen = area_of(&monitor);
     let per_point = if cfg!(target_os = "macos") { 1.0 } else { monitor.scale_factor() };
     let size = views::SIZE.min(screen.size() / per_point * MOST_OF_SCREEN).round();
-    let left = screen.size() - size * per_point;
-    let (x, y) = (screen.x0 + left.width / 2.0, screen.y0 + left.height * SHARE_ABOVE);
+    let spare = screen.size() - size * per_point;
+    let x = screen.x0 + spare.width / 2.0;
+    let y = screen.y0 + spare.height * SHARE_ABOVE;
     let place = if cfg!(target_os = "macos") {
         LogicalPosition::new(x, y).into()
     } else {
@@ -102,8 +104,12 @@ impl Surface {
         let PhysicalSize { width, height } = self.window.inner_size();
         let (painted_width, painted_height) = self.painter.size();
         let is_same_size = (width, height) == (painted_width.into(), painted_height.into());
-        is_same_size
-            && self.pixels.buffer_mut().is_ok_and(|buffer| buffer.age() == 1 && buffer.present().is_ok())
+        if !is_same_size {
+            return false;
+        }
+        let Ok(buffer) = self.pixels.buffer_mut() else { return false };
+        let holds_last_frame = buffer.age() == 1;
+        holds_last_frame && buffer.present().is_ok()
     }
 
     pub fn present(&mut self, fonts: &mut Fonts) -> Result<()> {
@@ -114,7 +120,9 @@ impl Surface {
         let mut buffer = self.pixels.buffer_mut().map_err(failed)?;
         self.painter.render(bytemuck::cast_slice_mut(&mut buffer), fonts);
         // From the bytes of red, green, blue and alpha to the number 0x00RRGGBB.
-        buffer.iter_mut().for_each(|pixel| *pixel = u32::from_be(*pixel) >> 8);
+        for pixel in buffer.iter_mut() {
+            *pixel = u32::from_be(*pixel) >> 8;
+        }
         self.window.pre_present_notify();
         buffer.present().map_err(failed)
     }

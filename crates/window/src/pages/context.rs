@@ -6,7 +6,7 @@ use cliplog_protocol::model::EntryId;
 use crate::loading::Loader;
 use crate::setup::{Settings, Setup};
 use crate::signal::State;
-use crate::system::Bound;
+use crate::system::HotkeyStatus;
 
 /// It outlasts each opening of the window.
 pub struct Context {
@@ -17,7 +17,7 @@ pub struct Context {
     /// Why `config.toml` cannot be read.
     pub settings_problem: Option<String>,
     pub state: State,
-    pub hotkeys: Bound,
+    pub hotkeys: HotkeyStatus,
     /// The desktop wants the user's consent before anything is pasted.
     pub needs_permission: bool,
 }
@@ -28,6 +28,7 @@ impl Context {
     }
 }
 
+/// What a key or a click leaves for the pop-up, or the process around it, to do.
 pub enum Effect {
     None,
     /// To the page before; from the list, it closes the window.
@@ -41,11 +42,14 @@ pub enum Effect {
     Reconfigure,
     /// The daemon's state may have changed with no event.
     AskState,
+    /// For the desktop's permission to press the paste key.
     AskToPaste,
     StartDaemon,
 }
 
+/// A page that can be opened over the list.
 pub enum Destination {
+    /// Its editor.
     Entry(EntryId),
     IgnoredApps,
     Settings,

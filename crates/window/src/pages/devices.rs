@@ -1,14 +1,13 @@
 //! The page of the devices that share this history, and of pairing.
 
 use anyhow::Result;
-use cliplog_chooser::Key;
 use cliplog_protocol::call;
 use cliplog_protocol::model::{Pairing, SyncCommand, SyncStatus};
-use winit::keyboard::NamedKey;
+use vello_cpu::kurbo::Point;
 
 use super::context::{Context, Effect};
 use crate::field::Field;
-use crate::input::Press;
+use crate::input::{Click, Gesture, Press};
 use crate::paint::{Fonts, Style};
 use crate::scroll::Scroll;
 
@@ -33,7 +32,9 @@ pub struct DevicesPage {
 
 pub fn device_rows(sync: &SyncStatus) -> Vec<DeviceRow> {
     let mut rows = vec![DeviceRow::Invite];
-    rows.extend(matches!(sync.pairing, Some(Pairing::Inviting { .. })).then_some(DeviceRow::Ticket));
+    if matches!(sync.pairing, Some(Pairing::Inviting { .. })) {
+        rows.push(DeviceRow::Ticket);
+    }
     rows.push(DeviceRow::Join);
     rows.extend(sync.devices.iter().map(|device| DeviceRow::Device(device.name.clone())));
     rows.push(DeviceRow::Mailbox);
@@ -49,39 +50,71 @@ impl DevicesPage {
         rows.iter().position(|row| *row == self.selected).unwrap_or(0)
     }
 
-    pub fn select(&mut self, place: usize, context: &Context) {
+    fn select(&mut self, place: usize, context: &Context) {
         let rows = device_rows(&context.state.sync);
         let row = rows[place.min(rows.len() - 1)].clone();
-        self.is_confirming &= row == self.selected;
+        if row != self.selected {
+            self.is_confirming = false;
+        }
         self.field = None;
         self.selected = row;
     }
 
     pub fn press(&mut self, press: &Press, context: &mut Context, fonts: &mut Fonts) -> Effect {
-        let activates =
-            press.key() == Some(Key::Enter) || (press.named == Some(NamedKey::Space) && self.field.is_none());
-        match &mut self.field {
-            _ if press.is_repeat && (activates || press.named == Some(NamedKey::Escape)) => {}
-            _ if press.named == Some(NamedKey::Escape) => return self.leave(),
-            _ if activates => self.activate(context, fonts),
-            Some(field) => field.press(press, fonts, &mut context.chooser.link),
-            None => {
-                let by_tab =
-                    (press.named == Some(NamedKey::Tab)).then_some(if press.has_shift() { -1 } else { 1 });
-                let step = press.step(self.scroll.rows_in_a_page()).or(by_tab).unwrap_or(0);
-                let place = self.place(&device_rows(&context.state.sync));
-                self.select(place.saturating_add_signed(step), context);
-            }
+        let activates = press.activates_row(self.field.is_some());
+        if press.is_repeat && (activates || press.is_escape()) {
+            return Effect::None;
+        }
+        if press.is_escape() {
+            return self.leave();
+        }
+        if activates {
+            self.activate(context, fonts);
+        } else if let Some(field) = &mut self.field {
+            field.press(press, fonts, &mut context.chooser.link);
+        } else {
+            let step = press.step_with_tab(self.scroll.rows_in_a_page());
+            let place = self.place(&device_rows(&context.state.sync));
+            self.select(place.saturating_add_signed(step), context);
         }
         Effect::None
     }
 
-    pub fn leave(&mut self) -> Effect {
-        let was_asking = self.field.take().is_some() || std::mem::take(&mut self.is_confirming);
-        if was_asking { Effect::None } else { Effect::Back }
+    pub fn click(
+        &mut self,
+        click: Click,
+        gesture: Gesture,
+        at: Point,
+        context: &mut Context,
+        fonts: &mut Fonts,
+    ) -> Effect {
+        match click {
+            Click::Back => return self.leave(),
+            Click::Confirm => self.activate(context, fonts),
+            Click::Scrollbar => self.scroll.drag_to(at.y),
+            // A double click must not remove a device.
+            Click::Row(row) if gesture == Gesture::Single => {
+                self.select(row, context);
+                self.activate(context, fonts);
+            }
+            _ => {}
+        }
+        Effect::None
     }
 
-    pub fn activate(&mut self, context: &mut Context, fonts: &mut Fonts) {
+    /// Closes the field or the question first, where there is one.
+    fn leave(&mut self) -> Effect {
+        if self.field.is_some() {
+            self.field = None;
+        } else if self.is_confirming {
+            self.is_confirming = false;
+        } else {
+            return Effect::Back;
+        }
+        Effect::None
+    }
+
+    fn activate(&mut self, context: &mut Context, fonts: &mut Fonts) {
         if let Err(error) = self.try_to_activate(context, fonts) {
             context.chooser.complain(format!("{error:#}"));
         }
@@ -114,7 +147,8 @@ impl DevicesPage {
             (DeviceRow::Ticket | DeviceRow::Mailbox, ..) => return Ok(()),
         };
         context.state.sync = context.chooser.link.call(call::Sync(command))?;
-        (self.field, self.is_confirming) = (None, false);
+        self.field = None;
+        self.is_confirming = false;
         Ok(())
     }
 }

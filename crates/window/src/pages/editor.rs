@@ -17,7 +17,7 @@ pub struct Editor {
     pub title: &'static str,
     pub hint: &'static str,
     pub field: Field,
-    /// `None` for the ignored applications.
+    /// What is being edited; `None` for the list of ignored applications.
     entry: Option<EntryId>,
     original: String,
     is_warned: bool,
@@ -72,7 +72,8 @@ impl Editor {
     }
 
     pub fn leave(&mut self, context: &mut Context) -> Effect {
-        if self.is_changed() && !std::mem::replace(&mut self.is_warned, true) {
+        if self.is_changed() && !self.is_warned {
+            self.is_warned = true;
             context.chooser.complain("Your changes are not saved. Cancel once more to drop them.");
             return Effect::None;
         }

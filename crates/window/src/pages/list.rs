@@ -9,7 +9,7 @@ use winit::keyboard::NamedKey;
 use super::context::{Context, Destination, Effect};
 use super::preview::Preview;
 use crate::field::Field;
-use crate::input::{Button, Click, Press, key_name_of};
+use crate::input::{Click, Gesture, Press, key_name_of};
 use crate::paint::{Fonts, Style};
 use crate::scroll::Scroll;
 
@@ -41,7 +41,7 @@ impl List {
         self.naming.as_mut().map_or(&mut self.search, |(_, name)| name)
     }
 
-    pub fn pass_query_on(&mut self, context: &mut Context) {
+    pub fn update_query(&mut self, context: &mut Context) {
         let typed = self.search.text();
         if typed != context.chooser.typed() {
             context.chooser.menu = None;
@@ -55,18 +55,23 @@ impl List {
         let command = key.and_then(Command::of);
         let is_move = matches!(command, Some(Command::MoveUp | Command::MoveDown | Command::Mark));
         // A key that is held must not forget one entry after the other.
-        let acts_once = (command.is_some() && !is_move) || press.named == Some(NamedKey::Escape);
+        let acts_once = (command.is_some() && !is_move) || press.is_escape();
         if press.is_repeat && acts_once {
             return Effect::None;
         }
         match (press.named, key) {
-            (Some(NamedKey::Escape), _) => {
-                return self.click(Click::Back, Button::Single, Point::ZERO, context, fonts);
-            }
+            (Some(NamedKey::Escape), _) => return self.leave(context),
             (_, Some(Key::Enter)) => return self.confirm(context, fonts),
             _ if self.naming.is_some() => self.field().press(press, fonts, &mut context.chooser.link),
-            (_, Some(Key::Tab)) if press.has_main() => return self.turn_tab(press.has_shift(), context),
-            (_, Some(Key::Tab)) if self.complete(0, context, fonts) => {}
+            (_, Some(Key::Tab)) if press.has_main_modifier() => {
+                return self.cycle_tab(press.has_shift(), context);
+            }
+            (_, Some(Key::Tab)) => {
+                let is_completed = self.complete(0, context, fonts);
+                if !is_completed {
+                    return self.press_other(press, command, context, fonts);
+                }
+            }
             (_, Some(Key::Control('c'))) if !self.search.has_selection() => {
                 return self.run(Command::Copy, context, fonts);
             }
@@ -93,16 +98,14 @@ impl List {
             // The rows of a query that has just been typed start at the top.
             let first = if context.chooser.is_searching() { 0 } else { self.scroll.first_row() };
             if context.chooser.pick(first + number) {
-                return self.run(
-                    if press.has_shift() { Command::PastePlain } else { Command::Paste },
-                    context,
-                    fonts,
-                );
+                let command = if press.has_shift() { Command::PastePlain } else { Command::Paste };
+                return self.run(command, context, fonts);
             }
         } else if let Some(rows) = press.step(self.scroll.rows_in_a_page()) {
             if press.has_shift() {
-                self.preview
-                    .scroll(rows as f64 * PREVIEW_STEP.min(self.preview_area.height() / rows.abs() as f64));
+                // A page moves it by no more than its height.
+                let per_row = PREVIEW_STEP.min(self.preview_area.height() / rows.abs() as f64);
+                self.preview.scroll(rows as f64 * per_row);
             } else {
                 context.chooser.step(rows);
                 self.scroll.show_selected();
@@ -113,9 +116,21 @@ impl List {
         Effect::None
     }
 
+    /// Closes the question or the menu first, where there is one.
+    fn leave(&mut self, context: &mut Context) -> Effect {
+        if self.naming.is_some() {
+            self.naming = None;
+        } else if context.chooser.menu.is_some() {
+            context.chooser.menu = None;
+        } else {
+            return Effect::Back;
+        }
+        Effect::None
+    }
+
     fn edit_query(&mut self, press: &Press, context: &mut Context, fonts: &mut Fonts) {
         self.search.press(press, fonts, &mut context.chooser.link);
-        self.pass_query_on(context);
+        self.update_query(context);
     }
 
     fn complete(&mut self, place: usize, context: &mut Context, fonts: &mut Fonts) -> bool {
@@ -126,7 +141,7 @@ impl List {
         is_completed
     }
 
-    fn turn_tab(&mut self, backwards: bool, context: &mut Context) -> Effect {
+    fn cycle_tab(&mut self, backwards: bool, context: &mut Context) -> Effect {
         let tabs = [Tab::History, Tab::Snippets, Tab::Queue];
         let now = tabs.iter().position(|&tab| tab == context.chooser.tab()).unwrap_or(0);
         let turn = if backwards { tabs.len() - 1 } else { 1 };
@@ -153,7 +168,8 @@ impl List {
     fn run(&mut self, command: Command, context: &mut Context, fonts: &mut Fonts) -> Effect {
         let chooser = &mut context.chooser;
         let is_for_menu = command == Command::Menu;
-        if is_for_menu && chooser.menu.take().is_some() {
+        if is_for_menu && chooser.menu.is_some() {
+            chooser.menu = None;
             return Effect::None;
         }
         self.naming = None;
@@ -177,7 +193,7 @@ impl List {
                 Err(problem) => chooser.complain(problem),
             },
         }
-        if let Some(menu) = chooser.menu.as_mut().filter(|_| is_for_menu) {
+        if is_for_menu && let Some(menu) = &mut chooser.menu {
             menu.items.push((Command::Settings, "Settings…".into()));
         }
         Effect::AskState
@@ -186,24 +202,25 @@ impl List {
     pub fn click(
         &mut self,
         click: Click,
-        button: Button,
+        gesture: Gesture,
         at: Point,
         context: &mut Context,
         fonts: &mut Fonts,
     ) -> Effect {
         let chooser = &mut context.chooser;
         match click {
-            Click::Field => self.field().click(button, at, fonts),
+            // The pop-up gives it to the field that has the keys.
+            Click::Field => {}
             Click::Scrollbar if chooser.menu.is_some() => self.menu_scroll.drag_to(at.y),
             Click::Scrollbar => self.scroll.drag_to(at.y),
-            Click::Row(row) if button == Button::Double && chooser.pick(row) => {
-                return self.run(Command::Paste, context, fonts);
-            }
             Click::Row(row) => {
+                if gesture == Gesture::Double && chooser.pick(row) {
+                    return self.run(Command::Paste, context, fonts);
+                }
                 chooser.select(row);
-                match button {
-                    Button::Secondary => return self.run(Command::Menu, context, fonts),
-                    Button::Marking => {
+                match gesture {
+                    Gesture::Secondary => return self.run(Command::Menu, context, fonts),
+                    Gesture::Marking => {
                         chooser.run(Command::Mark);
                         chooser.select(row);
                     }
@@ -216,12 +233,13 @@ impl List {
                 return Effect::AskState;
             }
             Click::Completion(place) => _ = self.complete(place, context, fonts),
-            Click::Back if self.naming.take().is_some() || chooser.menu.take().is_some() => {}
-            Click::Back => return Effect::Back,
+            Click::Back => return self.leave(context),
             Click::Confirm => return self.confirm(context, fonts),
             Click::StartDaemon => return Effect::StartDaemon,
             Click::Resume => {
-                chooser.link.call(call::Resume).unwrap_or_else(|problem| chooser.complain(problem))
+                if let Err(problem) = chooser.link.call(call::Resume) {
+                    chooser.complain(problem);
+                }
             }
         }
         Effect::None

@@ -11,7 +11,7 @@ use super::list::List;
 use super::reads::Reads;
 use super::settings::SettingsPage;
 use crate::field::Field;
-use crate::input::{Button, Click, Press};
+use crate::input::{Click, Gesture, Press};
 use crate::paint::Fonts;
 
 pub enum Page {
@@ -63,71 +63,45 @@ impl Popup {
             Some(Page::Editor(editor)) => editor.press(press, context, fonts),
             Some(Page::Settings(settings)) => settings.press(press, context, fonts),
             Some(Page::Devices(devices)) => devices.press(press, context, fonts),
-            Some(Page::Reads(_)) if press.named == Some(NamedKey::Escape) && !press.is_repeat => Effect::Back,
-            Some(Page::Reads(reads)) => {
-                if let Some(step) = press.step(reads.scroll.rows_in_a_page()) {
-                    reads.select(reads.selected.saturating_add_signed(step), context);
-                }
-                Effect::None
-            }
+            Some(Page::Reads(reads)) => reads.press(press, context),
         };
-        self.turn_page(effect, context)
+        self.navigate(effect, context)
     }
 
     pub fn compose(&mut self, ime: &Ime, context: &mut Context, fonts: &mut Fonts) {
         if let Some(field) = self.field() {
             field.compose(ime, fonts);
         }
-        self.list.pass_query_on(context);
+        self.list.update_query(context);
     }
 
     pub fn click(
         &mut self,
         click: Click,
-        button: Button,
+        gesture: Gesture,
         at: Point,
         context: &mut Context,
         fonts: &mut Fonts,
     ) -> Effect {
         context.chooser.notice = None;
-        let effect = match (self.pages.last_mut(), click) {
-            (None, click) => self.list.click(click, button, at, context, fonts),
-            (Some(Page::Editor(editor)), Click::Confirm) => editor.save(context),
-            (Some(Page::Editor(editor)), Click::Back) => editor.leave(context),
-            (Some(Page::Settings(settings)), Click::Confirm) => settings.activate(context, fonts),
-            // The second click of a double click would switch it back.
-            (Some(Page::Settings(settings)), Click::Row(row)) if button == Button::Single => {
-                settings.field = None;
-                settings.selected = row;
-                settings.activate(context, fonts)
+        if click == Click::Field {
+            if let Some(field) = self.field() {
+                field.click(gesture, at, fonts);
             }
-            (Some(Page::Settings(settings)), Click::Back) => settings.leave(),
-            (Some(Page::Devices(devices)), Click::Back) => devices.leave(),
-            (Some(_), Click::Back) => Effect::Back,
-            (Some(page), click) => {
-                match (page, click) {
-                    (Page::Settings(settings), Click::Scrollbar) => settings.scroll.drag_to(at.y),
-                    (Page::Devices(devices), Click::Scrollbar) => devices.scroll.drag_to(at.y),
-                    (Page::Devices(devices), Click::Confirm) => devices.activate(context, fonts),
-                    // A double click must not remove a device.
-                    (Page::Devices(devices), Click::Row(row)) if button == Button::Single => {
-                        devices.select(row, context);
-                        devices.activate(context, fonts);
-                    }
-                    (Page::Reads(reads), Click::Scrollbar) if reads.entry_scroll.is_beside(at) => {
-                        reads.entry_scroll.drag_to(at.y)
-                    }
-                    (Page::Reads(reads), Click::Scrollbar) => reads.scroll.drag_to(at.y),
-                    (Page::Reads(reads), Click::Row(row)) => reads.select(row, context),
-                    (_, Click::Field) => {
-                        self.field().into_iter().for_each(|field| field.click(button, at, fonts))
-                    }
-                    _ => {}
-                }
-                Effect::None
-            }
+            return Effect::None;
+        }
+        let effect = match self.pages.last_mut() {
+            None => self.list.click(click, gesture, at, context, fonts),
+            Some(Page::Editor(editor)) => match click {
+                Click::Confirm => editor.save(context),
+                Click::Back => editor.leave(context),
+                _ => Effect::None,
+            },
+            Some(Page::Settings(settings)) => settings.click(click, gesture, at, context, fonts),
+            Some(Page::Devices(devices)) => devices.click(click, gesture, at, context, fonts),
+            Some(Page::Reads(reads)) => reads.click(click, at, context),
         };
-        self.turn_page(effect, context)
+        self.navigate(effect, context)
     }
 
     pub fn wheel(&mut self, by: f64, pointer: Point, context: &Context) {
@@ -136,22 +110,24 @@ impl Popup {
             Some(Page::Editor(editor)) => editor.field.scroll(by),
             Some(Page::Settings(settings)) => settings.scroll.by(by),
             Some(Page::Devices(devices)) => devices.scroll.by(by),
-            Some(Page::Reads(reads)) if reads.entry_scroll.is_beside(pointer) => reads.entry_scroll.by(by),
-            Some(Page::Reads(reads)) => reads.scroll.by(by),
+            Some(Page::Reads(reads)) => reads.scroll_at(pointer).by(by),
         }
     }
 
     pub fn open_settings(&mut self, context: &mut Context) {
         if self.pages.is_empty() {
-            self.turn_page(Effect::Open(Destination::Settings), context);
+            self.navigate(Effect::Open(Destination::Settings), context);
         }
     }
 
     /// Returns what is left for the window to do.
-    fn turn_page(&mut self, effect: Effect, context: &mut Context) -> Effect {
+    fn navigate(&mut self, effect: Effect, context: &mut Context) -> Effect {
         let page = match effect {
-            // The page may have saved a setting.
-            Effect::Back if self.pages.pop().is_some() => return Effect::Reconfigure,
+            Effect::Back if !self.pages.is_empty() => {
+                self.pages.pop();
+                // The page may have saved a setting.
+                return Effect::Reconfigure;
+            }
             Effect::Open(Destination::Entry(id)) => {
                 Editor::of_entry(id, context).map(|page| Page::Editor(page.into()))
             }

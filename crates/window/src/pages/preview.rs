@@ -34,8 +34,8 @@ impl Preview {
         let pieces = pieces_of(&text);
         let match_start = pattern.find(&text).map_or(0, |found| found.start);
         let top = pieces.partition_point(|piece| piece.start <= match_start).saturating_sub(1);
-        let is_code =
-            text.lines().take(100).skip(1).any(|line| line.starts_with(['\t', ' ']) || line.contains('\t'));
+        let is_indented = |line: &str| line.starts_with(' ') || line.contains('\t');
+        let is_code = text.lines().take(100).skip(1).any(is_indented);
         let query = query.to_owned();
         *self =
             Self { entry: Some(entry.id), text, query, pieces, top, shift: 0.0, seeks_match: true, is_code };

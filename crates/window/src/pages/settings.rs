@@ -1,15 +1,14 @@
 //! The page of settings.
 
 use anyhow::{Context as _, Result, anyhow};
-use cliplog_chooser::Key;
 use cliplog_protocol::call;
 use cliplog_protocol::model::Theme;
-use winit::keyboard::NamedKey;
+use vello_cpu::kurbo::Point;
 
 use super::context::{Context, Destination, Effect};
 use crate::field::Field;
 use crate::hotkey::{Hotkey, Purpose};
-use crate::input::Press;
+use crate::input::{Click, Gesture, Press};
 use crate::paint::{Fonts, Style};
 use crate::scroll::Scroll;
 use crate::setup::{Assistant, Value};
@@ -71,7 +70,9 @@ impl SettingsPage {
         let assistants = context.setup.assistants();
         let mut rows =
             vec![Setting::Hotkey(Purpose::Open), Setting::Hotkey(Purpose::PasteNext), Setting::Paste];
-        rows.extend(context.needs_permission.then_some(Setting::Permission));
+        if context.needs_permission {
+            rows.push(Setting::Permission);
+        }
         rows.extend([Setting::Theme, Setting::Login, Setting::MaxSize, Setting::MaxEntries, Setting::MaxAge]);
         rows.extend([Setting::IgnoredApps, Setting::Reads, Setting::Devices]);
         rows.extend((0..assistants.len()).map(Setting::Assistant));
@@ -81,32 +82,59 @@ impl SettingsPage {
 
     pub fn press(&mut self, press: &Press, context: &mut Context, fonts: &mut Fonts) -> Effect {
         let takes_a_hotkey = matches!(self.rows[self.selected], Setting::Hotkey(_));
-        let activates =
-            press.key() == Some(Key::Enter) || (press.named == Some(NamedKey::Space) && self.field.is_none());
+        let activates = press.activates_row(self.field.is_some());
+        if press.is_repeat && (activates || press.is_escape()) {
+            return Effect::None;
+        }
+        if press.is_escape() {
+            return self.leave();
+        }
+        if activates {
+            return self.activate(context, fonts);
+        }
         match (&mut self.field, press.as_hotkey()) {
-            _ if press.is_repeat && (activates || press.named == Some(NamedKey::Escape)) => {}
-            _ if press.named == Some(NamedKey::Escape) => return self.leave(),
-            _ if activates => return self.activate(context, fonts),
             (Some(field), Some(hotkey)) if takes_a_hotkey => {
                 field.set_text(&hotkey.to_string(), fonts);
                 return self.activate(context, fonts);
             }
             (Some(field), _) => field.press(press, fonts, &mut context.chooser.link),
             (None, _) => {
-                let by_tab =
-                    (press.named == Some(NamedKey::Tab)).then_some(if press.has_shift() { -1 } else { 1 });
-                let step = press.step(self.scroll.rows_in_a_page()).or(by_tab).unwrap_or(0);
+                let step = press.step_with_tab(self.scroll.rows_in_a_page());
                 self.selected = self.selected.saturating_add_signed(step).min(self.rows.len() - 1);
             }
         }
         Effect::None
     }
 
-    pub fn leave(&mut self) -> Effect {
+    pub fn click(
+        &mut self,
+        click: Click,
+        gesture: Gesture,
+        at: Point,
+        context: &mut Context,
+        fonts: &mut Fonts,
+    ) -> Effect {
+        match click {
+            Click::Back => return self.leave(),
+            Click::Confirm => return self.activate(context, fonts),
+            Click::Scrollbar => self.scroll.drag_to(at.y),
+            // The second click of a double click would switch it back.
+            Click::Row(row) if gesture == Gesture::Single => {
+                self.field = None;
+                self.selected = row;
+                return self.activate(context, fonts);
+            }
+            _ => {}
+        }
+        Effect::None
+    }
+
+    /// Closes the field first, where there is one.
+    fn leave(&mut self) -> Effect {
         if self.field.take().is_some() { Effect::None } else { Effect::Back }
     }
 
-    pub fn activate(&mut self, context: &mut Context, fonts: &mut Fonts) -> Effect {
+    fn activate(&mut self, context: &mut Context, fonts: &mut Fonts) -> Effect {
         self.try_to_activate(context, fonts).unwrap_or_else(|error| {
             context.chooser.complain(format!("{error:#}"));
             Effect::None
@@ -115,7 +143,8 @@ impl SettingsPage {
 
     fn try_to_activate(&mut self, context: &mut Context, fonts: &mut Fonts) -> Result<Effect> {
         let setting = self.rows[self.selected];
-        let (setup, window) = (&context.setup, &context.settings.window);
+        let setup = &context.setup;
+        let window = &context.settings.window;
         match setting {
             Setting::Paste => setup.change("window.paste", Value::Flag(!window.paste))?,
             Setting::Theme => {
@@ -155,9 +184,10 @@ impl SettingsPage {
 }
 
 fn save(setting: Setting, typed: &str, context: &mut Context) -> Result<()> {
-    let Some(key) = setting.typed_key().filter(|_| setting.typed_value(context) != Some(typed)) else {
+    let Some(key) = setting.typed_key() else { return Ok(()) };
+    if setting.typed_value(context) == Some(typed) {
         return Ok(());
-    };
+    }
     let value = match setting {
         Setting::Hotkey(_) if typed.is_empty() => Value::Text(String::new()),
         Setting::Hotkey(_) => {

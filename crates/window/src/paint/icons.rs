@@ -60,7 +60,7 @@ impl Icon {
     }
 }
 
-/// Red, green, blue and alpha. It has a ground of its own, since a panel can have any colour.
+/// Red, green, blue and alpha. It has a background of its own, since a panel can have any colour.
 pub fn tray_pixels(icon: Icon, side: u16) -> Vec<u8> {
     let mut context = RenderContext::new(side, side);
     let square = Rect::new(0.0, 0.0, side.into(), side.into());

@@ -6,9 +6,14 @@ mod icons;
 
 mod text;
 
+mod control;
+
 mod canvas;
 
-pub use canvas::{Canvas, Control, Painter};
+mod canvas_text;
+
+pub use canvas::{Canvas, Painter};
+pub use control::Control;
 pub use icons::{Icon, tray_pixels};
 pub use palette::{Colour, Palette};
 pub use text::{Fonts, Style};

@@ -69,12 +69,13 @@ pub(super) enum Fit {
     Wrapped(u32),
 }
 
-pub(super) struct Laid {
+pub(super) struct LaidOut {
     pub layout: Layout<()>,
     /// How many bytes of the text it shows.
     pub length: usize,
 }
 
+/// The system's fonts, and the layouts of the last frame, which the next one mostly needs again.
 #[derive(Default)]
 pub struct Fonts {
     pub faces: FontContext,
@@ -83,12 +84,12 @@ pub struct Fonts {
     pub(super) outlines: Resources,
     hasher: RandomState,
     /// By a hash, so that no copied text is kept here.
-    this_frame: HashMap<u64, Rc<Laid>>,
-    last_frame: HashMap<u64, Rc<Laid>>,
+    this_frame: HashMap<u64, Rc<LaidOut>>,
+    last_frame: HashMap<u64, Rc<LaidOut>>,
 }
 
 impl Fonts {
-    pub(super) fn lay_out(&mut self, text: &str, style: Style, fit: Fit, scale: f32) -> Rc<Laid> {
+    pub(super) fn lay_out(&mut self, text: &str, style: Style, fit: Fit, scale: f32) -> Rc<LaidOut> {
         let key = self.hasher.hash_one((text, style, fit, scale.to_bits()));
         let known = self.this_frame.get(&key).cloned().or_else(|| self.last_frame.remove(&key));
         let laid = known.unwrap_or_else(|| Rc::new(self.fit(text, style, fit, scale)));
@@ -106,13 +107,14 @@ impl Fonts {
         self.layouts = LayoutContext::new();
     }
 
-    fn fit(&mut self, text: &str, style: Style, fit: Fit, scale: f32) -> Laid {
+    fn fit(&mut self, text: &str, style: Style, fit: Fit, scale: f32) -> LaidOut {
         let (Fit::Line(width) | Fit::Wrapped(width)) = fit;
-        let breaks = if fit == Fit::Line(width) { WordBreak::BreakAll } else { WordBreak::Normal };
+        let is_one_line = matches!(fit, Fit::Line(_));
+        let breaks = if is_one_line { WordBreak::BreakAll } else { WordBreak::Normal };
         let mut layout = self.build(text, style, StyleProperty::WordBreak(breaks), scale);
         layout.break_all_lines(Some(width as f32));
-        if fit == Fit::Wrapped(width) || layout.len() <= 1 {
-            return Laid { layout, length: text.len() };
+        if !is_one_line || layout.len() <= 1 {
+            return LaidOut { layout, length: text.len() };
         }
         let ellipsis_width = f32::from(style.size) * scale;
         layout.break_all_lines(Some((width as f32 - ellipsis_width).max(0.0)));
@@ -120,7 +122,7 @@ impl Fonts {
         let cut = format!("{}{ELLIPSIS}", &text[..length]);
         let mut layout = self.build(&cut, style, StyleProperty::TextWrapMode(TextWrapMode::NoWrap), scale);
         layout.break_all_lines(Some(width as f32));
-        Laid { layout, length }
+        LaidOut { layout, length }
     }
 
     fn build(&mut self, text: &str, style: Style, wrapping: StyleProperty<()>, scale: f32) -> Layout<()> {

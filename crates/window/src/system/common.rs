@@ -11,12 +11,13 @@ const RELEASE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How binding the hotkeys went.
 #[derive(Clone, Default)]
-pub struct Bound {
+pub struct HotkeyStatus {
     pub problems: Vec<String>,
     /// How to get hotkeys, on a desktop that gives none.
     pub advice: Option<String>,
 }
 
+/// What a system needs to know for one paste.
 #[cfg_attr(
     not(target_os = "linux"),
     expect(dead_code, reason = "elsewhere one key pastes in every application")

@@ -6,7 +6,7 @@ use global_hotkey::hotkey::HotKey;
 use global_hotkey::{GlobalHotKeyEvent, GlobalHotKeyManager, HotKeyState};
 use parking_lot::Mutex;
 
-use super::common::Bound;
+use super::common::HotkeyStatus;
 use crate::hotkey::{Binding, Purpose};
 use crate::signal::{Pressed, Signal, Signals};
 
@@ -28,18 +28,21 @@ impl Hotkeys {
         Self { manager: GlobalHotKeyManager::new(), registered }
     }
 
-    pub fn bind(&mut self, bindings: &[Binding]) -> Bound {
+    pub fn bind(&mut self, bindings: &[Binding]) -> HotkeyStatus {
         let manager = match &self.manager {
             Ok(manager) => manager,
             Err(error) => {
-                return Bound { problems: vec![format!("There are no hotkeys: {error}.")], advice: None };
+                return HotkeyStatus {
+                    problems: vec![format!("There are no hotkeys: {error}.")],
+                    advice: None,
+                };
             }
         };
         let before = std::mem::take(&mut *self.registered.lock());
         for (hotkey, _) in before {
             drop(manager.unregister(hotkey));
         }
-        let mut bound = Bound::default();
+        let mut bound = HotkeyStatus::default();
         for binding in bindings {
             #[cfg(windows)]
             if super::windows::types_a_character(binding.hotkey) {

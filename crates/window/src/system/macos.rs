@@ -48,7 +48,7 @@ pub fn prepare_loop(builder: &mut EventLoopBuilder<Signal>) {
 /// The window's own theme says whether the desktop is dark.
 pub fn watch_theme(_: Signals) {}
 
-pub fn rest(_: &ActiveEventLoop) {}
+pub fn stop_device_events(_: &ActiveEventLoop) {}
 
 pub fn attributes(attributes: WindowAttributes, _: Option<String>) -> WindowAttributes {
     attributes

@@ -16,7 +16,7 @@ mod windows;
 #[cfg(not(target_os = "linux"))]
 mod global_hotkeys;
 
-pub use common::{Bound, Pasting};
+pub use common::{HotkeyStatus, Pasting};
 #[cfg(not(target_os = "linux"))]
 pub use global_hotkeys::Hotkeys;
 #[cfg(target_os = "linux")]

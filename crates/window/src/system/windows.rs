@@ -47,7 +47,7 @@ pub fn prepare_loop(_: &mut EventLoopBuilder<Signal>) {}
 /// The window's own theme says whether the desktop is dark.
 pub fn watch_theme(_: Signals) {}
 
-pub fn rest(event_loop: &ActiveEventLoop) {
+pub fn stop_device_events(event_loop: &ActiveEventLoop) {
     event_loop.listen_device_events(DeviceEvents::Never);
 }
 

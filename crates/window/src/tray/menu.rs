@@ -42,7 +42,9 @@ pub fn items(state: &State) -> Vec<Item> {
     let line = |label: &str, action| Item::Line(label.to_owned(), Some(action));
     let mut items =
         vec![Item::Line(title(state).to_owned(), None), line("Open the history", TrayAction::Open)];
-    items.extend((!state.recent.is_empty()).then_some(Item::Separator));
+    if !state.recent.is_empty() {
+        items.push(Item::Separator);
+    }
     items.extend(state.recent.iter().map(|entry| line(&label_of(entry), TrayAction::Copy(entry.id))));
     items.push(Item::Separator);
     items.push(match state.recording {
@@ -50,7 +52,7 @@ pub fn items(state: &State) -> Vec<Item> {
         Recording::Paused => line("Resume recording", TrayAction::Resume),
         Recording::NoDaemon => line("Start recording", TrayAction::StartDaemon),
     });
-    if state.queue.is_collecting || !state.queue.ids.is_empty() {
+    if state.has_queue() {
         let label = format!("End the paste queue ({})", plural(state.queue.ids.len(), "entry", "entries"));
         items.push(line(&label, TrayAction::EndQueue));
     } else if state.recording != Recording::NoDaemon {

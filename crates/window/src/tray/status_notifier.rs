@@ -17,7 +17,8 @@ pub struct Tray {
     has_panel: Arc<AtomicBool>,
 }
 
-struct Served {
+/// What the panel is served over D-Bus.
+struct TrayItem {
     state: State,
     signals: Signals,
     has_panel: Arc<AtomicBool>,
@@ -27,11 +28,15 @@ impl Tray {
     pub fn start(signals: Signals) -> Self {
         let (states, updates) = mpsc::channel();
         let has_panel = Arc::new(AtomicBool::new(true));
-        let served = Served { state: State::default(), signals, has_panel: has_panel.clone() };
+        let item = TrayItem { state: State::default(), signals, has_panel: has_panel.clone() };
         let flag = has_panel.clone();
         // At login the panel may come later.
-        thread::spawn(move || match served.assume_sni_available(true).spawn() {
-            Ok(handle) => updates.iter().for_each(|state| _ = handle.update(|served| served.state = state)),
+        thread::spawn(move || match item.assume_sni_available(true).spawn() {
+            Ok(handle) => {
+                for state in updates {
+                    _ = handle.update(|item| item.state = state);
+                }
+            }
             Err(error) => {
                 flag.store(false, Ordering::Relaxed);
                 tracing::info!("no tray icon: {error}");
@@ -51,13 +56,13 @@ impl Tray {
     }
 }
 
-impl Served {
+impl TrayItem {
     fn act(&self, action: TrayAction) {
         self.signals.send(Signal::Tray(action));
     }
 }
 
-impl ksni::Tray for Served {
+impl ksni::Tray for TrayItem {
     fn id(&self) -> String {
         APP_ID.into()
     }
@@ -73,7 +78,9 @@ impl ksni::Tray for Served {
     fn icon_pixmap(&self) -> Vec<ksni::Icon> {
         let mut data = menu::icon(&self.state);
         // The protocol has alpha first.
-        data.chunks_exact_mut(4).for_each(|pixel| pixel.rotate_right(1));
+        for pixel in data.as_chunks_mut::<4>().0 {
+            pixel.rotate_right(1);
+        }
         vec![ksni::Icon { width: ICON_SIDE.into(), height: ICON_SIDE.into(), data }]
     }
 
@@ -88,9 +95,7 @@ impl ksni::Tray for Served {
                 // A single one would mark an access key.
                 label: label.replace('_', "__"),
                 enabled: action.is_some(),
-                activate: Box::new(move |served: &mut Self| {
-                    served.act(action.unwrap_or(TrayAction::Refresh))
-                }),
+                activate: Box::new(move |item: &mut Self| item.act(action.unwrap_or(TrayAction::Refresh))),
                 ..StandardItem::default()
             }),
         };

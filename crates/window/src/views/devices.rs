@@ -4,11 +4,10 @@ use cliplog_chooser::devices::{presence, progress, why_not_reached};
 use cliplog_chooser::text::one_line;
 use cliplog_protocol::model::{Pairing, SyncStatus};
 
-use super::parts::{Bands, Canvas, MARGIN, ROW_HEIGHT, hints, title};
-use super::setting_rows::{Described, Shown, draw_message, draw_row};
-use crate::input::Click;
+use super::key_buttons::{KeyButton, page_footer};
+use super::parts::{Bands, Canvas, MARGIN, ROW_HEIGHT, title};
+use super::setting_rows::{SettingRow, Widget, draw_message, draw_row};
 use crate::pages::{DeviceRow, DevicesPage, device_rows};
-use crate::paint::Style;
 
 pub fn draw(canvas: &mut Canvas, bands: &Bands, page: &mut DevicesPage, sync: &SyncStatus) {
     let palette = canvas.palette;
@@ -22,22 +21,22 @@ pub fn draw(canvas: &mut Canvas, bands: &Bands, page: &mut DevicesPage, sync: &S
         (DeviceRow::Mailbox, _) => ("Back", None),
         _ => ("Back", Some("Choose")),
     };
-    let mut keys = vec![(back.into(), "Esc".into(), Click::Back)];
-    keys.extend(enter.map(|verb| (verb.into(), "Enter".into(), Click::Confirm)));
+    let mut buttons = vec![KeyButton::escape(back)];
+    buttons.extend(enter.map(KeyButton::enter));
     title(canvas, bands.header, "Devices");
-    let rest = hints(canvas, bands.footer.inflate(-9.0, 0.0), keys);
     let own = sync.name.as_ref().map_or("Sync is off.".into(), |name| format!("This device is {name}."));
-    canvas.line(&own, rest.inflate(-7.0, 0.0), Style::SMALL, palette.faint);
+    page_footer(canvas, bands.footer, &own, buttons);
 
     let mut area = bands.body.inset(-MARGIN);
-    let ending = match &sync.pairing {
-        Some(Pairing::Paired { with }) => Some((format!("Paired with {with}."), palette.text)),
-        Some(Pairing::Failed { problem }) => Some((problem.clone(), palette.warning)),
-        _ => None,
-    };
-    let notes = sync.problem.iter().chain(&sync.note).map(|note| (note.clone(), palette.warning));
-    for (message, colour) in ending.into_iter().chain(notes) {
-        draw_message(canvas, &mut area, &message, colour);
+    match &sync.pairing {
+        Some(Pairing::Paired { with }) => {
+            draw_message(canvas, &mut area, &format!("Paired with {with}."), palette.text)
+        }
+        Some(Pairing::Failed { problem }) => draw_message(canvas, &mut area, problem, palette.warning),
+        _ => {}
+    }
+    for warning in sync.problem.iter().chain(&sync.note) {
+        draw_message(canvas, &mut area, warning, palette.warning);
     }
     let in_sight = page.scroll.arrange(area, ROW_HEIGHT, rows.len(), selected);
     canvas.within(area, |canvas| {
@@ -51,53 +50,65 @@ pub fn draw(canvas: &mut Canvas, bands: &Bands, page: &mut DevicesPage, sync: &S
     page.scroll.draw_bar(canvas);
 }
 
-fn describe(row: &DeviceRow, sync: &SyncStatus, is_confirming: bool) -> Described {
-    let plain = |label: &str, about: &str, shown| (label.to_owned(), about.to_owned(), shown);
+fn describe(row: &DeviceRow, sync: &SyncStatus, is_confirming: bool) -> SettingRow {
     match (row, &sync.pairing, &sync.mailbox) {
-        (DeviceRow::Invite, Some(Pairing::Inviting { is_announced: false, .. }), _) => plain(
+        (DeviceRow::Invite, Some(Pairing::Inviting { is_announced: false, .. }), _) => SettingRow::new(
             "Give the ticket to the other device",
             "Discovery is off here, so there is no code",
-            Shown::Value("waiting…".into(), true),
+            Widget::Note("waiting…".into()),
         ),
-        (DeviceRow::Invite, Some(Pairing::Inviting { code, .. }), _) => plain(
+        (DeviceRow::Invite, Some(Pairing::Inviting { code, .. }), _) => SettingRow::new(
             "Type this code on the other device",
             "It holds for ten minutes, and for one attempt",
-            Shown::Value(code.clone(), false),
+            Widget::Value(code.clone()),
         ),
         (DeviceRow::Invite, ..) => {
-            plain("Invite a device", "The two histories become one", Shown::Button("Show a code"))
+            SettingRow::new("Invite a device", "The two histories become one", Widget::Button("Show a code"))
         }
-        (DeviceRow::Ticket, ..) => {
-            plain("Ticket", "For a device that does not find this one by the code", Shown::Button("Copy"))
-        }
-        (DeviceRow::Join, Some(Pairing::Joining), _) => {
-            plain("Join a device", "The other device is being sought", Shown::Value("joining…".into(), true))
-        }
-        (DeviceRow::Join, ..) => {
-            plain("Join a device", "With the code or the ticket that it shows", Shown::Button("Join…"))
-        }
-        (DeviceRow::Device(name), ..) if is_confirming => plain(
+        (DeviceRow::Ticket, ..) => SettingRow::new(
+            "Ticket",
+            "For a device that does not find this one by the code",
+            Widget::Button("Copy"),
+        ),
+        (DeviceRow::Join, Some(Pairing::Joining), _) => SettingRow::new(
+            "Join a device",
+            "The other device is being sought",
+            Widget::Note("joining…".into()),
+        ),
+        (DeviceRow::Join, ..) => SettingRow::new(
+            "Join a device",
+            "With the code or the ticket that it shows",
+            Widget::Button("Join…"),
+        ),
+        (DeviceRow::Device(name), ..) if is_confirming => SettingRow::new(
             &format!("Remove {name}?"),
             "It gets nothing more, and keeps what it has",
-            Shown::Button("Remove"),
+            Widget::Button("Remove"),
         ),
         (DeviceRow::Device(name), ..) => {
             let Some(device) = sync.devices.iter().find(|device| device.name == *name) else {
-                return plain(name, "", Shown::Value(String::new(), true));
+                return SettingRow::new(name, "", Widget::Note(String::new()));
             };
-            let about =
-                Vec::from_iter([&*progress(device)].into_iter().chain(why_not_reached(device))).join(" · ");
-            (name.clone(), about, Shown::Value(presence(device), !device.connected))
+            let mut about = progress(device);
+            if let Some(why) = why_not_reached(device) {
+                about += &format!(" · {why}");
+            }
+            let widget = if device.connected {
+                Widget::Value(presence(device))
+            } else {
+                Widget::Note(presence(device))
+            };
+            SettingRow::new(name, &about, widget)
         }
         (DeviceRow::Mailbox, _, Some(mailbox)) => {
             let state = if mailbox.problem.is_some() { "failing" } else { "in use" };
             let about = one_line(mailbox.problem.as_ref().unwrap_or(&mailbox.place));
-            ("Mailbox".into(), about, Shown::Value(state.into(), true))
+            SettingRow::new("Mailbox", &about, Widget::Note(state.into()))
         }
-        (DeviceRow::Mailbox, _, None) => plain(
+        (DeviceRow::Mailbox, _, None) => SettingRow::new(
             "Mailbox",
             "For devices that are never on together; set it with “cliplog sync mailbox”",
-            Shown::Value("none".into(), true),
+            Widget::Note("none".into()),
         ),
     }
 }

@@ -2,23 +2,16 @@
 
 use cliplog_chooser::Key;
 
-use super::parts::{Bands, Canvas, PADDING, hints, title};
+use super::key_buttons::{KeyButton, page_footer};
+use super::parts::{Bands, Canvas, PADDING, title};
 use crate::field::Look;
 use crate::input::{Click, name_of};
 use crate::pages::Editor;
-use crate::paint::Style;
 
 pub fn draw(canvas: &mut Canvas, bands: &Bands, editor: &mut Editor) {
     title(canvas, bands.header, editor.title);
-    editor.field.draw(
-        canvas,
-        bands.body.inflate(-PADDING, -12.0),
-        Look { name: editor.title, ..Look::default() },
-    );
-    let keys = vec![
-        ("Cancel".into(), "Esc".into(), Click::Back),
-        ("Save".into(), name_of(Key::ControlEnter), Click::Confirm),
-    ];
-    let rest = hints(canvas, bands.footer.inflate(-9.0, 0.0), keys);
-    canvas.line(editor.hint, rest.inflate(-7.0, 0.0), Style::SMALL, canvas.palette.faint);
+    let look = Look { name: editor.title, ..Look::default() };
+    editor.field.draw(canvas, bands.body.inflate(-PADDING, -12.0), look);
+    let save = KeyButton::new("Save", &name_of(Key::ControlEnter), Click::Confirm);
+    page_footer(canvas, bands.footer, editor.hint, vec![KeyButton::escape("Cancel"), save]);
 }

@@ -2,109 +2,130 @@
 
 use accesskit::Role;
 use cliplog_chooser::text::{one_line, plural};
-use cliplog_chooser::{Command, Tab};
+use cliplog_chooser::{Chooser, Command, Completion, Tab};
 use cliplog_protocol::model::Mode;
 use vello_cpu::kurbo::Rect;
 
-use super::parts::{Canvas, Cut, hint, hint_width, hints};
-use crate::input::{Click, key_name_of};
+use super::key_buttons::{KeyButton, buttons_from_right};
+use super::parts::{Canvas, Cut};
+use crate::input::Click;
 use crate::pages::Context;
 use crate::paint::{Control, Style};
 use crate::signal::Recording;
 
-fn with_key(label: &str, command: Command) -> (String, String, Click) {
-    (label.to_owned(), key_name_of(&command), Click::Command(command))
+/// The left of the footer: a line, and what can be done about it.
+#[derive(Default)]
+struct Status {
+    text: String,
+    is_warning: bool,
+    button: Option<KeyButton>,
+}
+
+impl Status {
+    fn warning(text: &str, button: Option<KeyButton>) -> Self {
+        Self { text: text.to_owned(), is_warning: true, button }
+    }
 }
 
 pub fn draw(canvas: &mut Canvas, area: Rect, context: &Context) {
     let chooser = &context.chooser;
     let mut rest = area.inflate(-9.0, 0.0);
     if !chooser.completions().is_empty() {
-        for (place, offer) in chooser.completions().iter().enumerate() {
-            let (label, key) = (one_line(&offer.word), if place == 0 { "Tab" } else { "" });
-            let width = hint_width(canvas, &label, key);
-            if width <= rest.width() {
-                hint(canvas, rest.cut_left(width), &label, key, Click::Completion(place));
-            }
-        }
-        return;
+        return draw_completions(canvas, rest, chooser.completions());
     }
-    let (status, is_warning, button) = status_of(context);
-    if !status.is_empty() {
-        rest.cut_left(7.0);
-        let place = rest.cut_left(canvas.width_of(&status, Style::SMALL) + 6.0);
-        canvas.line(
-            &status,
-            place,
-            Style::SMALL,
-            if is_warning { canvas.palette.warning } else { canvas.palette.faint },
-        );
-        canvas.note(Control::new(place, Role::Status, status));
-    }
-    if let Some((label, key, click)) = button {
-        let place = rest.cut_left(hint_width(canvas, &label, &key));
-        hint(canvas, place, &label, &key, click);
-    }
-    let mut keys = Vec::from_iter(chooser.problem.is_none().then(|| with_key("Commands", Command::Menu)));
-    if chooser.rows.selected().is_none() {
-        keys.push(("Close".into(), "Esc".into(), Click::Back));
-    } else {
-        keys.push(with_key(&chooser.enter_label(), Command::Paste));
-        if chooser.tab() == Tab::Snippets {
-            keys.extend([with_key("Name", Command::Name), with_key("Move up", Command::MoveUp)]);
-        }
-        keys.push(with_key("As plain text", Command::PastePlain));
-        keys.extend(chooser.pastes.then(|| with_key("Copy", Command::Copy)));
-    }
-    // The first are kept where there is little room, and Enter's stands first from the left.
+    draw_status(canvas, &mut rest, status_of(context));
+    let mut buttons = main_buttons(chooser);
     let mut room = rest.width();
-    keys.retain(|(label, key, _)| {
-        room -= hint_width(canvas, label, key);
+    buttons.retain(|button| {
+        room -= button.width(canvas);
         room >= 0.0
     });
-    if let Some(others) = keys.get_mut(1..) {
+    // The first stays at the right edge, and Enter's stands first from the left.
+    if let Some(others) = buttons.get_mut(1..) {
         others.reverse();
     }
-    hints(canvas, rest, keys);
+    buttons_from_right(canvas, rest, buttons);
 }
 
-/// A line, whether it warns, and what can be done about it.
-fn status_of(context: &Context) -> (String, bool, Option<(String, String, Click)>) {
+fn draw_completions(canvas: &mut Canvas, mut area: Rect, completions: &[Completion]) {
+    for (place, completion) in completions.iter().enumerate() {
+        let key = if place == 0 { "Tab" } else { "" };
+        let button = KeyButton::new(&one_line(&completion.word), key, Click::Completion(place));
+        let width = button.width(canvas);
+        if width <= area.width() {
+            button.draw(canvas, area.cut_left(width));
+        }
+    }
+}
+
+fn draw_status(canvas: &mut Canvas, area: &mut Rect, status: Status) {
+    if !status.text.is_empty() {
+        area.cut_left(7.0);
+        let place = area.cut_left(canvas.width_of(&status.text, Style::SMALL) + 6.0);
+        let colour = if status.is_warning { canvas.palette.warning } else { canvas.palette.faint };
+        canvas.line(&status.text, place, Style::SMALL, colour);
+        canvas.add_control(Control::new(place, Role::Status, status.text));
+    }
+    if let Some(button) = status.button {
+        let place = area.cut_left(button.width(canvas));
+        button.draw(canvas, place);
+    }
+}
+
+/// The first are kept where there is little room.
+fn main_buttons(chooser: &Chooser) -> Vec<KeyButton> {
+    let mut buttons = Vec::new();
+    if chooser.problem.is_none() {
+        buttons.push(KeyButton::command("Commands", Command::Menu));
+    }
+    if chooser.rows.selected().is_none() {
+        buttons.push(KeyButton::escape("Close"));
+        return buttons;
+    }
+    buttons.push(KeyButton::command(&chooser.enter_label(), Command::Paste));
+    if chooser.tab() == Tab::Snippets {
+        buttons.push(KeyButton::command("Name", Command::Name));
+        buttons.push(KeyButton::command("Move up", Command::MoveUp));
+    }
+    buttons.push(KeyButton::command("As plain text", Command::PastePlain));
+    if chooser.pastes {
+        buttons.push(KeyButton::command("Copy", Command::Copy));
+    }
+    buttons
+}
+
+/// The most urgent thing to say.
+fn status_of(context: &Context) -> Status {
     let Context { chooser, state, .. } = context;
     let forgotten = chooser.forgetting_count();
+    if forgotten > 0 {
+        let text = format!("{} forgotten", plural(forgotten, "entry", "entries"));
+        return Status { text, is_warning: false, button: Some(KeyButton::command("Undo", Command::Undo)) };
+    }
+    if chooser.problem.is_some() {
+        return Status::default();
+    }
     let has_rows = chooser.rows.selected().is_some();
-    let has_queue = state.queue.is_collecting || !state.queue.ids.is_empty();
-    let (status, button) = match (chooser.mode(), chooser.tab()) {
-        _ if forgotten > 0 => (
-            format!("{} forgotten", plural(forgotten, "entry", "entries")),
-            Some(with_key("Undo", Command::Undo)),
-        ),
-        _ if chooser.problem.is_some() => (String::new(), None),
-        _ if has_rows && let Some(mode) = chooser.looser_mode() => {
-            (format!("No exact match; found by {mode}"), None)
-        }
-        _ if state.recording == Recording::Paused => {
-            return (
-                "Recording is paused".into(),
-                true,
-                Some(("Resume".into(), String::new(), Click::Resume)),
-            );
-        }
-        _ if state.recording == Recording::Failing => {
-            return ("Not recording; see `cliplog doctor`".into(), true, None);
-        }
-        _ if chooser.is_revealed() => {
-            return ("Credentials show".into(), true, Some(with_key("Mask", Command::Reveal)));
-        }
-        (Mode::Meaning, _) => (String::new(), Some(with_key("By meaning", Command::NextMode))),
-        (Mode::Words, _) => (String::new(), Some(with_key("By words", Command::NextMode))),
-        (Mode::Regex, _) => (String::new(), Some(with_key("By regular expression", Command::NextMode))),
-        (_, Tab::Queue) => (
-            String::new(),
-            Some(with_key(if has_queue { "End the queue" } else { "Start a queue" }, Command::ToggleQueue)),
-        ),
-        (_, Tab::Snippets) => (String::new(), Some(with_key("History", Command::Snippets))),
-        (_, Tab::History) => (String::new(), Some(with_key("Snippets", Command::Snippets))),
+    if has_rows && let Some(mode) = chooser.looser_mode() {
+        return Status { text: format!("No exact match; found by {mode}"), ..Status::default() };
+    }
+    if state.recording == Recording::Paused {
+        return Status::warning("Recording is paused", Some(KeyButton::new("Resume", "", Click::Resume)));
+    }
+    if state.recording == Recording::Failing {
+        return Status::warning("Not recording; see `cliplog doctor`", None);
+    }
+    if chooser.is_revealed() {
+        return Status::warning("Credentials show", Some(KeyButton::command("Mask", Command::Reveal)));
+    }
+    let button = match (chooser.mode(), chooser.tab()) {
+        (Mode::Meaning, _) => KeyButton::command("By meaning", Command::NextMode),
+        (Mode::Words, _) => KeyButton::command("By words", Command::NextMode),
+        (Mode::Regex, _) => KeyButton::command("By regular expression", Command::NextMode),
+        (_, Tab::Queue) if state.has_queue() => KeyButton::command("End the queue", Command::ToggleQueue),
+        (_, Tab::Queue) => KeyButton::command("Start a queue", Command::ToggleQueue),
+        (_, Tab::Snippets) => KeyButton::command("History", Command::Snippets),
+        (_, Tab::History) => KeyButton::command("Snippets", Command::Snippets),
     };
-    (status, false, button)
+    Status { button: Some(button), ..Status::default() }
 }

@@ -10,9 +10,11 @@ use crate::pages::{Context, Page, Popup};
 pub const SIZE: Size = Size::new(820.0, HEADER_HEIGHT + 9.0 * ROW_HEIGHT + 2.0 * MARGIN + FOOTER_HEIGHT);
 
 pub fn draw(canvas: &mut Canvas, popup: &mut Popup, context: &mut Context) {
-    let (whole, palette) = (canvas.bounds(), canvas.palette);
+    let whole = canvas.bounds();
+    let palette = canvas.palette;
     let mut body = whole;
-    let (mut header, mut footer) = (body.cut_top(HEADER_HEIGHT), body.cut_bottom(FOOTER_HEIGHT));
+    let mut header = body.cut_top(HEADER_HEIGHT);
+    let mut footer = body.cut_bottom(FOOTER_HEIGHT);
     canvas.fill(whole, 0.0, palette.window);
     canvas.fill(footer, 0.0, palette.panel);
     canvas.fill(header.cut_bottom(1.0), 0.0, palette.line);

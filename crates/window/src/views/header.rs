@@ -12,7 +12,8 @@ use crate::pages::{Context, List};
 use crate::paint::{Control, Icon, Style};
 
 pub fn draw(canvas: &mut Canvas, mut area: Rect, list: &mut List, context: &Context) {
-    let (chooser, palette) = (&context.chooser, canvas.palette);
+    let chooser = &context.chooser;
+    let palette = canvas.palette;
     canvas.icon(Icon::Search, area.cut_left(48.0).center() + (4.0, 0.0), 18.0, palette.faint);
     icon_button(
         canvas,
@@ -28,18 +29,19 @@ pub fn draw(canvas: &mut Canvas, mut area: Rect, list: &mut List, context: &Cont
     for (tab, label) in [(Tab::Queue, queue.as_str()), (Tab::Snippets, "Snippets"), (Tab::History, "History")]
     {
         let is_current = tab == chooser.tab();
-        let is_busy = tab == Tab::Queue && context.state.queue.is_collecting;
+        let is_collecting = tab == Tab::Queue && context.state.queue.is_collecting;
         let button = with_height(area.cut_right(canvas.width_of(label, Style::PREVIEW) + 20.0), 28.0);
         if is_current || canvas.is_hovered(button) {
             canvas.fill(button, 6.0, if is_current { palette.tile } else { palette.hover });
         }
-        let colour = match (is_busy, is_current) {
+        let colour = match (is_collecting, is_current) {
             (true, _) => palette.accent,
             (false, true) => palette.text,
             (false, false) => palette.faint,
         };
         canvas.centred_line(label, button, Style::PREVIEW, colour);
-        canvas.note(Control::new(button, Role::Tab, label).on_click(Click::Tab(tab)).on(is_current));
+        canvas
+            .add_control(Control::new(button, Role::Tab, label).on_click(Click::Tab(tab)).active(is_current));
     }
     area.cut_right(8.0);
 

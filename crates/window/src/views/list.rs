@@ -3,7 +3,8 @@
 use cliplog_chooser::{Command, Key, Problem, Tab};
 use vello_cpu::kurbo::Rect;
 
-use super::parts::{Bands, Canvas, Cut, MARGIN, ROW_HEIGHT, hint, hint_width, placeholder, row_ground};
+use super::key_buttons::KeyButton;
+use super::parts::{Bands, Canvas, Cut, MARGIN, ROW_HEIGHT, placeholder, row_background};
 use super::rows::{self, Row};
 use super::{footer, header, overlays, preview};
 use crate::input::{Click, key_name_of, name_of};
@@ -17,7 +18,10 @@ const PREVIEW_SHARE: f64 = 0.43;
 pub fn draw(canvas: &mut Canvas, bands: &Bands, list: &mut List, context: &mut Context) {
     let is_covered = list.naming.is_some() || context.chooser.menu.is_some();
     let pointer = canvas.pointer;
-    canvas.pointer.take_if(|_| is_covered);
+    // Nothing under a menu or a question reacts to the pointer.
+    if is_covered {
+        canvas.pointer = None;
+    }
     header::draw(canvas, bands.header, list, context);
     footer::draw(canvas, bands.footer, context);
     let mut body = bands.body;
@@ -37,7 +41,7 @@ pub fn draw(canvas: &mut Canvas, bands: &Bands, list: &mut List, context: &mut C
             );
         }
     } else {
-        draw_absence(canvas, body, context);
+        draw_empty_list(canvas, body, context);
     }
     canvas.pointer = pointer;
     if let Some(menu) = &context.chooser.menu {
@@ -68,7 +72,7 @@ fn draw_rows(canvas: &mut Canvas, area: Rect, list: &mut List, context: &mut Con
                 key: digit.map(|digit| name_of(Key::Control(digit))),
                 click: Some(Click::Row(place)),
             };
-            row_ground(canvas, list.scroll.area_of(place), row.is_selected);
+            row_background(canvas, list.scroll.area_of(place), row.is_selected);
             rows::draw(canvas, list.scroll.area_of(place), row, loader);
         }
     });
@@ -82,7 +86,7 @@ fn capitalised(word: &str) -> String {
     word.split_at_checked(1).map_or(word.to_owned(), |(first, rest)| first.to_uppercase() + rest)
 }
 
-fn draw_absence(canvas: &mut Canvas, body: Rect, context: &Context) {
+fn draw_empty_list(canvas: &mut Canvas, body: Rect, context: &Context) {
     let chooser = &context.chooser;
     let key = |command| key_name_of(&command);
     let queue_hotkey = match &context.settings.window.queue_hotkey {
@@ -131,10 +135,9 @@ fn draw_absence(canvas: &mut Canvas, body: Rect, context: &Context) {
     };
     let mut below = placeholder(canvas, body, icon, title, &lines);
     if matches!(chooser.problem, Some(Problem::NoDaemon)) {
-        let (label, key) = ("Start recording", name_of(Key::Enter));
-        let button =
-            Rect::from_center_size(below.cut_top(60.0).center(), (hint_width(canvas, label, &key), 28.0));
-        canvas.outline(button.inflate(3.0, 2.0), 8.0, canvas.palette.edge);
-        hint(canvas, button, label, &key, Click::StartDaemon);
+        let button = KeyButton::new("Start recording", &name_of(Key::Enter), Click::StartDaemon);
+        let area = Rect::from_center_size(below.cut_top(60.0).center(), (button.width(canvas), 28.0));
+        canvas.outline(area.inflate(3.0, 2.0), 8.0, canvas.palette.edge);
+        button.draw(canvas, area);
     }
 }

@@ -2,6 +2,8 @@
 
 mod parts;
 
+mod key_buttons;
+
 mod rows;
 
 mod preview;

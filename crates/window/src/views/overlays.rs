@@ -5,7 +5,8 @@ use cliplog_chooser::text::{block, one_line};
 use cliplog_chooser::{Command, Highlighted, Menu, Notice};
 use vello_cpu::kurbo::{Point, Rect};
 
-use super::parts::{Canvas, Cut, MARGIN, PADDING, RADIUS, hints, key_cap, key_cap_width, row_ground};
+use super::key_buttons::{KeyButton, buttons_from_right, key_cap, key_cap_width};
+use super::parts::{Canvas, Cut, MARGIN, PADDING, RADIUS, row_background};
 use crate::field::{Field, Look};
 use crate::input::{Click, key_name_of};
 use crate::paint::{Control, Style};
@@ -23,26 +24,27 @@ fn card(canvas: &mut Canvas, area: Rect) {
 
 /// A click beside the card closes it, and does nothing else.
 fn modal_card(canvas: &mut Canvas, area: Rect, name: &str) {
-    canvas.note(Control::new(canvas.bounds(), Role::GenericContainer, "").on_click(Click::Back));
+    canvas.add_control(Control::new(canvas.bounds(), Role::GenericContainer, "").on_click(Click::Back));
     card(canvas, area);
-    canvas.note(Control::new(area, Role::Dialog, name));
+    canvas.add_control(Control::new(area, Role::Dialog, name));
 }
 
 pub fn menu(canvas: &mut Canvas, body: Rect, menu: &Menu, scroll: &mut Scroll) {
     let mut room = body.inset(-MARGIN);
     // Half a row in sight says that there are more.
     let most = ((room.height() - 2.0 * MARGIN) / ITEM_HEIGHT - 0.5).floor() + 0.5;
-    let area = room
-        .cut_bottom((menu.items.len() as f64).min(most) * ITEM_HEIGHT + 2.0 * MARGIN)
-        .cut_right(MENU_WIDTH);
+    let height = (menu.items.len() as f64).min(most) * ITEM_HEIGHT + 2.0 * MARGIN;
+    let area = room.cut_bottom(height).cut_right(MENU_WIDTH);
     modal_card(canvas, area, "Commands");
     let inside = area.inset(-MARGIN);
     let in_sight = scroll.arrange(inside, ITEM_HEIGHT, menu.items.len(), menu.selected);
     canvas.within(inside, |canvas| {
         for place in in_sight {
             let (command, label) = &menu.items[place];
-            let (item, label, key) = (scroll.area_of(place), one_line(label), key_name_of(command));
-            row_ground(canvas, item, place == menu.selected);
+            let item = scroll.area_of(place);
+            let label = one_line(label);
+            let key = key_name_of(command);
+            row_background(canvas, item, place == menu.selected);
             let mut rest = item.inflate(-6.0, 0.0);
             let cap = rest.cut_right(key_cap_width(canvas, &key));
             key_cap(canvas, &key, cap);
@@ -51,7 +53,9 @@ pub fn menu(canvas: &mut Canvas, body: Rect, menu: &Menu, scroll: &mut Scroll) {
                 if *command == Command::Forget { canvas.palette.warning } else { canvas.palette.text };
             canvas.line(&label, rest, Style::PREVIEW, colour);
             let control = Control::new(item, Role::MenuItem, format!("{label}, {key}"));
-            canvas.note(control.on_click(Click::Command(command.clone())).on(place == menu.selected));
+            canvas.add_control(
+                control.on_click(Click::Command(command.clone())).active(place == menu.selected),
+            );
         }
     });
     scroll.draw_bar(canvas);
@@ -72,9 +76,8 @@ pub fn naming(canvas: &mut Canvas, body: Rect, field: &mut Field) {
     let mut rest = area.inflate(-PADDING, -10.0);
     canvas.line(TITLE, rest.cut_top(34.0), Style::BODY.bold(), canvas.palette.text);
     framed_field(canvas, rest.cut_top(36.0), field, TITLE, "A name to search for");
-    let keys =
-        vec![("Cancel".into(), "Esc".into(), Click::Back), ("Save".into(), "Enter".into(), Click::Confirm)];
-    hints(canvas, rest.cut_bottom(36.0).inflate(7.0, 0.0), keys);
+    let buttons = vec![KeyButton::escape("Cancel"), KeyButton::enter("Save")];
+    buttons_from_right(canvas, rest.cut_bottom(36.0).inflate(7.0, 0.0), buttons);
 }
 
 pub fn notice(canvas: &mut Canvas, body: Rect, notice: &Notice) {
@@ -85,11 +88,7 @@ pub fn notice(canvas: &mut Canvas, body: Rect, notice: &Notice) {
     let middle = Point::new(body.center().x, body.y1 - 22.0 - height / 2.0);
     let inside = Rect::from_center_size(middle, (width, height));
     card(canvas, inside.inflate(14.0, 9.0));
-    canvas.paragraph(
-        &text,
-        inside,
-        Style::PREVIEW,
-        if notice.is_problem { canvas.palette.warning } else { canvas.palette.text },
-    );
-    canvas.note(Control::new(inside, Role::Alert, text.text));
+    let colour = if notice.is_problem { canvas.palette.warning } else { canvas.palette.text };
+    canvas.paragraph(&text, inside, Style::PREVIEW, colour);
+    canvas.add_control(Control::new(inside, Role::Alert, text.text));
 }

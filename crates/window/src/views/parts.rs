@@ -2,6 +2,7 @@
 
 use accesskit::Role;
 use cliplog_chooser::Highlighted;
+use cliplog_chooser::text::age;
 use jiff::Timestamp;
 use vello_cpu::kurbo::{Point, Rect};
 
@@ -66,56 +67,22 @@ pub fn with_height(area: Rect, height: f64) -> Rect {
 }
 
 pub fn ago(time: Timestamp) -> String {
-    let age = cliplog_chooser::text::age(time);
-    if age.ends_with('s') { "just now".into() } else { format!("{age} ago") }
+    let seconds = Timestamp::now().duration_since(time).as_secs();
+    if seconds < 60 { "just now".into() } else { format!("{} ago", age(time)) }
 }
 
-/// The ground of a row that can be selected.
-pub fn row_ground(canvas: &mut Canvas, area: Rect, is_selected: bool) {
+/// Such as `firefox · 3h ago`. A left-to-right mark keeps a name in Arabic or Hebrew from turning the line.
+pub fn facts_line(facts: &[String]) -> String {
+    format!("\u{200e}{}", facts.join(SEPARATOR))
+}
+
+/// The background of a row that can be selected.
+pub fn row_background(canvas: &mut Canvas, area: Rect, is_selected: bool) {
     if is_selected {
         canvas.fill(area, RADIUS, canvas.palette.selected);
     } else if canvas.is_hovered(area) {
         canvas.fill(area, RADIUS, canvas.palette.hover);
     }
-}
-
-pub fn key_cap_width(canvas: &mut Canvas, key: &str) -> f64 {
-    if key.is_empty() { 0.0 } else { canvas.width_of(key, Style::SMALL) + 10.0 }
-}
-
-pub fn key_cap(canvas: &mut Canvas, key: &str, area: Rect) {
-    let cap = with_height(area, 20.0);
-    canvas.fill(cap, 4.0, canvas.palette.tile);
-    canvas.centred_line(key, cap, Style::SMALL, canvas.palette.faint);
-}
-
-pub fn hint_width(canvas: &mut Canvas, label: &str, key: &str) -> f64 {
-    let gap = if key.is_empty() { 0.0 } else { 6.0 };
-    canvas.width_of(label, Style::SMALL) + gap + key_cap_width(canvas, key) + 14.0
-}
-
-/// A button that shows its key.
-pub fn hint(canvas: &mut Canvas, area: Rect, label: &str, key: &str, click: Click) {
-    let button = with_height(area, 28.0);
-    if canvas.is_hovered(button) {
-        canvas.fill(button, 6.0, canvas.palette.tile);
-    }
-    let mut rest = button.inflate(-7.0, 0.0);
-    let cap = rest.cut_right(key_cap_width(canvas, key));
-    key_cap(canvas, key, cap);
-    canvas.line(label, rest, Style::SMALL, canvas.palette.text);
-    canvas.note(Control::new(button, Role::Button, label).on_click(click));
-}
-
-/// From the right, as many as fit. Returns the room that is left.
-pub fn hints(canvas: &mut Canvas, mut area: Rect, hints: Vec<(String, String, Click)>) -> Rect {
-    for (label, key, click) in hints {
-        let width = hint_width(canvas, &label, &key);
-        if width <= area.width() {
-            hint(canvas, area.cut_right(width), &label, &key, click);
-        }
-    }
-    area
 }
 
 pub fn icon_button(canvas: &mut Canvas, middle: Point, icon: Icon, name: &str, click: Click) {
@@ -124,14 +91,14 @@ pub fn icon_button(canvas: &mut Canvas, middle: Point, icon: Icon, name: &str, c
         canvas.fill(area, 6.0, canvas.palette.tile);
     }
     canvas.icon(icon, middle, 16.0, canvas.palette.faint);
-    canvas.note(Control::new(area, Role::Button, name).on_click(click));
+    canvas.add_control(Control::new(area, Role::Button, name).on_click(click));
 }
 
 /// The header of a page that lies over the list.
 pub fn title(canvas: &mut Canvas, mut header: Rect, title: &str) {
     icon_button(canvas, header.cut_left(48.0).center(), Icon::Back, "Back", Click::Back);
     canvas.line(title, header, Style::TITLE.bold(), canvas.palette.text);
-    canvas.note(Control::new(header, Role::Heading, title));
+    canvas.add_control(Control::new(header, Role::Heading, title));
 }
 
 /// What stands in the middle of an area that has no rows. Returns the room below it.
@@ -154,6 +121,6 @@ pub fn placeholder(canvas: &mut Canvas, area: Rect, icon: Icon, title: &str, lin
             rest.cut_top(height);
         }
     }
-    canvas.note(Control::new(area, Role::Status, format!("{title}. {}", lines.join(" "))));
+    canvas.add_control(Control::new(area, Role::Status, format!("{title}. {}", lines.join(" "))));
     rest
 }

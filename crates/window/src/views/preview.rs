@@ -8,15 +8,16 @@ use cliplog_protocol::Pattern;
 use cliplog_protocol::model::Summary;
 use vello_cpu::kurbo::{Rect, Size};
 
-use super::parts::{Canvas, Cut, PADDING, RADIUS, SEPARATOR, hint, hint_width};
+use super::key_buttons::KeyButton;
+use super::parts::{Canvas, Cut, PADDING, RADIUS, facts_line};
 use super::rows::{swatch_of, thumbnail_of};
-use crate::input::{Click, key_name_of};
 use crate::loading::{Loader, PREVIEW_LIMIT};
 use crate::pages::Preview;
 use crate::paint::{Control, Style};
 use crate::scroll::draw_thumb;
 use crate::signal::{Loaded, Wanted};
 
+/// How many characters a screen reader gets.
 const SPOKEN_LIMIT: usize = 1000;
 
 pub fn draw(canvas: &mut Canvas, area: Rect, preview: &mut Preview, chooser: &Chooser, loader: &mut Loader) {
@@ -30,13 +31,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect, preview: &mut Preview, chooser: &Ch
 
     let mut rest = area.inflate(-PADDING, -10.0);
     draw_facts(canvas, &mut rest, entry, whole.is_some() && shown.truncated);
-    let is_veiled = entry.kind == Kind::Image && !shows_picture(entry, is_revealed);
-    if entry.masked || is_veiled {
-        let (label, key) =
-            (if is_veiled { "Show the image" } else { "Reveal credentials" }, key_name_of(&Command::Reveal));
+    let is_covered = entry.kind == Kind::Image && !shows_picture(entry, is_revealed);
+    if entry.masked || is_covered {
+        let label = if is_covered { "Show the image" } else { "Reveal credentials" };
+        let button = KeyButton::command(label, Command::Reveal);
         let mut line = rest.cut_bottom(30.0).inflate(7.0, 0.0);
-        let button = line.cut_left(hint_width(canvas, label, &key));
-        hint(canvas, button, label, &key, Click::Command(Command::Reveal));
+        let place = line.cut_left(button.width(canvas));
+        button.draw(canvas, place);
     }
     rest.cut_top(4.0);
     rest.cut_bottom(6.0);
@@ -52,7 +53,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, preview: &mut Preview, chooser: &Ch
     preview.show(shown, chooser.query().text(), &chooser.rows.pattern);
     draw_text(canvas, rest, preview, &chooser.rows.pattern);
     let spoken = entry.text.chars().take(SPOKEN_LIMIT).collect();
-    canvas.note(Control { value: Some(spoken), ..Control::new(rest, Role::Document, "Preview") });
+    canvas.add_control(Control { value: Some(spoken), ..Control::new(rest, Role::Document, "Preview") });
 }
 
 /// From the start, unless the match is too far in.
@@ -76,17 +77,14 @@ fn draw_facts(canvas: &mut Canvas, area: &mut Rect, entry: &Summary, is_part: bo
         Kind::Files => "Files",
     };
     let mut what = vec![kind.to_owned()];
-    what.extend(
-        (entry.kind != Kind::Image).then(|| plural(grouped(entry.length), "character", "characters")),
-    );
-    what.extend(is_part.then(|| "shown in part".to_owned()));
+    if entry.kind != Kind::Image {
+        what.push(plural(with_commas(entry.length), "character", "characters"));
+    }
+    if is_part {
+        what.push("shown in part".to_owned());
+    }
     for facts in [when, what] {
-        canvas.line(
-            &format!("\u{200e}{}", facts.join(SEPARATOR)),
-            area.cut_bottom(18.0),
-            Style::SMALL,
-            palette.faint,
-        );
+        canvas.line(&facts_line(&facts), area.cut_bottom(18.0), Style::SMALL, palette.faint);
     }
     if entry.hidden {
         canvas.line("Hidden from assistants", area.cut_bottom(18.0), Style::SMALL, palette.warning);
@@ -95,11 +93,11 @@ fn draw_facts(canvas: &mut Canvas, area: &mut Rect, entry: &Summary, is_part: bo
     canvas.fill(area.cut_bottom(1.0), 0.0, palette.line);
 }
 
-fn grouped(number: usize) -> String {
+fn with_commas(number: usize) -> String {
     if number < 1000 {
         number.to_string()
     } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
+        format!("{},{:03}", with_commas(number / 1000), number % 1000)
     }
 }
 
@@ -117,7 +115,11 @@ fn draw_picture(canvas: &mut Canvas, area: Rect, entry: &Summary, loader: &mut L
     let place = Rect::from_center_size(area.center(), (size * zoom).max(Size::new(2.0, 2.0)));
     canvas.picture(&pixels, place, 0.0);
     canvas.outline(place, 0.0, canvas.palette.tile);
-    canvas.note(Control::new(place, Role::Image, format!("Image, {} by {}", full_size.0, full_size.1)));
+    canvas.add_control(Control::new(
+        place,
+        Role::Image,
+        format!("Image, {} by {}", full_size.0, full_size.1),
+    ));
 }
 
 fn draw_text(canvas: &mut Canvas, area: Rect, preview: &mut Preview, pattern: &Pattern) {
@@ -129,7 +131,8 @@ fn draw_text(canvas: &mut Canvas, area: Rect, preview: &mut Preview, pattern: &P
     let mut measure =
         |preview: &Preview, number| canvas.measure(&preview.piece(number, pattern), area, style);
     if std::mem::take(&mut preview.seeks_match) {
-        preview.shift = measure(preview, preview.top).1 - 3.0 * style.line_height();
+        let (_, match_top) = measure(preview, preview.top);
+        preview.shift = match_top - 3.0 * style.line_height();
     }
     settle(preview, area.height(), |preview, number| measure(preview, number).0);
 

@@ -6,8 +6,9 @@ use cliplog_protocol::Pattern;
 use cliplog_protocol::model::Happening;
 use vello_cpu::kurbo::Rect;
 
+use super::key_buttons::{KeyButton, page_footer};
 use super::parts::{
-    Bands, Canvas, Cut, MARGIN, ROW_HEIGHT, SEPARATOR, ago, hints, placeholder, row_ground, title,
+    Bands, Canvas, Cut, MARGIN, ROW_HEIGHT, SEPARATOR, ago, placeholder, row_background, title,
 };
 use super::rows::{self, Row};
 use crate::input::Click;
@@ -18,9 +19,7 @@ use crate::paint::{Control, Icon, Style};
 pub fn draw(canvas: &mut Canvas, bands: &Bands, page: &mut Reads, loader: &mut Loader) {
     let palette = canvas.palette;
     title(canvas, bands.header, "What assistants have read");
-    let rest =
-        hints(canvas, bands.footer.inflate(-9.0, 0.0), vec![("Back".into(), "Esc".into(), Click::Back)]);
-    canvas.line("Entries are shown as they are now.", rest.inflate(-7.0, 0.0), Style::SMALL, palette.faint);
+    page_footer(canvas, bands.footer, "Entries are shown as they are now.", vec![KeyButton::escape("Back")]);
     let Some(selected) = page.reads.get(page.selected) else {
         let line = "Each search and each read by an assistant is listed here.".to_owned();
         placeholder(canvas, bands.body, Icon::Hidden, "No assistant has read anything", &[line]);
@@ -50,10 +49,9 @@ pub fn draw(canvas: &mut Canvas, bands: &Bands, page: &mut Reads, loader: &mut L
     let in_sight = page.entry_scroll.arrange(area, ROW_HEIGHT, page.entries.len(), 0);
     canvas.within(area, |canvas| {
         for place in in_sight {
-            let (entry, pattern) = (&page.entries[place], &Pattern::ANY);
             let row = Row {
-                entry,
-                pattern,
+                entry: &page.entries[place],
+                pattern: &Pattern::ANY,
                 is_revealed: false,
                 is_selected: false,
                 mark: None,
@@ -67,15 +65,17 @@ pub fn draw(canvas: &mut Canvas, bands: &Bands, page: &mut Reads, loader: &mut L
 }
 
 fn draw_read(canvas: &mut Canvas, area: Rect, read: &Happening, place: usize, is_selected: bool) {
-    row_ground(canvas, area, is_selected);
-    let [client, what] =
-        [&read.client, &read.detail].map(|text| one_line(text.as_deref().unwrap_or_default()));
+    row_background(canvas, area, is_selected);
+    let client = one_line(read.client.as_deref().unwrap_or_default());
+    let what = one_line(read.detail.as_deref().unwrap_or_default());
     let line = format!("{client} read {what}");
     let mut facts = vec![ago(read.at)];
-    facts.extend((!read.entry_ids.is_empty()).then(|| plural(read.entry_ids.len(), "entry", "entries")));
+    if !read.entry_ids.is_empty() {
+        facts.push(plural(read.entry_ids.len(), "entry", "entries"));
+    }
     let mut rest = area.inflate(-10.0, -4.0);
     canvas.line(&line, rest.cut_top(20.0), Style::BODY, canvas.palette.text);
     canvas.line(&facts.join(SEPARATOR), rest, Style::SMALL, canvas.palette.faint);
     let control = Control::new(area, Role::ListBoxOption, format!("{line}, {}", facts.join(", ")));
-    canvas.note(control.on_click(Click::Row(place)).on(is_selected));
+    canvas.add_control(control.on_click(Click::Row(place)).active(is_selected));
 }

@@ -8,7 +8,7 @@ use cliplog_protocol::Pattern;
 use cliplog_protocol::model::{Picture, Summary};
 use vello_cpu::kurbo::Rect;
 
-use super::parts::{Canvas, Cut, SEPARATOR, ago};
+use super::parts::{Canvas, Cut, ago, facts_line};
 use crate::input::Click;
 use crate::loading::Loader;
 use crate::paint::{Colour, Control, Icon, Style};
@@ -16,6 +16,7 @@ use crate::signal::{Loaded, Wanted};
 
 const TILE: (f64, f64) = (40.0, 32.0);
 const TILE_RADIUS: f64 = 6.0;
+/// In characters: the most before a match, and in the whole row.
 const LEAD: usize = 22;
 const LENGTH: usize = 120;
 
@@ -67,12 +68,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect, row: Row, loader: &mut Loader) {
         canvas.highlighted_line(&name, upper.cut_left(room), Style::BODY.bold(), palette.text);
         upper.cut_left(8.0);
     }
-    canvas.highlighted_line(
-        &text,
-        upper,
-        Style::BODY,
-        if entry.name.is_some() { palette.faint } else { palette.text },
-    );
+    let colour = if entry.name.is_some() { palette.faint } else { palette.text };
+    canvas.highlighted_line(&text, upper, Style::BODY, colour);
 
     if let Some(key) = &row.key {
         let width = canvas.width_of(key, Style::SMALL);
@@ -84,8 +81,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, row: Row, loader: &mut Loader) {
         lower.cut_left(4.0);
     }
     let facts = facts_of(entry);
-    // The mark keeps a source that is written from right to left from turning the whole line.
-    canvas.line(&format!("\u{200e}{}", facts.join(SEPARATOR)), lower, Style::SMALL, palette.faint);
+    canvas.line(&facts_line(&facts), lower, Style::SMALL, palette.faint);
 
     let mut spoken = Vec::from_iter(entry.name.clone());
     spoken.push(text.text);
@@ -93,9 +89,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect, row: Row, loader: &mut Loader) {
     spoken.extend(entry.pinned.then(|| "pinned".to_owned()));
     spoken.extend(row.mark.map(|_| "marked".to_owned()));
     let role = if row.click.is_some() { Role::ListBoxOption } else { Role::Label };
-    canvas.note(Control {
+    canvas.add_control(Control {
         click: row.click,
-        ..Control::new(area, role, spoken.join(", ")).on(row.is_selected)
+        ..Control::new(area, role, spoken.join(", ")).active(row.is_selected)
     });
 }
 
@@ -109,7 +105,8 @@ fn facts_of(entry: &Summary) -> Vec<String> {
 }
 
 fn draw_tile(canvas: &mut Canvas, tile: Rect, row: &Row, thumbnail: Option<&Loaded>) {
-    let (entry, palette) = (row.entry, canvas.palette);
+    let entry = row.entry;
+    let palette = canvas.palette;
     if let Some(place) = row.mark {
         canvas.fill(tile, TILE_RADIUS, palette.accent);
         return canvas.centred_line(&(place + 1).to_string(), tile, Style::BODY.bold(), palette.on_accent);

@@ -1,4 +1,4 @@
-//! Choosing among the ways of Linux's desktops.
+//! Choosing between X11, wlroots' protocols and the portals, for hotkeys, the focus and pasting.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ use super::x11::X11;
 use crate::APP_ID;
 use crate::hotkey::Binding;
 use crate::signal::{Signal, Signals};
-use crate::system::common::{Bound, Pasting};
+use crate::system::common::{HotkeyStatus, Pasting};
 
 const NO_HOTKEYS: &str = "On Wayland the desktop owns the hotkeys. Unless it has asked you about cliplog's, bind \
     one key to `cliplog window` and one to `cliplog queue next --paste`.";
@@ -43,13 +43,12 @@ pub fn prepare_loop(builder: &mut EventLoopBuilder<Signal>) {
 /// winit asks X11 for every key and pointer movement of the whole desktop, and stops only when a window
 /// that still exists loses the focus. A hidden window must hear none of them.
 #[expect(unsafe_code)]
-pub fn rest(event_loop: &ActiveEventLoop) {
+pub fn stop_device_events(event_loop: &ActiveEventLoop) {
     let Ok(RawDisplayHandle::Xlib(handle)) = event_loop.display_handle().map(|handle| handle.as_raw()) else {
         return;
     };
-    let (Some(display), Ok(xlib), Ok(xinput)) = (handle.display, Xlib::open(), XInput2::open()) else {
-        return;
-    };
+    let Some(display) = handle.display else { return };
+    let (Ok(xlib), Ok(xinput)) = (Xlib::open(), XInput2::open()) else { return };
     let display = display.as_ptr().cast();
     let mut no_events = [0; 4];
     let mut mask = XIEventMask { deviceid: XIAllMasterDevices, mask_len: 4, mask: no_events.as_mut_ptr() };
@@ -80,7 +79,7 @@ impl Hotkeys {
         if is_wayland() { Self::Wayland(Some(signals)) } else { Self::X11(Grabs::start(signals)) }
     }
 
-    pub fn bind(&mut self, bindings: &[Binding]) -> Bound {
+    pub fn bind(&mut self, bindings: &[Binding]) -> HotkeyStatus {
         let taken = match self {
             Self::X11(Ok(grabs)) => grabs.bind(bindings).map_err(|error| error.to_string()),
             Self::X11(Err(error)) => Err(error.to_string()),
@@ -89,17 +88,18 @@ impl Hotkeys {
                 if let Some(signals) = signals.take() {
                     portals::offer_hotkeys(bindings.to_vec(), signals);
                 }
-                return Bound { problems: Vec::new(), advice: Some(NO_HOTKEYS.into()) };
+                return HotkeyStatus { problems: Vec::new(), advice: Some(NO_HOTKEYS.into()) };
             }
         };
         let problems = match taken {
             Ok(taken) => taken.into_iter().map(Binding::taken_message).collect(),
             Err(error) => vec![format!("There are no hotkeys: {error}. Bind a key to `cliplog window`.")],
         };
-        Bound { problems, advice: None }
+        HotkeyStatus { problems, advice: None }
     }
 }
 
+/// The application that had the focus, and the way to paste into it.
 pub enum Target {
     X11(Result<Box<X11>>),
     Wlroots(Box<Mutex<Wlroots>>),

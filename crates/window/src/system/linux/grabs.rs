@@ -24,6 +24,7 @@ use crate::signal::{Pressed, Signal, Signals};
 
 const LONGEST_FREEZE: Duration = Duration::from_secs(2);
 
+/// A binding, with the key that gives its character in the present keymap.
 #[derive(Clone, Copy, PartialEq)]
 struct Placed {
     binding: Binding,
@@ -53,7 +54,8 @@ impl Grabs {
         let none = BoolCtrl::default();
         connection.xkb_per_client_flags(KEYBOARD, repeat, repeat, none, none, none)?.reply()?;
         let changes = EventType::NEW_KEYBOARD_NOTIFY | EventType::MAP_NOTIFY;
-        let (symbols, details) = (MapPart::KEY_SYMS, xkb::SelectEventsAux::new());
+        let symbols = MapPart::KEY_SYMS;
+        let details = xkb::SelectEventsAux::new();
         connection
             .xkb_select_events(KEYBOARD, EventType::default(), changes, symbols, symbols, &details)?
             .check()?;
@@ -68,7 +70,7 @@ impl Grabs {
         Ok(grabs)
     }
 
-    /// Returns those that are taken.
+    /// Returns those that another program has taken.
     pub fn bind(&self, bindings: &[Binding]) -> Result<Vec<Binding>> {
         let mut placed = self.placed.lock();
         *placed = self.place(bindings.iter().copied())?;
@@ -84,7 +86,8 @@ impl Grabs {
 
     fn grab_all(&self, placed: &[Placed]) -> Result<Vec<Binding>> {
         self.connection.ungrab_key(Grab::ANY, self.root, ModMask::ANY)?;
-        let (caps_lock, num_lock) = (ModMask::LOCK, ModMask::M2);
+        let caps_lock = ModMask::LOCK;
+        let num_lock = ModMask::M2;
         let mut taken = Vec::new();
         for &Placed { binding, key } in placed {
             let grab = |locks: ModMask| self.grab(key?, mask_of(binding.hotkey) | locks).ok();
@@ -121,14 +124,20 @@ impl Grabs {
         loop {
             let next = match self.connection.wait_for_event()? {
                 Event::KeyPress(press) if held == Some(press.detail) => Allow::SYNC_KEYBOARD,
-                Event::KeyPress(_) if held.take().is_some() => Allow::REPLAY_KEYBOARD,
+                // Another key, before the hotkey is up, belongs to the window.
+                Event::KeyPress(_) if held.is_some() => {
+                    held = None;
+                    Allow::REPLAY_KEYBOARD
+                }
                 Event::KeyPress(press) => {
                     held = Some(press.detail);
                     self.announce(&press, signals);
                     Allow::SYNC_KEYBOARD
                 }
                 Event::KeyRelease(release) => {
-                    held.take_if(|held| *held == release.detail);
+                    if held == Some(release.detail) {
+                        held = None;
+                    }
                     Allow::SYNC_KEYBOARD
                 }
                 Event::XkbNewKeyboardNotify(_) | Event::XkbMapNotify(_) => {

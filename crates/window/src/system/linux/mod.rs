@@ -16,5 +16,5 @@ mod portals;
 
 mod desktop;
 
-pub use desktop::{Hotkeys, Target, attributes, prepare_loop, rest};
+pub use desktop::{Hotkeys, Target, attributes, prepare_loop, stop_device_events};
 pub use portals::{ask_to_paste, watch_theme};

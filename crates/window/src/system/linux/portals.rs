@@ -135,12 +135,10 @@ pub fn ask_to_paste(folders: &Folders) -> Result<()> {
 pub fn paste(folders: &Folders, follows_hotkey: bool) -> Result<()> {
     thread::sleep(if follows_hotkey { RELEASE_DELAY } else { FOCUS_DELAY });
     // Xwayland has the user's layouts. Toolkits take the key of V in any of them.
-    let v = keymap::connect().and_then(|(connection, _)| Keymap::load(&connection));
-    let v = v
-        .ok()
-        .and_then(|keymap| keymap.key_of(keymap::V))
-        .map_or(US_V_KEY, |key| i32::from(key) - X11_OFFSET);
-    block_on(press(folders, &[CONTROL_KEY, v]))
+    let keymap = keymap::connect().and_then(|(connection, _)| Keymap::load(&connection));
+    let x11_key = keymap.ok().and_then(|keymap| keymap.key_of(keymap::V));
+    let v_key = x11_key.map_or(US_V_KEY, |key| i32::from(key) - X11_OFFSET);
+    block_on(press(folders, &[CONTROL_KEY, v_key]))
 }
 
 /// The session lasts only for these keys, so the desktop shows no lasting sign of remote control.

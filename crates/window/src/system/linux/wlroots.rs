@@ -41,16 +41,17 @@ const NEW_KEYBOARD_DELAY: Duration = Duration::from_millis(150);
 /// Xwayland reads a key by the keymap that it has when its client asks.
 const KEYMAP_DELAY: Duration = Duration::from_millis(100);
 
+/// What the compositor's events have told so far.
 #[derive(Default)]
-struct Desktop {
+struct Compositor {
     app_ids: HashMap<ObjectId, String>,
     active: Option<ObjectId>,
     has_keyboard: bool,
 }
 
 pub struct Wlroots {
-    queue: EventQueue<Desktop>,
-    desktop: Desktop,
+    queue: EventQueue<Compositor>,
+    compositor: Compositor,
     seat: WlSeat,
     keyboards: Keyboards,
     /// The window that had the focus, where the compositor tells.
@@ -60,22 +61,22 @@ pub struct Wlroots {
 impl Wlroots {
     /// It fails on a compositor that has no virtual keyboards.
     pub fn now() -> Result<Self> {
-        let (globals, mut queue) = registry_queue_init::<Desktop>(&Connection::connect_to_env()?)?;
+        let (globals, mut queue) = registry_queue_init::<Compositor>(&Connection::connect_to_env()?)?;
         let handle = queue.handle();
         let keyboards = globals.bind(&handle, 1..=1, ())?;
         let seat = globals.bind(&handle, 1..=1, ())?;
         drop(globals.bind::<Toplevels, _, _>(&handle, 1..=1, ()));
-        let mut desktop = Desktop::default();
-        queue.roundtrip(&mut desktop)?;
-        Ok(Self { application: desktop.active.clone(), queue, desktop, seat, keyboards })
+        let mut compositor = Compositor::default();
+        queue.roundtrip(&mut compositor)?;
+        Ok(Self { application: compositor.active.clone(), queue, compositor, seat, keyboards })
     }
 
     pub fn paste(&mut self, pasting: Pasting) -> Result<()> {
         wait_for_focus(|| {
-            self.queue.roundtrip(&mut self.desktop)?;
-            Ok(self.desktop.active == self.application)
+            self.queue.roundtrip(&mut self.compositor)?;
+            Ok(self.compositor.active == self.application)
         })?;
-        let app_id = self.application.as_ref().and_then(|window| self.desktop.app_ids.get(window));
+        let app_id = self.application.as_ref().and_then(|window| self.compositor.app_ids.get(window));
         let chord = Chord::for_application(&Vec::from_iter(app_id.cloned()), pasting.terminals);
         let has_xwayland = std::env::var_os("DISPLAY").is_some();
         let mut press_keys = || self.press(&chord.keys([CONTROL, SHIFT, V, INSERT]));
@@ -86,12 +87,12 @@ impl Wlroots {
     }
 
     fn press(&mut self, keys: &[(u32, u32)]) -> Result<()> {
-        let had_keyboard = self.desktop.has_keyboard;
+        let had_keyboard = self.compositor.has_keyboard;
         let mut keymap = File::from(memfd_create("keymap", MemfdFlags::CLOEXEC)?);
         write!(keymap, "{KEYMAP}\0")?;
         let keyboard = self.keyboards.create_virtual_keyboard(&self.seat, &self.queue.handle(), ());
         keyboard.keymap(XKB_TEXT, keymap.as_fd(), KEYMAP.len() as u32 + 1);
-        self.queue.roundtrip(&mut self.desktop)?;
+        self.queue.roundtrip(&mut self.compositor)?;
         if !had_keyboard {
             thread::sleep(NEW_KEYBOARD_DELAY);
         }
@@ -103,18 +104,18 @@ impl Wlroots {
             keyboard.key(0, key, is_down.into());
             keyboard.modifiers(held, 0, 0, 0);
         }
-        self.queue.roundtrip(&mut self.desktop)?;
+        self.queue.roundtrip(&mut self.compositor)?;
         thread::sleep(KEYMAP_DELAY);
         keyboard.destroy();
-        self.queue.roundtrip(&mut self.desktop)?;
+        self.queue.roundtrip(&mut self.compositor)?;
         Ok(())
     }
 }
 
-delegate_noop!(Desktop: Keyboards);
-delegate_noop!(Desktop: Keyboard);
+delegate_noop!(Compositor: Keyboards);
+delegate_noop!(Compositor: Keyboard);
 
-impl Dispatch<WlRegistry, GlobalListContents> for Desktop {
+impl Dispatch<WlRegistry, GlobalListContents> for Compositor {
     fn event(
         _: &mut Self,
         _: &WlRegistry,
@@ -126,9 +127,9 @@ impl Dispatch<WlRegistry, GlobalListContents> for Desktop {
     }
 }
 
-impl Dispatch<WlSeat, ()> for Desktop {
+impl Dispatch<WlSeat, ()> for Compositor {
     fn event(
-        desktop: &mut Self,
+        compositor: &mut Self,
         _: &WlSeat,
         event: wl_seat::Event,
         _: &(),
@@ -136,12 +137,12 @@ impl Dispatch<WlSeat, ()> for Desktop {
         _: &QueueHandle<Self>,
     ) {
         if let wl_seat::Event::Capabilities { capabilities: WEnum::Value(capabilities) } = event {
-            desktop.has_keyboard = capabilities.contains(Capability::Keyboard);
+            compositor.has_keyboard = capabilities.contains(Capability::Keyboard);
         }
     }
 }
 
-impl Dispatch<Toplevels, ()> for Desktop {
+impl Dispatch<Toplevels, ()> for Compositor {
     fn event(
         _: &mut Self,
         _: &Toplevels,
@@ -152,12 +153,12 @@ impl Dispatch<Toplevels, ()> for Desktop {
     ) {
     }
 
-    wayland_client::event_created_child!(Desktop, Toplevels, [EVT_TOPLEVEL_OPCODE => (Toplevel, ())]);
+    wayland_client::event_created_child!(Compositor, Toplevels, [EVT_TOPLEVEL_OPCODE => (Toplevel, ())]);
 }
 
-impl Dispatch<Toplevel, ()> for Desktop {
+impl Dispatch<Toplevel, ()> for Compositor {
     fn event(
-        desktop: &mut Self,
+        compositor: &mut Self,
         window: &Toplevel,
         event: toplevel::Event,
         _: &(),
@@ -166,12 +167,12 @@ impl Dispatch<Toplevel, ()> for Desktop {
     ) {
         let activated = u32::from(toplevel::State::Activated).to_ne_bytes();
         match event {
-            toplevel::Event::AppId { app_id } => drop(desktop.app_ids.insert(window.id(), app_id)),
+            toplevel::Event::AppId { app_id } => drop(compositor.app_ids.insert(window.id(), app_id)),
             toplevel::Event::State { state } if state.as_chunks().0.contains(&activated) => {
-                desktop.active = Some(window.id());
+                compositor.active = Some(window.id());
             }
             toplevel::Event::State { .. } | toplevel::Event::Closed => {
-                desktop.active.take_if(|active| *active == window.id());
+                compositor.active.take_if(|active| *active == window.id());
             }
             _ => {}
         }

@@ -1,6 +1,7 @@
 //! The window while it shows: its events go to the pages, and the pages to the screen.
 
-use std::collections::VecDeque;
+mod keyboard;
+
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -9,9 +10,10 @@ use anyhow::Result;
 use vello_cpu::kurbo::Point;
 use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::event::{ElementState, Ime, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::keyboard::{ModifiersState, NamedKey, PhysicalKey};
+use winit::keyboard::ModifiersState;
 
-use crate::input::{Button, Click, Press, has_main};
+use self::keyboard::{KeyOutcome, Keyboard};
+use crate::input::{Click, Gesture, has_main_modifier};
 use crate::pages::{Context, Effect, Popup};
 use crate::paint::{Canvas, Control, Fonts, Palette};
 use crate::surface::Surface;
@@ -19,32 +21,27 @@ use crate::system::Target;
 use crate::{accessibility, views};
 
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
-const COMMAND_WAIT: Duration = Duration::from_millis(500);
 const WHEEL_STEP: f64 = 92.0;
 
+/// All that lasts only from one opening of the window to its closing.
 pub struct Shown {
     pub surface: Surface,
     pub target: Target,
     pub popup: Popup,
     /// While this is here, X11's keyboard waits for the window to get the focus.
-    keyboard: Option<mpsc::Sender<()>>,
+    keyboard_freeze: Option<mpsc::Sender<()>>,
     has_had_focus: bool,
     /// Since the last frame. The system also asks for frames in which nothing has.
     has_changed: bool,
     /// Of the last frame.
     controls: Vec<Control<Click>>,
     modifiers: ModifiersState,
-    /// While it is down. winit would take the key that closed the last window for one that still is.
-    last_press: Option<PhysicalKey>,
-    waiting_keys: VecDeque<(PhysicalKey, Press)>,
+    keyboard: Keyboard,
     pointer: Option<Point>,
     /// A pointer that only happens to be where the window opens lights nothing up.
     has_pointer_moved: bool,
     dragged: Option<Click>,
     last_click: Option<(Click, Instant)>,
-    /// The key that has made the choice. Were it still down when the window goes, it would repeat in the
-    /// application, and a terminal would run what was pasted.
-    choosing_key: Option<(PhysicalKey, Effect)>,
 }
 
 /// What an event leaves for the resident process to do.
@@ -58,25 +55,23 @@ impl Shown {
     pub fn new(
         surface: Surface,
         target: Target,
-        keyboard: Option<mpsc::Sender<()>>,
+        keyboard_freeze: Option<mpsc::Sender<()>>,
         fonts: &mut Fonts,
     ) -> Self {
         Self {
             surface,
             target,
             popup: Popup::new(fonts),
-            keyboard,
+            keyboard_freeze,
             has_had_focus: false,
             has_changed: true,
             controls: Vec::new(),
             modifiers: ModifiersState::empty(),
-            last_press: None,
-            waiting_keys: VecDeque::new(),
+            keyboard: Keyboard::default(),
             pointer: None,
             has_pointer_moved: false,
             dragged: None,
             last_click: None,
-            choosing_key: None,
         }
     }
 
@@ -101,10 +96,10 @@ impl Shown {
         let mut effect = Effect::None;
         match event {
             WindowEvent::CloseRequested => return Outcome::Abandoned,
-            WindowEvent::Focused(false) if self.is_left() => return Outcome::Abandoned,
+            WindowEvent::Focused(false) if self.should_close_on_focus_loss() => return Outcome::Abandoned,
             WindowEvent::Focused(true) => {
                 self.has_had_focus = true;
-                self.keyboard = None;
+                self.keyboard_freeze = None;
             }
             WindowEvent::Occluded(false) => self.seek_focus(),
             WindowEvent::Resized(_) => self.surface.window.request_redraw(),
@@ -144,7 +139,7 @@ impl Shown {
         Outcome::Effect(effect)
     }
 
-    fn is_left(&self) -> bool {
+    fn should_close_on_focus_loss(&self) -> bool {
         self.has_had_focus && !self.popup.has_unsaved_text() && !self.target.is_focus_on(&self.surface.window)
     }
 
@@ -154,9 +149,12 @@ impl Shown {
 
     fn move_pointer(&mut self, to: Point, context: &mut Context, fonts: &mut Fonts) {
         let before = self.hovered();
-        self.has_pointer_moved |= self.pointer.replace(to).is_some_and(|from| from != to);
+        if self.pointer.is_some_and(|from| from != to) {
+            self.has_pointer_moved = true;
+        }
+        self.pointer = Some(to);
         if let Some(click) = self.dragged.clone() {
-            self.popup.click(click, Button::Drag, to, context, fonts);
+            self.popup.click(click, Gesture::Drag, to, context, fonts);
         }
         if self.dragged.is_some() || self.hovered() != before {
             self.redraw();
@@ -168,57 +166,22 @@ impl Shown {
     }
 
     fn key(&mut self, event: &KeyEvent, context: &mut Context, fonts: &mut Fonts) -> Effect {
-        let is_press = event.state.is_pressed();
-        let was_down = self.last_press.take_if(|key| *key == event.physical_key).is_some();
-        if is_press {
-            self.last_press = Some(event.physical_key);
+        match self.keyboard.take(event, self.modifiers) {
+            KeyOutcome::Ignored => Effect::None,
+            KeyOutcome::EndsChoice(chosen) => chosen,
+            KeyOutcome::Pressed => {
+                self.redraw();
+                self.take_waiting_keys(context, fonts)
+            }
         }
-        if let Some((key, _)) = &self.choosing_key {
-            // Another key ends the repeating of the first as well.
-            let is_over = (event.physical_key == *key) != is_press;
-            return self.choosing_key.take_if(|_| is_over).map_or(Effect::None, |(_, chosen)| chosen);
-        }
-        if !is_press {
-            return Effect::None;
-        }
-        let press = Press::of(event, self.modifiers, was_down);
-        if press.named == Some(NamedKey::Escape) {
-            self.waiting_keys.clear();
-        }
-        if !press.is_repeat || self.waiting_keys.is_empty() {
-            self.waiting_keys.push_back((event.physical_key, press));
-        }
-        self.redraw();
-        self.take_waiting_keys(context, fonts)
     }
 
     pub fn has_waiting_keys(&self) -> bool {
-        !self.waiting_keys.is_empty()
+        self.keyboard.has_waiting_keys()
     }
 
-    /// A command is meant for the rows of all that was typed before it. While those are slow to come, it
-    /// waits here with the keys after it, so that Escape still works.
     pub fn take_waiting_keys(&mut self, context: &mut Context, fonts: &mut Fonts) -> Effect {
-        while let Some((key, press)) = self.waiting_keys.pop_front() {
-            let needs_rows = self.popup.pages.is_empty() && press.needs_rows();
-            let chooser = &mut context.chooser;
-            let wait = if self.waiting_keys.is_empty() { COMMAND_WAIT } else { Duration::ZERO };
-            if needs_rows && chooser.is_searching() && !chooser.receive(wait) {
-                chooser.tell("Still searching. Esc gives up.");
-                self.waiting_keys.push_front((key, press));
-                break;
-            }
-            match self.popup.press(&press, context, fonts) {
-                Effect::None => {}
-                chosen @ Effect::Chosen { .. } if self.last_press == Some(key) => {
-                    self.choosing_key = Some((key, chosen));
-                    self.waiting_keys.clear();
-                }
-                Effect::AskState if !self.waiting_keys.is_empty() => {}
-                effect => return effect,
-            }
-        }
-        Effect::None
+        self.keyboard.take_waiting_keys(&mut self.popup, context, fonts)
     }
 
     /// The topmost.
@@ -233,15 +196,15 @@ impl Shown {
         };
         let before = self.last_click.replace((click.clone(), Instant::now()));
         let is_double = before.is_some_and(|(before, time)| before == click && time.elapsed() < DOUBLE_CLICK);
-        let button = match button {
-            MouseButton::Right if matches!(click, Click::Row(_) | Click::Back) => Button::Secondary,
-            MouseButton::Left if has_main(self.modifiers) => Button::Marking,
-            MouseButton::Left if is_double => Button::Double,
-            MouseButton::Left => Button::Single,
+        let gesture = match button {
+            MouseButton::Right if matches!(click, Click::Row(_) | Click::Back) => Gesture::Secondary,
+            MouseButton::Left if has_main_modifier(self.modifiers) => Gesture::Marking,
+            MouseButton::Left if is_double => Gesture::Double,
+            MouseButton::Left => Gesture::Single,
             _ => return Effect::None,
         };
         self.dragged = matches!(click, Click::Field | Click::Scrollbar).then(|| click.clone());
-        self.popup.click(click, button, at, context, fonts)
+        self.popup.click(click, gesture, at, context, fonts)
     }
 
     /// A click on X11's bare desktop takes no focus away. One on an input method's list belongs to the window.
@@ -257,21 +220,18 @@ impl Shown {
         context: &mut Context,
         fonts: &mut Fonts,
     ) -> Effect {
-        let control =
-            self.controls.iter().find(|control| accessibility::id_of(control) == request.target_node);
-        let Some((click, at)) =
-            control.and_then(|control| Some((control.click.clone()?, control.area.center())))
-        else {
-            return Effect::None;
-        };
+        let is_target = |control: &&Control<Click>| accessibility::id_of(control) == request.target_node;
+        let Some(control) = self.controls.iter().find(is_target) else { return Effect::None };
+        let Some(click) = control.click.clone() else { return Effect::None };
+        let at = control.area.center();
         let is_entry = matches!(click, Click::Row(_)) && self.popup.pages.is_empty();
-        let button = match request.action {
-            Action::Click if is_entry => Button::Double,
-            Action::Click => Button::Single,
-            Action::Focus if is_entry => Button::Single,
+        let gesture = match request.action {
+            Action::Click if is_entry => Gesture::Double,
+            Action::Click => Gesture::Single,
+            Action::Focus if is_entry => Gesture::Single,
             _ => return Effect::None,
         };
-        self.popup.click(click, button, at, context, fonts)
+        self.popup.click(click, gesture, at, context, fonts)
     }
 
     pub fn draw(
@@ -280,7 +240,8 @@ impl Shown {
         fonts: &mut Fonts,
         palette: &'static Palette,
     ) -> Result<()> {
-        if !std::mem::take(&mut self.has_changed) && self.surface.present_again() {
+        let has_changed = std::mem::take(&mut self.has_changed);
+        if !has_changed && self.surface.present_again() {
             return Ok(());
         }
         self.surface.fit_painter();
