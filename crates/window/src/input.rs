@@ -22,7 +22,7 @@ const DIGIT_KEYS: [KeyCode; 10] = {
 /// A key that went down, with its modifiers.
 pub struct Press {
     pub named: Option<NamedKey>,
-    /// The key's character for shortcuts: in lower case, and as on a US keyboard where the layout has no Latin one.
+    /// For shortcuts: in lower case, and as on a US keyboard where the layout has no Latin character.
     character: Option<char>,
     text: Option<String>,
     modifiers: ModifiersState,
@@ -93,7 +93,7 @@ impl Press {
         IS_MAC && self.has_main_modifier()
     }
 
-    /// The character that was pressed with the main modifier. With Alt too, it is the hotkey's, which is still down.
+    /// The character pressed with the main modifier. With Alt too, it is the hotkey's, which is still down.
     pub fn shortcut(&self) -> Option<char> {
         self.character.filter(|_| self.has_main_modifier() && !self.has_alt())
     }
