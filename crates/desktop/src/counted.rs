@@ -49,6 +49,13 @@ struct State {
     seen_at: Option<Instant>,
 }
 
+impl State {
+    fn is_unsettled(&self) -> bool {
+        self.seen_at.is_some_and(|at| at.elapsed() < SETTLING_TIME)
+    }
+}
+
+/// Makes a [`Desktop`] of a [`System`]: it gives each count a serial, and checks that after every call.
 pub(crate) struct Counted<S> {
     system: Arc<S>,
     known: Mutex<Option<State>>,
@@ -60,8 +67,10 @@ impl<S: System> Counted<S> {
     }
 
     fn note(known: &mut Option<State>, count: Count, seen_at: Option<Instant>) -> State {
-        known.take_if(|before| before.count != count);
-        *known.get_or_insert_with(|| State { count, serial: Serial::next(), seen_at })
+        match *known {
+            Some(state) if state.count == count => state,
+            _ => *known.insert(State { count, serial: Serial::next(), seen_at }),
+        }
     }
 
     fn state(&self) -> Result<State> {
@@ -71,14 +80,16 @@ impl<S: System> Counted<S> {
     }
 
     fn check(&self, serial: Serial) -> Result<State> {
-        Some(self.state()?).filter(|state| state.serial == serial).ok_or(Error::Changed)
+        let state = self.state()?;
+        if state.serial == serial { Ok(state) } else { Err(Error::Changed) }
     }
 
     /// The systems have no time limit of their own for a frozen owner.
     fn read_on_thread(&self, serial: Serial, name: &str, deadline: Instant) -> Result<Bytes> {
         self.check(serial)?;
         let (sender, answers) = mpsc::channel();
-        let (system, name) = (self.system.clone(), name.to_owned());
+        let system = self.system.clone();
+        let name = name.to_owned();
         crate::spawn("read", move || drop(sender.send(system.read(&name, deadline))))?;
         let bytes = loop {
             let answer = answers.recv_timeout(POLL_INTERVAL);
@@ -111,7 +122,11 @@ impl<S: System> Desktop for Counted<S> {
             let listing = self.system.list(deadline);
             match self.check(serial) {
                 Err(Error::Changed) if Instant::now() < deadline => {}
-                checked => return listing.and_then(|listing| checked.map(|_| Listing { serial, ..listing })),
+                checked => {
+                    let listing = listing?;
+                    checked?;
+                    return Ok(Listing { serial, ..listing });
+                }
             }
         }
     }
@@ -122,7 +137,7 @@ impl<S: System> Desktop for Counted<S> {
     }
 
     fn read_to_capture(&self, serial: Serial, name: &str, deadline: Instant) -> Result<Bytes> {
-        let is_unsettled = self.check(serial)?.seen_at.is_some_and(|at| at.elapsed() < SETTLING_TIME);
+        let is_unsettled = self.check(serial)?.is_unsettled();
         match self.read_on_thread(serial, name, deadline) {
             // A type can be declared before it has its value.
             Err(Error::Refused) if is_unsettled => self.read(serial, name, deadline),
@@ -131,7 +146,7 @@ impl<S: System> Desktop for Counted<S> {
     }
 
     fn await_settled(&self, serial: Serial, deadline: Instant) -> Result<()> {
-        while self.check(serial)?.seen_at.is_some_and(|at| at.elapsed() < SETTLING_TIME) {
+        while self.check(serial)?.is_unsettled() {
             if Instant::now() >= deadline {
                 return Err(Error::Silent);
             }
@@ -152,10 +167,12 @@ impl<S: System> Desktop for Counted<S> {
     ) -> Result<Serial> {
         let offers = RawValue::all(offers, app_formats);
         let mut known = self.known.lock();
-        let count_of = |serial| {
-            known.filter(|known| known.serial == serial).map(|known| known.count).ok_or(Error::Changed)
+        let replaced_count = match (replacing, *known) {
+            (None, _) => None,
+            (Some(serial), Some(state)) if state.serial == serial => Some(state.count),
+            (Some(_), _) => return Err(Error::Changed),
         };
-        let count = self.system.write(offers, replacing.map(count_of).transpose()?)?;
+        let count = self.system.write(offers, replaced_count)?;
         Ok(Self::note(&mut known, count, None).serial)
     }
 
@@ -207,8 +224,8 @@ mod tests {
 
     #[test]
     fn what_happens_during_a_call_is_noticed() {
-        let (desktop, within) =
-            (Counted::over(Unruly(0.into())), |ms| Instant::now() + Duration::from_millis(ms));
+        let desktop = Counted::over(Unruly(0.into()));
+        let within = |ms| Instant::now() + Duration::from_millis(ms);
         assert_eq!(desktop.list(within(9000)).unwrap().types, ["type of copy 1"]);
         let read = |name, ms| desktop.read(desktop.serial().unwrap(), name, within(ms)).unwrap_err();
         assert_eq!(read("changes", 9000), Error::Changed);

@@ -11,8 +11,14 @@ use crate::counted::{Count, Counted, System};
 use crate::{Backend, Desktop, Error, Event, Listener, Listing, Result, Serial};
 
 struct Memory {
-    state: Mutex<(Count, Vec<RawValue>)>,
+    state: Mutex<State>,
     listener: Listener,
+}
+
+#[derive(Default)]
+struct State {
+    count: Count,
+    offers: Vec<RawValue>,
 }
 
 pub(crate) fn open(listener: Listener) -> Arc<dyn Desktop> {
@@ -23,26 +29,28 @@ impl System for Memory {
     const BACKEND: Backend = Backend::Memory;
 
     fn count(&self) -> Result<Count> {
-        Ok(self.state.lock().0)
+        Ok(self.state.lock().count)
     }
 
     fn list(&self, _: Instant) -> Result<Listing> {
-        let types = self.state.lock().1.iter().map(|offer| offer.name.clone()).collect();
+        let types = self.state.lock().offers.iter().map(|offer| offer.name.clone()).collect();
         Ok(Listing::new(Self::BACKEND.platform(), Serial::default(), types))
     }
 
     fn read(&self, name: &str, _: Instant) -> Result<Bytes> {
         let state = self.state.lock();
-        state.1.iter().find(|offer| offer.name == name).map(|offer| offer.bytes.clone()).ok_or(Error::Refused)
+        let offer = state.offers.iter().find(|offer| offer.name == name).ok_or(Error::Refused)?;
+        Ok(offer.bytes.clone())
     }
 
     fn write(&self, offers: Vec<RawValue>, replacing: Option<Count>) -> Result<Count> {
         let mut state = self.state.lock();
-        if replacing.is_some_and(|count| count != state.0) {
+        if replacing.is_some_and(|count| count != state.count) {
             return Err(Error::Changed);
         }
-        *state = (state.0 + 1, offers);
+        state.count += 1;
+        state.offers = offers;
         (self.listener)(Event::Changed);
-        Ok(state.0)
+        Ok(state.count)
     }
 }

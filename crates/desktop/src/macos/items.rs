@@ -15,9 +15,14 @@ pub(crate) fn split(offers: Vec<RawValue>) -> Vec<Vec<RawValue>> {
     let mut items = Vec::from_iter(urls);
     match items.first_mut() {
         Some(first) => first.extend(others),
-        None => items.extend((!others.is_empty()).then_some(others)),
+        None if others.is_empty() => {}
+        None => items.push(others),
     }
-    items.iter_mut().flatten().filter(|offer| offer.name == "public.html").for_each(declare_utf8);
+    for offer in items.iter_mut().flatten() {
+        if offer.name == "public.html" {
+            declare_utf8(offer);
+        }
+    }
     items
 }
 

@@ -1,6 +1,7 @@
-//! The macOS pasteboard. All that is decided stands over [`Calls`], and so is tested on every system.
+//! The macOS pasteboard. All its logic is written against [`Calls`], and so is tested on every system.
 
 mod items;
+
 #[cfg(target_os = "macos")]
 pub(crate) mod native;
 
@@ -24,7 +25,7 @@ const NOT_ALLOWED: &str = "macOS does not let cliplog read the clipboard without
     under Privacy & Security, Paste from Other Apps, choose Allow for cliplog, or for the terminal or \
     assistant that started it";
 
-/// The calls into macOS. But for the first three, they are made one at a time.
+/// The calls into macOS. All but the first three are made one at a time.
 pub trait Calls: Send + Sync + 'static {
     /// It rises as an application clears the pasteboard, and not as that adds a type.
     fn change_count(&self) -> isize;
@@ -138,7 +139,7 @@ impl<C: Calls> Pasteboard<C> {
         self.calls.windows().into_iter().find(|window| window.layer == 0 && !window.is_transparent)
     }
 
-    /// The types are counted only in a turn, and else taken to be as they were.
+    /// The types are counted only while `turn` is held, and else taken to be as they were.
     fn look(&self, turn: Option<&MutexGuard<()>>) -> Sighting {
         let mut last = self.last.lock();
         let changes = self.calls.change_count();

@@ -1,7 +1,9 @@
 //! The Wayland clipboard, through the ext- or wlr-data-control protocol.
 
-mod focus;
 mod pipe;
+
+mod focus;
+
 mod protocol;
 
 use std::os::fd::AsFd;
@@ -17,22 +19,23 @@ use wayland_client::globals::{GlobalListContents, registry_queue_init};
 use wayland_client::protocol::{
     wl_callback::WlCallback, wl_registry, wl_registry::WlRegistry, wl_seat::WlSeat,
 };
-use wayland_client::{Connection, Dispatch, Proxy, QueueHandle};
+use wayland_client::{Connection, Dispatch, EventQueue, Proxy, QueueHandle};
 
 use crate::handshake::Handshake;
 use crate::{Backend, Desktop, Error, Event, Listener, Listing, Result, Serial, Session};
 use focus::Focus;
-use protocol::{Control, Offered};
+use protocol::{DataControl, DataOffer};
 
 const COMPOSITOR_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) struct Wayland {
     connection: Connection,
     queue: QueueHandle<Watcher>,
-    control: Box<dyn Control>,
+    control: Box<dyn DataControl>,
     shared: Arc<Shared>,
     writing: Mutex<()>,
-    tells_focus: bool,
+    /// Whether the compositor tells which application has the focus.
+    knows_focus: bool,
     pub compositor_pid: Option<i32>,
 }
 
@@ -45,7 +48,7 @@ struct Shared {
 #[derive(Default)]
 struct State {
     serial: Serial,
-    offer: Option<Box<dyn Offered>>,
+    offer: Option<Box<dyn DataOffer>>,
     /// The application that had the focus when the offer came.
     app: Option<String>,
     is_writing: bool,
@@ -90,25 +93,12 @@ pub(crate) fn open(session: &Session, listener: Listener) -> Result<Wayland> {
         .or_else(|| protocol::wlr::bind(&globals, &seat, &queue))
         .ok_or(Error::Unavailable("the Wayland compositor has no data-control protocol".into()))?;
     // Bound second, so that the copy that is there already is not put down to the window in use now.
-    let tells_focus = focus::bind(&globals, &queue);
+    let knows_focus = focus::bind(&globals, &queue);
     let shared = Arc::new(Shared::default());
     let mut watcher = Watcher { shared: shared.clone(), listener, focus: Focus::default(), seat: seat_name };
     events.roundtrip(&mut watcher).map_err(unavailable)?;
-    crate::spawn("wayland", move || {
-        let error = crate::run_until_lost(|| {
-            loop {
-                if let Err(error) = events.blocking_dispatch(&mut watcher) {
-                    watcher.lose(unavailable(error));
-                }
-                if let Some(error) = watcher.shared.state.lock().lost.clone() {
-                    break error;
-                }
-            }
-        });
-        watcher.lose(error.clone());
-        (watcher.listener)(Event::Lost(error.to_string()));
-    })?;
-    Ok(Wayland { connection, queue, control, shared, writing: Mutex::default(), tells_focus, compositor_pid })
+    crate::spawn("wayland", move || watcher.watch(events))?;
+    Ok(Wayland { connection, queue, control, shared, writing: Mutex::default(), knows_focus, compositor_pid })
 }
 
 impl Wayland {
@@ -188,14 +178,31 @@ impl Desktop for Wayland {
     }
 
     fn names_applications(&self) -> bool {
-        self.tells_focus
+        self.knows_focus
     }
 }
 
 impl Watcher {
-    fn selected(&self, offer: Option<Box<dyn Offered>>) {
+    fn watch(mut self, mut events: EventQueue<Self>) {
+        let error = crate::run_until_lost(|| {
+            loop {
+                if let Err(error) = events.blocking_dispatch(&mut self) {
+                    self.lose(unavailable(error));
+                }
+                if let Some(error) = self.shared.state.lock().lost.clone() {
+                    break error;
+                }
+            }
+        });
+        self.lose(error.clone());
+        (self.listener)(Event::Lost(error.to_string()));
+    }
+
+    /// For each new state of the clipboard.
+    fn selected(&self, offer: Option<Box<dyn DataOffer>>) {
         let mut state = self.shared.state.lock();
-        let (was, now) = (state.serial, Serial::next());
+        let was = state.serial;
+        let now = Serial::next();
         let is_emptied = offer.is_none() && state.offer.is_some() && !state.is_writing;
         state.serial = now;
         state.app = offer.as_ref().and(self.focus.application());
@@ -203,11 +210,8 @@ impl Watcher {
             replaced.release();
         }
         drop(state);
-        (self.listener)(if is_emptied {
-            Event::OwnerLeft { was, now, certain: false }
-        } else {
-            Event::Changed
-        });
+        let event = if is_emptied { Event::OwnerLeft { was, now, certain: false } } else { Event::Changed };
+        (self.listener)(event);
     }
 
     fn lose(&self, error: Error) {

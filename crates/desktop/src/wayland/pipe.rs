@@ -13,12 +13,13 @@ use rustix::io::Errno;
 use crate::{Error, Result};
 
 /// How soon a waiting read notices a new copy.
-const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 const READER_TIMEOUT: Timespec = Timespec { tv_sec: 60, tv_nsec: 0 };
 /// Past so many pastes that stand still, they are cut off.
 const SENDER_LIMIT: usize = 16;
 const CHUNK_TIMEOUT: Duration = Duration::from_secs(2);
 const TRANSFER_TIMEOUT: Duration = Duration::from_secs(30);
+/// An unwanted value is read to its end, and taken to be endless past this.
 const DRAIN_LIMIT: u64 = 16 * REPRESENTATION_LIMIT as u64;
 
 fn is_ready(pipe: &impl AsFd, flags: PollFlags, timeout: &Timespec) -> bool {
@@ -26,16 +27,20 @@ fn is_ready(pipe: &impl AsFd, flags: PollFlags, timeout: &Timespec) -> bool {
 }
 
 pub(super) fn read(mut pipe: PipeReader, deadline: Instant, is_wanted: impl Fn() -> bool) -> Result<Vec<u8>> {
-    let (mut value, mut chunk, mut until) = (Vec::new(), vec![0; 1 << 16], deadline);
+    let mut value = Vec::new();
+    let mut chunk = vec![0; 1 << 16];
+    let mut until = deadline;
     let error = loop {
-        match is_ready(&pipe, PollFlags::IN, &GLANCE).then(|| pipe.read(&mut chunk)) {
-            Some(Ok(0)) => return Ok(value),
-            Some(Ok(len)) => {
-                value.extend(&chunk[..len]);
-                until = (Instant::now() + CHUNK_TIMEOUT).min(deadline + TRANSFER_TIMEOUT);
+        if is_ready(&pipe, PollFlags::IN, &POLL_INTERVAL) {
+            match pipe.read(&mut chunk) {
+                Ok(0) => return Ok(value),
+                Ok(len) => {
+                    value.extend(&chunk[..len]);
+                    until = (Instant::now() + CHUNK_TIMEOUT).min(deadline + TRANSFER_TIMEOUT);
+                }
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(_) => return Err(Error::Refused),
             }
-            Some(Err(error)) if error.kind() != ErrorKind::Interrupted => return Err(Error::Refused),
-            _ => {}
         }
         if value.len() > REPRESENTATION_LIMIT {
             break Error::TooLarge(value.len());
@@ -45,14 +50,18 @@ pub(super) fn read(mut pipe: PipeReader, deadline: Instant, is_wanted: impl Fn()
             break Error::Silent;
         }
     };
-    // Writing to a closed pipe kills an owner that does not expect it, and its copy with it.
-    crate::spawn("wayland-drain", move || {
-        let mut rest = pipe.take(DRAIN_LIMIT);
-        while is_ready(rest.get_ref(), PollFlags::IN, &READER_TIMEOUT)
-            && rest.read(&mut chunk).is_ok_and(|len| len > 0)
-        {}
-    })?;
+    crate::spawn("wayland-drain", move || drain(pipe, &mut chunk))?;
     Err(error)
+}
+
+/// Writing to a closed pipe kills an owner that does not expect it, and its copy with it.
+fn drain(pipe: PipeReader, chunk: &mut [u8]) {
+    let mut rest = pipe.take(DRAIN_LIMIT);
+    while is_ready(rest.get_ref(), PollFlags::IN, &READER_TIMEOUT) {
+        if matches!(rest.read(chunk), Ok(0) | Err(_)) {
+            break;
+        }
+    }
 }
 
 /// A closed pipe tells the reader that the value is whole, so one that pauses, as a pager does, is waited for.

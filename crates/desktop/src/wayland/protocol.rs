@@ -7,11 +7,13 @@ use wayland_client::QueueHandle;
 
 use super::{Watcher, Written};
 
-pub(super) trait Control: Send + Sync {
+/// Writing the clipboard, in either protocol.
+pub(super) trait DataControl: Send + Sync {
     fn select(&self, written: Arc<Written>, queue: &QueueHandle<Watcher>);
 }
 
-pub(super) trait Offered: Send {
+/// What an application offers, in either protocol.
+pub(super) trait DataOffer: Send {
     fn types(&self) -> Vec<String>;
     fn ask(&self, name: &str, pipe: BorrowedFd);
     fn release(&self);
@@ -37,24 +39,26 @@ macro_rules! data_control {
             type Types = Mutex<Vec<String>>;
             const DATA_OFFER_OPCODE: u16 = 0;
 
-            pub(in super::super) fn bind(globals: &GlobalList, seat: &WlSeat, queue: &Queue) -> Option<Box<dyn Control>> {
+            pub(in super::super) fn bind(globals: &GlobalList, seat: &WlSeat, queue: &Queue) -> Option<Box<dyn DataControl>> {
                 let manager: $manager = globals.bind(queue, 1..=1, ()).ok()?;
                 let device = manager.get_data_device(seat, queue, ());
                 Some(Box::new((manager, device)))
             }
 
-            impl Control for ($manager, $device) {
+            impl DataControl for ($manager, $device) {
                 fn select(&self, written: Arc<Written>, queue: &Queue) {
                     let source = (!written.offers.is_empty()).then(|| {
                         let source = self.0.create_data_source(queue, written.clone());
-                        written.offers.iter().for_each(|offer| source.offer(offer.name.clone()));
+                        for offer in &written.offers {
+                            source.offer(offer.name.clone());
+                        }
                         source
                     });
                     self.1.set_selection(source.as_ref());
                 }
             }
 
-            impl Offered for $offer {
+            impl DataOffer for $offer {
                 fn types(&self) -> Vec<String> {
                     self.data::<Types>().map(|types| types.lock().clone()).unwrap_or_default()
                 }

@@ -1,13 +1,17 @@
-//! The Windows clipboard. All that is decided stands over [`Calls`], and so is tested on every system.
+//! The Windows clipboard. All its logic is written against [`Calls`], and so is tested on every system.
+
+mod opening;
+
+mod rendering;
+
+#[cfg(windows)]
+pub(crate) mod shell;
+
+#[cfg(windows)]
+mod worker;
 
 #[cfg(windows)]
 pub(crate) mod native;
-mod opening;
-mod rendering;
-#[cfg(windows)]
-pub(crate) mod shell;
-#[cfg(windows)]
-mod worker;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -66,6 +70,7 @@ pub struct Owner {
 struct Windows<C> {
     opener: Opener<C>,
     renderer: Renderer,
+    /// The latest copy, with its owner as it was when that copy was first seen.
     sighting: Mutex<Option<(Count, Owner)>>,
 }
 
@@ -83,8 +88,10 @@ impl<C: Calls> Windows<C> {
     fn look(&self) -> (Count, Owner) {
         let mut sighting = self.sighting.lock();
         let count = self.opener.count();
-        sighting.take_if(|(known, _)| *known != count);
-        sighting.get_or_insert_with(|| (count, self.opener.calls.owner())).clone()
+        match &*sighting {
+            Some((known, owner)) if *known == count => (count, owner.clone()),
+            _ => sighting.insert((count, self.opener.calls.owner())).clone(),
+        }
     }
 
     /// A flag that cannot be read may be 0.

@@ -15,6 +15,7 @@ use crate::{Error, Result};
 pub(super) const HOLD_LIMIT: Duration = Duration::from_millis(300);
 const HELD_ELSEWHERE: &str = "another program holds the clipboard open, or the desktop is locked";
 
+/// Opens the clipboard for one of our threads at a time, and keeps the count steady meanwhile.
 pub(super) struct Opener<C> {
     pub calls: Arc<C>,
     /// Our threads take turns. It holds the time until which the clipboard is left to other programs.

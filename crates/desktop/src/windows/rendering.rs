@@ -20,7 +20,7 @@ use crate::{Error, Result};
 /// An owner that takes longer is not asked again, since a script cannot use the clipboard meanwhile.
 const SLOWEST_OWNER: Duration = Duration::from_secs(3);
 /// With no input for so long, the user is in no copy or paste.
-const REST: Duration = Duration::from_millis(300);
+const IDLE_TIME: Duration = Duration::from_millis(300);
 const RETRIES: usize = 2;
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Renderer {
             if retries_left == 0 || rendering_time > SLOWEST_OWNER || !is_in_time {
                 break;
             }
-            await_rest(&*opener.calls, deadline - rendering_time);
+            await_idle_user(&*opener.calls, deadline - rendering_time);
             hold_limit = rendering_time * 3 / 2;
         }
         Err(Error::Silent)
@@ -113,18 +113,19 @@ fn ask<C: Calls>(opening: Opening<C>, name: &str, hold_limit: Duration) -> Resul
     }
 }
 
-fn await_rest(calls: &impl Calls, deadline: Instant) {
+fn await_idle_user(calls: &impl Calls, deadline: Instant) {
     let mut input_before = None;
     while input_before != Some(calls.last_input()) && Instant::now() < deadline {
         input_before = Some(calls.last_input());
-        thread::sleep(REST);
+        thread::sleep(IDLE_TIME);
     }
 }
 
 impl Request {
     fn send<C: Calls>(opening: &Opening<C>, name: &str) -> Result<Self> {
         let (sender, answer) = mpsc::channel();
-        let (calls, name) = (opening.calls().clone(), name.to_owned());
+        let calls = opening.calls().clone();
+        let name = name.to_owned();
         crate::spawn("render", move || drop(sender.send(calls.render(&name))))?;
         Ok(Self { answer, sent_at: Instant::now() })
     }

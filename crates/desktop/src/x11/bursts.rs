@@ -21,16 +21,16 @@ const UNANSWERED_LIMIT: usize = 8;
 pub(super) struct Burst {
     /// The state whose text capture last read, the type, and when. Some owners answer with all that they
     /// have whatever the type, so no other is asked for one that it has not listed.
-    last_read: Option<(Claim, Atom, Instant)>,
+    last_read: Option<(Announced, Atom, Instant)>,
     /// The states that were asked about and are not listed yet, oldest first.
-    backlog: VecDeque<Claim>,
+    backlog: VecDeque<Announced>,
     /// The state that capture is at.
-    pub listed: Claim,
+    pub listed: Announced,
 }
 
 /// One state of the clipboard, as capture comes to it.
 #[derive(Clone, Default)]
-pub(super) struct Claim {
+pub(super) struct Announced {
     pub serial: Serial,
     pub owner: Window,
     /// For one of the backlog, that of the copy before. Its application may be gone when its turn comes.
@@ -46,8 +46,8 @@ impl Burst {
 
 impl State {
     /// The oldest of the backlog, or else the present one.
-    pub fn next_to_capture(&mut self) -> Claim {
-        let present = Claim { serial: self.serial, owner: self.owner, ..Claim::default() };
+    pub fn next_to_capture(&mut self) -> Announced {
+        let present = Announced { serial: self.serial, owner: self.owner, ..Announced::default() };
         self.burst.listed = self.burst.backlog.pop_front().unwrap_or(present);
         self.burst.listed.clone()
     }
@@ -61,9 +61,9 @@ impl X11 {
         let has_room = state.burst.backlog.len() < BACKLOG_LIMIT && state.transfers.size() < BYTE_LIMIT;
         let is_answering = state.transfers.unanswered_within(BURST_GAP) < UNANSWERED_LIMIT;
         if is_burst && has_room && is_answering && state.owner != self.window {
-            let claim =
-                Claim { serial: state.serial, owner: state.owner, app: last.app, is_from_backlog: true };
-            state.burst.backlog.push_back(claim);
+            let announced =
+                Announced { serial: state.serial, owner: state.owner, app: last.app, is_from_backlog: true };
+            state.burst.backlog.push_back(announced);
             for target in [self.atoms.TARGETS, text] {
                 self.ask(state, target, true)?;
             }
@@ -74,7 +74,7 @@ impl X11 {
     /// Lets go of the answers that capture has passed, and says whether later states wait.
     pub(super) fn trim_backlog(&self) -> bool {
         let mut state = self.state.lock();
-        let first_wanted = state.burst.backlog.front().map(|claim| claim.serial);
+        let first_wanted = state.burst.backlog.front().map(|announced| announced.serial);
         state.transfers.abandon_ahead_before(first_wanted);
         // The state after a backlog may have been announced before capture came to that.
         let listed = &state.burst.listed;

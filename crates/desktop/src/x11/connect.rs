@@ -20,7 +20,7 @@ const ANY_FAMILY: u16 = 0xFFFF;
 
 pub(crate) fn open(session: &Session, listener: Listener) -> Result<Arc<dyn Desktop>> {
     let x11 = watch(session, listener)?;
-    x11.stand_as_manager()?;
+    x11.offer_to_be_manager()?;
     Ok(x11)
 }
 
@@ -97,7 +97,10 @@ fn cookie(session: &Session, host: &[u8], display: u16) -> Option<Vec<u8>> {
     loop {
         let family = number(&mut rest)?;
         let mut field = || number(&mut rest).and_then(|len| rest.split_off(..usize::from(len)));
-        let (address, digits, scheme, secret) = (field()?, field()?, field()?, field()?);
+        let address = field()?;
+        let digits = field()?;
+        let scheme = field()?;
+        let secret = field()?;
         let is_ours = digits.is_empty() || digits == display.to_string().as_bytes();
         if is_ours && scheme == COOKIE_SCHEME && (family == ANY_FAMILY || address == host) {
             return Some(secret.to_vec());

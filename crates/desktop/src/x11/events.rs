@@ -8,9 +8,9 @@ use x11rb::protocol::Event as XEvent;
 use x11rb::protocol::xfixes::{SelectionEvent, SelectionNotifyEvent};
 use x11rb::protocol::xproto::{Property, SelectionRequestEvent};
 
-use super::X11;
-use super::manager::Saving;
-use super::serve::Server;
+use super::manager::SaveRequest;
+use super::serve::Responder;
+use super::{State, X11};
 use crate::{Event, Listener, Result, Serial};
 
 /// GTK can also ask to be saved and then go on running.
@@ -19,14 +19,15 @@ const EXIT_TIME: Duration = Duration::from_secs(5);
 struct Watcher<'a> {
     x11: &'a Arc<X11>,
     listener: &'a Listener,
-    server: Server<'a>,
+    responder: Responder<'a>,
     /// When the owner asked to be saved. Its giving up the clipboard then is an exit and no clear.
     leaving_since: Option<Instant>,
 }
 
 impl X11 {
     pub(super) fn watch(self: &Arc<Self>, listener: &Listener) {
-        let mut watcher = Watcher { x11: self, listener, server: Server::new(self), leaving_since: None };
+        let mut watcher =
+            Watcher { x11: self, listener, responder: Responder::new(self), leaving_since: None };
         let error = crate::run_until_lost(|| {
             loop {
                 if let Err(error) = watcher.step() {
@@ -53,8 +54,8 @@ impl Watcher<'_> {
             }
             XEvent::SelectionNotify(answer) => x11.answered(&answer)?,
             XEvent::SelectionRequest(request) if request.selection == x11.atoms.CLIPBOARD => {
-                self.server.answer(&request)?;
-                if request.target != x11.atoms.TARGETS && x11.is_compositors(request.requestor)? {
+                self.responder.answer(&request)?;
+                if request.target != x11.atoms.TARGETS && x11.belongs_to_compositor(request.requestor)? {
                     let mut state = x11.state.lock();
                     state.fetched = state.serial;
                     x11.progress.notify_all();
@@ -65,15 +66,16 @@ impl Watcher<'_> {
             }
             XEvent::SelectionRequest(request) => x11.describe_manager(&request)?,
             XEvent::PropertyNotify(change) if change.state == Property::DELETE => {
-                self.server.send_next_chunk(change.window, change.atom)?;
+                self.responder.send_next_chunk(change.window, change.atom)?;
             }
             XEvent::PropertyNotify(change) if change.atom == x11.atoms.CLIPLOG_TICK => {
                 let mut state = x11.state.lock();
-                (state.ticks, state.server_time) = (state.ticks + 1, change.time);
+                state.ticks_received += 1;
+                state.server_time = change.time;
                 x11.progress.notify_all();
             }
             XEvent::PropertyNotify(change) => x11.chunk_arrived(change.window)?,
-            XEvent::DestroyNotify(gone) => self.server.forget(gone.window),
+            XEvent::DestroyNotify(gone) => self.responder.forget(gone.window),
             // Errors are about windows of clients that have since exited.
             _ => {}
         }
@@ -82,19 +84,22 @@ impl Watcher<'_> {
 
     fn changed(&mut self, change: &SelectionNotifyEvent) -> Result<()> {
         let mut state = self.x11.state.lock();
-        let (was, now) = (state.serial, Serial::next());
+        let was = state.serial;
+        let now = Serial::next();
         let is_set = change.subtype == SelectionEvent::SET_SELECTION_OWNER;
         let owner = if is_set { change.owner } else { x11rb::NONE };
-        (state.serial, state.owner, state.owned_at, state.app) =
-            (now, owner, change.selection_timestamp, None);
+        state.serial = now;
+        state.owner = owner;
+        state.owned_at = change.selection_timestamp;
+        state.app = None;
         state.tk = None;
         // New offers are served from this event on, so no reply can mix two of our own writes.
         let offers = state.staged.take();
-        if offers.is_some() {
+        let is_ours = offers.is_some();
+        if is_ours {
             state.written = Some(now);
         }
-        let is_ours = offers.is_some();
-        self.server.offer(offers.unwrap_or_default(), change.selection_timestamp);
+        self.responder.offer(offers.unwrap_or_default(), change.selection_timestamp);
         self.x11.ask_ahead(&mut state)?;
         drop(state);
         self.x11.connection.flush()?;
@@ -106,15 +111,12 @@ impl Watcher<'_> {
     }
 
     fn save(&mut self, request: SelectionRequestEvent) {
-        let (serial, owner) = {
-            let state = self.x11.state.lock();
-            (state.serial, state.owner)
-        };
+        let State { serial, owner, .. } = *self.x11.state.lock();
         // Qt asks too where it owns only the mouse selection.
         if self.x11.is_same_client(owner, request.requestor) {
             self.leaving_since = Some(Instant::now());
         }
-        let saving = Saving { x11: self.x11.clone(), request, serial };
-        (self.listener)(Event::Leaving(Box::new(move || drop(saving))));
+        let save_request = SaveRequest { x11: self.x11.clone(), request, serial };
+        (self.listener)(Event::Leaving(Box::new(move || drop(save_request))));
     }
 }

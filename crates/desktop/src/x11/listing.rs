@@ -6,11 +6,12 @@ use cliplog_formats::{Platform, TYPE_NAME_LIMIT};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{Atom, ConnectionExt as _, Window};
 
-use super::bursts::Claim;
-use super::fetch::Value;
-use super::{X11, tk};
+use super::bursts::Announced;
+use super::transfers::Value;
+use super::{State, X11, tk};
 use crate::{Error, Listing, Result, Serial};
 
+/// An owner that is silent for so long is asked again.
 const WAKE_AFTER: Duration = Duration::from_millis(500);
 const TYPE_LIMIT: usize = 4096;
 
@@ -26,10 +27,10 @@ impl X11 {
 
     pub(super) fn list_once(&self, deadline: Instant) -> Result<Listing> {
         let state = self.state.lock();
-        let (serial, owner) = (state.serial, state.owner);
+        let State { serial, owner, .. } = *state;
         drop(state);
-        let first = self.fetch(serial, self.atoms.TARGETS, soon(deadline));
-        self.list_from(first, serial, owner, deadline)
+        let first_answer = self.fetch(serial, self.atoms.TARGETS, first_deadline(deadline));
+        self.list_from(first_answer, serial, owner, deadline)
     }
 
     /// Both requests go out together, and the owner answers them in turn.
@@ -45,22 +46,22 @@ impl X11 {
         let value_window = self.ask(&mut state, target, false)?;
         drop(state);
         self.connection.flush()?;
-        let first = self.await_answer(types_window, serial, soon(deadline));
-        let value =
-            self.await_answer(value_window, serial, if first.is_ok() { deadline } else { Instant::now() });
-        Ok((self.list_from(first, serial, owner, deadline)?, value.ok()))
+        let first_answer = self.await_answer(types_window, serial, first_deadline(deadline));
+        let value_deadline = if first_answer.is_ok() { deadline } else { Instant::now() };
+        let value = self.await_answer(value_window, serial, value_deadline);
+        Ok((self.list_from(first_answer, serial, owner, deadline)?, value.ok()))
     }
 
     /// The oldest state of a burst that can still be listed, or else the present one.
     pub(super) fn list_oldest(&self, deadline: Instant) -> Result<Listing> {
         loop {
-            let Claim { serial, owner, app, .. } = self.state.lock().next_to_capture();
-            let first = self.fetch_or_claim(serial, self.atoms.TARGETS, soon(deadline));
-            if first == Err(Error::Silent) {
+            let Announced { serial, owner, app, .. } = self.state.lock().next_to_capture();
+            let first_answer = self.fetch_or_take_ahead(serial, self.atoms.TARGETS, first_deadline(deadline));
+            if first_answer == Err(Error::Silent) {
                 // An owner that has dropped one request has dropped the other too.
                 self.trim_backlog();
             }
-            match self.list_from(first, serial, owner, deadline) {
+            match self.list_from(first_answer, serial, owner, deadline) {
                 Ok(listing) => {
                     let app = listing.app.or(app);
                     self.state.lock().burst.listed.app.clone_from(&app);
@@ -74,19 +75,19 @@ impl X11 {
 
     fn list_from(
         &self,
-        first: Result<Value>,
+        first_answer: Result<Value>,
         serial: Serial,
         owner: Window,
         deadline: Instant,
     ) -> Result<Listing> {
         // An Xlib owner can leave a request that comes right on its claim in its queue, until the next wakes it.
-        let answer = match first {
+        let answer = match first_answer {
             Err(Error::Silent) if Instant::now() < deadline => {
                 self.fetch(serial, self.atoms.TARGETS, deadline)
             }
             answer => answer,
         };
-        let (_, targets) = match answer {
+        let targets = match answer {
             // With no owner, the server itself refuses. So does mutter, which stays the owner after a clear.
             Err(Error::Refused)
                 if owner == x11rb::NONE || self.is_same_client(owner, self.window_manager()?) =>
@@ -94,7 +95,7 @@ impl X11 {
                 return Ok(Listing { serial, ..Listing::default() });
             }
             Err(Error::TooLarge(_)) => return Err(Error::Refused),
-            result => result?,
+            result => result?.bytes,
         };
         let (targets, rest) = targets.as_chunks();
         if targets.len() > TYPE_LIMIT || !rest.is_empty() {
@@ -140,16 +141,15 @@ impl X11 {
         for (atom, cookie) in asked.collect::<Result<Vec<_>>>()? {
             // Some owners list atoms that do not exist.
             if let Ok(reply) = cookie.reply() {
-                names.insert(
-                    atom,
-                    String::from_utf8_lossy(&reply.name).chars().take(TYPE_NAME_LIMIT + 1).collect(),
-                );
+                let name = String::from_utf8_lossy(&reply.name).chars().take(TYPE_NAME_LIMIT + 1).collect();
+                names.insert(atom, name);
             }
         }
         Ok(atoms.iter().filter_map(|atom| names.get(atom).cloned()).collect())
     }
 }
 
-fn soon(deadline: Instant) -> Instant {
+/// For the first request, so that there is time to ask again.
+fn first_deadline(deadline: Instant) -> Instant {
     deadline.min(Instant::now() + WAKE_AFTER)
 }

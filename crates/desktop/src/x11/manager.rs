@@ -12,19 +12,19 @@ use x11rb::wrapper::ConnectionExt as _;
 
 use super::X11;
 use super::connect::{changes_of_owner, hidden_window};
-use super::serve::{Server, property_of};
+use super::serve::{Responder, property_of};
 use crate::{Result, Serial};
 
 /// A `SAVE_TARGETS` request. It is answered when this is dropped, since some toolkits wait for ever.
-pub(super) struct Saving {
+pub(super) struct SaveRequest {
     pub x11: Arc<X11>,
     pub request: SelectionRequestEvent,
     pub serial: Serial,
 }
 
 impl X11 {
-    /// Takes the part now where nobody has it, and later whenever a manager leaves.
-    pub(super) fn stand_as_manager(&self) -> Result<()> {
+    /// Becomes the manager now where there is none, and later whenever a manager leaves.
+    pub(super) fn offer_to_be_manager(&self) -> Result<()> {
         self.connection.xfixes_select_selection_input(
             self.window,
             self.atoms.CLIPBOARD_MANAGER,
@@ -64,13 +64,13 @@ impl X11 {
     /// For any target but `SAVE_TARGETS`.
     pub(super) fn describe_manager(&self, request: &SelectionRequestEvent) -> Result<()> {
         let since = self.state.lock().manager.map_or(0, |(_, since)| since);
-        let mut server = Server::new(self);
-        server.offer(vec![(self.atoms.SAVE_TARGETS, Bytes::new())], since);
-        server.answer(request)
+        let mut responder = Responder::new(self);
+        responder.offer(vec![(self.atoms.SAVE_TARGETS, Bytes::new())], since);
+        responder.answer(request)
     }
 }
 
-impl Saving {
+impl SaveRequest {
     /// It refuses where nothing of the copy was read, as in a pause.
     fn answer(&self) -> Result<()> {
         let Self { x11, request, serial } = self;
@@ -90,7 +90,7 @@ impl Saving {
     }
 }
 
-impl Drop for Saving {
+impl Drop for SaveRequest {
     fn drop(&mut self) {
         // A failure here is a lost connection, which the thread of events reports.
         _ = self.answer();

@@ -3,16 +3,29 @@
 //! One connection carries everything, so the server's order of events tells which copy a reply
 //! belongs to. One thread reads the events; callers wait for it on a condition variable.
 
-mod bursts;
 mod connect;
-mod events;
-mod fetch;
-mod listing;
-mod manager;
-mod observer;
+
 mod owner;
-mod serve;
+
+mod transfers;
+
+mod fetch;
+
+mod bursts;
+
 mod tk;
+
+mod listing;
+
+mod writing;
+
+mod serve;
+
+mod manager;
+
+mod events;
+
+mod observer;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -24,14 +37,14 @@ use x11rb::connection::Connection;
 use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, PropMode, Timestamp, Window};
 use x11rb::rust_connection::RustConnection;
-use x11rb::wrapper::{ConnectionExt as _, GrabServer};
+use x11rb::wrapper::ConnectionExt as _;
 
 use crate::{Backend, Desktop, Error, Listener, Listing, Result, Serial};
 pub(crate) use connect::open;
 pub(crate) use observer::Observer;
+use transfers::Value;
 
 const SERVER_TIMEOUT: Duration = Duration::from_secs(2);
-const BRIDGE_TIMEOUT: Duration = Duration::from_millis(500);
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
@@ -49,10 +62,13 @@ struct X11 {
     atoms: Atoms,
     /// The compositor then owns the selection for its native applications.
     is_in_wayland: bool,
+    /// A cache, which saves asking the server.
     names: Mutex<HashMap<Atom, String>>,
     state: Mutex<State>,
+    /// Notified when the thread of events has changed `state`.
     progress: Condvar,
     writing: Mutex<()>,
+    /// A tick is an empty change to a property of ours. Its event comes after all earlier ones.
     ticks_sent: Mutex<u64>,
 }
 
@@ -72,11 +88,12 @@ struct State {
     read: Serial,
     /// Our window that is the clipboard manager, and since when.
     manager: Option<(Window, Timestamp)>,
-    ticks: u64,
+    ticks_received: u64,
+    /// As of the last tick.
     server_time: Timestamp,
     /// Set while the owner announces no further copy, and must stay the owner.
     tk: Option<tk::Watched>,
-    transfers: fetch::Transfers,
+    transfers: transfers::Transfers,
     burst: bursts::Burst,
     lost: Option<Error>,
 }
@@ -119,7 +136,7 @@ impl Desktop for X11 {
 
     fn read_to_capture(&self, serial: Serial, name: &str, deadline: Instant) -> Result<Bytes> {
         let target = self.atom(name)?;
-        let value = self.fetch_or_claim(serial, target, deadline)?;
+        let value = self.fetch_or_take_ahead(serial, target, deadline)?;
         if Platform::Linux.encoding_of(name).is_some_and(|encoding| encoding.format() == Format::Text) {
             self.state.lock().burst.note_text_read(target);
         }
@@ -140,13 +157,7 @@ impl Desktop for X11 {
         app_formats: Vec<RawValue>,
         replacing: Option<Serial>,
     ) -> Result<Serial> {
-        let offers = RawValue::all(offers, app_formats);
-        let _one_at_a_time = self.writing.lock();
-        if offers.is_empty() && self.is_in_wayland {
-            let blank = self.blank(replacing)?;
-            return self.put(offers, Some(blank));
-        }
-        self.put(offers, replacing)
+        self.write_values(RawValue::all(offers, app_formats), replacing)
     }
 
     fn is_owner_private(&self) -> bool {
@@ -164,55 +175,15 @@ impl Desktop for X11 {
 }
 
 impl X11 {
-    fn take_value(&self, serial: Serial, target: Atom, (actual, bytes): fetch::Value) -> Bytes {
+    fn take_value(&self, serial: Serial, target: Atom, Value { kind, bytes }: Value) -> Bytes {
         let mut state = self.state.lock();
         state.read = state.read.max(serial);
         drop(state);
         // `TEXT` lets the owner pick the encoding.
-        if target == self.atoms.TEXT && actual == u32::from(AtomEnum::STRING) {
+        if target == self.atoms.TEXT && kind == u32::from(AtomEnum::STRING) {
             return bytes.into_iter().map(char::from).collect::<String>().into();
         }
         bytes.into()
-    }
-
-    /// mutter passes a clear on to Wayland only from an X client whose copy it has taken up.
-    fn blank(&self, replacing: Option<Serial>) -> Result<Serial> {
-        let serial =
-            self.put(vec![RawValue { name: "UTF8_STRING".into(), bytes: Bytes::new() }], replacing)?;
-        let mut state = self.state.lock();
-        let is_waiting = |state: &mut State| state.serial == serial && state.fetched != serial;
-        self.progress.wait_while_for(&mut state, is_waiting, BRIDGE_TIMEOUT);
-        Ok(serial)
-    }
-
-    fn put(&self, offers: Vec<RawValue>, replacing: Option<Serial>) -> Result<Serial> {
-        let owner = if offers.is_empty() { x11rb::NONE } else { self.window };
-        let offers = offers.into_iter().map(|offer| Ok((self.atom(&offer.name)?, offer.bytes)));
-        let offers = offers.collect::<Result<_>>()?;
-        // The grab makes the check and the change one step.
-        let grab = GrabServer::grab(&self.connection)?;
-        let claimed = self.claim(owner, offers, replacing);
-        drop(grab);
-        self.connection.flush()?;
-        claimed
-    }
-
-    fn claim(&self, owner: Window, offers: Vec<(Atom, Bytes)>, replacing: Option<Serial>) -> Result<Serial> {
-        let mut state = self.catch_up()?;
-        let time = match replacing {
-            Some(serial) if serial != state.serial => return Err(Error::Changed),
-            // As early as the server accepts, so that a copy already on its way still wins.
-            Some(_) if state.owned_at != 0 && state.owned_at != state.server_time => {
-                state.owned_at.wrapping_add(1)
-            }
-            _ => state.server_time,
-        };
-        (state.staged, state.written) = (Some(offers), None);
-        drop(state);
-        self.connection.set_selection_owner(owner, self.atoms.CLIPBOARD, time)?;
-        let mut state = self.catch_up()?;
-        state.staged = None;
-        state.written.ok_or(Error::Changed)
     }
 
     /// Waits until every earlier event has been handled, which also tells the server's time.
@@ -226,7 +197,7 @@ impl X11 {
         drop(sent);
         self.connection.flush()?;
         let mut state = self.state.lock();
-        let is_waiting = |state: &mut State| state.ticks < ours && state.lost.is_none();
+        let is_waiting = |state: &mut State| state.ticks_received < ours && state.lost.is_none();
         if self.progress.wait_while_for(&mut state, is_waiting, SERVER_TIMEOUT).timed_out() {
             return Err(Error::Unavailable("the X server does not answer".into()));
         }

@@ -40,7 +40,7 @@ impl Observer {
     }
 
     /// The present state, where an X client owns the selection, and not the compositor or nobody.
-    pub fn clients_copy(&self) -> Result<Option<Serial>> {
+    pub fn x_client_copy(&self) -> Result<Option<Serial>> {
         let state = match self.x11.catch_up() {
             Ok(state) => state,
             Err(_) if self.is_lost() => return Ok(None),

@@ -18,7 +18,7 @@ impl X11 {
         Ok(self.connection.get_selection_owner(self.atoms.WM_S0)?.reply()?.owner)
     }
 
-    pub(super) fn is_compositors(&self, window: Window) -> Result<bool> {
+    pub(super) fn belongs_to_compositor(&self, window: Window) -> Result<bool> {
         Ok(self.is_in_wayland && self.is_same_client(window, self.window_manager()?))
     }
 

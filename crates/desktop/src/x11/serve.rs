@@ -14,12 +14,13 @@ use super::X11;
 use crate::Result;
 
 /// Under the request size that every server and toolkit accepts.
-const CHUNK: usize = 250_000;
+const CHUNK_SIZE: usize = 250_000;
 const SENDING_LIMIT: usize = 64;
 /// A paste that stands still for this long does not outlast its value.
-const ABANDONED: Duration = Duration::from_secs(5);
+const ABANDONED_AFTER: Duration = Duration::from_secs(5);
 const MULTIPLE_LIMIT: u32 = 128;
 
+/// A value that goes out in chunks (INCR).
 struct Sending {
     window: Window,
     property: Atom,
@@ -28,28 +29,30 @@ struct Sending {
     active_at: Instant,
 }
 
-pub(super) struct Server<'a> {
+pub(super) struct Responder<'a> {
     x11: &'a X11,
     offers: Vec<(Atom, Bytes)>,
     owned_at: Timestamp,
     sending: Vec<Sending>,
 }
 
-impl<'a> Server<'a> {
+impl<'a> Responder<'a> {
     pub fn new(x11: &'a X11) -> Self {
         Self { x11, offers: Vec::new(), owned_at: 0, sending: Vec::new() }
     }
 
     pub fn offer(&mut self, offers: Vec<(Atom, Bytes)>, owned_at: Timestamp) {
-        self.sending.retain(|sending| sending.active_at.elapsed() < ABANDONED);
-        (self.offers, self.owned_at) = (offers, owned_at);
+        self.sending.retain(|sending| sending.active_at.elapsed() < ABANDONED_AFTER);
+        self.offers = offers;
+        self.owned_at = owned_at;
     }
 
     pub fn answer(&mut self, request: &SelectionRequestEvent) -> Result<()> {
         let property = property_of(request);
-        let is_served = match request.target == self.x11.atoms.MULTIPLE {
-            true => request.property != x11rb::NONE && self.convert_each(request.requestor, property)?,
-            false => self.convert(request.requestor, request.target, property)?,
+        let is_served = if request.target == self.x11.atoms.MULTIPLE {
+            request.property != x11rb::NONE && self.convert_each(request.requestor, property)?
+        } else {
+            self.convert(request.requestor, request.target, property)?
         };
         self.x11.notify(request, if is_served { property } else { x11rb::NONE })
     }
@@ -76,6 +79,7 @@ impl<'a> Server<'a> {
         Ok(true)
     }
 
+    /// Puts the value of `target` in the requestor's property. Says whether there is one.
     fn convert(&mut self, window: Window, target: Atom, property: Atom) -> Result<bool> {
         // The requestor has given up whatever it was getting there.
         self.sending.retain(|sending| (sending.window, sending.property) != (window, property));
@@ -96,7 +100,7 @@ impl<'a> Server<'a> {
             return Ok(false);
         };
         let kind = if target == atoms.TEXT { atoms.UTF8_STRING } else { target };
-        if bytes.len() <= CHUNK {
+        if bytes.len() <= CHUNK_SIZE {
             connection.change_property8(PropMode::REPLACE, window, property, kind, bytes)?;
             return Ok(true);
         }
@@ -116,7 +120,7 @@ impl<'a> Server<'a> {
         };
         let Sending { kind, rest, active_at, .. } = &mut self.sending[at];
         *active_at = Instant::now();
-        let chunk = rest.split_to(rest.len().min(CHUNK));
+        let chunk = rest.split_to(rest.len().min(CHUNK_SIZE));
         self.x11.connection.change_property8(PropMode::REPLACE, window, property, *kind, &chunk)?;
         if chunk.is_empty() {
             self.sending.remove(at);

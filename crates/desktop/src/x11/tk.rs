@@ -11,7 +11,7 @@ use x11rb::protocol::xproto::AtomEnum;
 use super::X11;
 use crate::{Error, Event, Result, Serial};
 
-const OF_TK: [&str; 5] = ["TK_APPLICATION", "TK_WINDOW", "TARGETS", "TIMESTAMP", "MULTIPLE"];
+const TK_TYPES: [&str; 5] = ["TK_APPLICATION", "TK_WINDOW", "TARGETS", "TIMESTAMP", "MULTIPLE"];
 const INTERVAL: Duration = Duration::from_millis(200);
 const TIMEOUT: Duration = Duration::from_millis(500);
 /// A large copy is fetched less often, so that polling takes at most this share of the time.
@@ -22,11 +22,11 @@ const TIME_SHARE: u32 = 20;
 pub(super) struct Watched(Option<u64>);
 
 pub(super) fn is_tk(types: &[String]) -> bool {
-    types.iter().any(|name| name == OF_TK[0])
+    types.iter().any(|name| name == "TK_APPLICATION")
 }
 
 pub(super) fn is_plain(types: &[String]) -> bool {
-    let is_known = |name: &String| OF_TK.contains(&&**name) || Platform::Linux.encoding_of(name).is_some();
+    let is_known = |name: &String| TK_TYPES.contains(&&**name) || Platform::Linux.encoding_of(name).is_some();
     is_tk(types) && types.iter().all(is_known)
 }
 
@@ -40,7 +40,8 @@ impl X11 {
         if let Ok(hash) = self.hash_of_copy(serial, began + TIMEOUT) {
             let mut state = self.state.lock();
             let is_current = state.serial == serial;
-            let before = state.tk.as_mut().filter(|_| is_current)?.0.replace(hash);
+            let Watched(last_hash) = state.tk.as_mut().filter(|_| is_current)?;
+            let before = last_hash.replace(hash);
             if before.is_some_and(|before| before != hash) {
                 state.serial = Serial::next();
                 drop(state);

@@ -21,7 +21,7 @@ use server::Server;
 const BRIDGE_TIMEOUT: Duration = Duration::from_millis(300);
 const BRIDGE_POLL: Duration = Duration::from_millis(1);
 
-struct Checked {
+struct CheckedWayland {
     wayland: Wayland,
     server: Server,
     latest: Mutex<Origin>,
@@ -36,7 +36,8 @@ struct Origin {
     is_marked: bool,
 }
 
-enum Standing {
+/// What the X server says of a state of the Wayland clipboard.
+enum Finding {
     Open,
     Marked,
     /// Another X client's copy has come, which a read would get.
@@ -46,10 +47,10 @@ enum Standing {
 pub(crate) fn open_wayland(session: &Session, listener: Listener) -> Result<Arc<dyn Desktop>> {
     let wayland = wayland::open(session, listener)?;
     let server = Server::new(session.clone(), wayland.compositor_pid);
-    Ok(Arc::new(Checked { wayland, server, latest: Mutex::default() }))
+    Ok(Arc::new(CheckedWayland { wayland, server, latest: Mutex::default() }))
 }
 
-impl Desktop for Checked {
+impl Desktop for CheckedWayland {
     fn backend(&self) -> Backend {
         Backend::Wayland
     }
@@ -62,14 +63,15 @@ impl Desktop for Checked {
         let bridged_by = deadline.min(Instant::now() + BRIDGE_TIMEOUT);
         loop {
             let listing = self.wayland.list(deadline)?;
-            let is_settled = listing.marked || listing.types.is_empty();
-            let observer = if is_settled { None } else { self.server.observer(listing.serial) };
-            let Some(observer) = observer else { return Ok(listing) };
+            if listing.marked || listing.types.is_empty() {
+                return Ok(listing);
+            }
+            let Some(observer) = self.server.observer(listing.serial) else { return Ok(listing) };
             match self.check(&observer, listing.serial, deadline) {
-                Ok(Standing::Open) => return Ok(listing),
-                Ok(Standing::Overtaken) if Instant::now() < bridged_by => std::thread::sleep(BRIDGE_POLL),
+                Ok(Finding::Open) => return Ok(listing),
+                Ok(Finding::Overtaken) if Instant::now() < bridged_by => std::thread::sleep(BRIDGE_POLL),
                 // A copy that is never passed on, for want of the focus, has no listing to judge it by.
-                Ok(Standing::Marked | Standing::Overtaken) => return Ok(Listing { marked: true, ..listing }),
+                Ok(Finding::Marked | Finding::Overtaken) => return Ok(Listing { marked: true, ..listing }),
                 Err(Error::Changed) if Instant::now() < deadline => {}
                 Err(error) => return Err(error),
             }
@@ -108,6 +110,7 @@ impl Desktop for Checked {
     }
 
     fn problem(&self) -> Option<String> {
+        // Trying to reach it brings the failure up to date.
         self.server.observer(self.wayland.serial().ok()?);
         let why = self.server.failure()?;
         Some(format!(
@@ -116,33 +119,34 @@ impl Desktop for Checked {
     }
 }
 
-impl Checked {
-    fn check(&self, observer: &Observer, wayland: Serial, deadline: Instant) -> Result<Standing> {
+impl CheckedWayland {
+    fn check(&self, observer: &Observer, wayland: Serial, deadline: Instant) -> Result<Finding> {
         let origin = self.origin(observer, wayland, deadline)?;
         if origin.is_marked {
-            return Ok(Standing::Marked);
+            return Ok(Finding::Marked);
         }
-        Ok(if self.is_overtaken(observer, origin)? { Standing::Overtaken } else { Standing::Open })
+        Ok(if self.is_overtaken(observer, origin)? { Finding::Overtaken } else { Finding::Open })
     }
 
     /// The first answer for a state stands, so that all who list it and read it agree.
     fn origin(&self, observer: &Observer, wayland: Serial, deadline: Instant) -> Result<Origin> {
         if self.latest.lock().wayland < wayland {
-            let x11 = observer.clients_copy()?;
+            let x11 = observer.x_client_copy()?;
             let is_marked = x11.map_or(Ok(false), |x11| self.is_marked(observer, wayland, x11, deadline))?;
             let mut latest = self.latest.lock();
             if latest.wayland < wayland {
                 *latest = Origin { wayland, x11, is_marked };
             }
         }
-        Some(*self.latest.lock()).filter(|latest| latest.wayland == wayland).ok_or(Error::Changed)
+        let latest = *self.latest.lock();
+        if latest.wayland == wayland { Ok(latest) } else { Err(Error::Changed) }
     }
 
     fn is_overtaken(&self, observer: &Observer, origin: Origin) -> Result<bool> {
         if origin.x11.is_none() {
             return Ok(false);
         }
-        let now = observer.clients_copy()?;
+        let now = observer.x_client_copy()?;
         if now.is_some() {
             return Ok(now != origin.x11);
         }
@@ -178,10 +182,11 @@ impl Checked {
         if self.wayland.serial()? != wayland {
             return Ok(true);
         }
-        if observer.clients_copy()? != Some(x11) {
+        if observer.x_client_copy()? != Some(x11) {
             return Err(Error::Changed);
         }
-        Ok(!matches!((x11_text, wayland_text), (Ok(one), Some(other)) if one != other))
+        let texts_differ = matches!((x11_text, wayland_text), (Ok(one), Some(other)) if one != other);
+        Ok(!texts_differ)
     }
 }
 
