@@ -6,7 +6,10 @@ use std::io::{self, IsTerminal, Write};
 pub use cliplog_chooser::text::{age, block, local_time, one_line, plural};
 use cliplog_chooser::text::{is_cut_at_end, visible};
 use cliplog_protocol::Pattern;
-use cliplog_protocol::model::Summary;
+use cliplog_protocol::model::{EntryId, Room, Summary};
+
+/// As much of each entry as [`print_entry`] shows.
+pub const LINE_ROOM: Room = Room { characters: 100, ..Room::WHOLE };
 
 /// Writes to standard error, which may be closed.
 pub fn tell(message: impl Display) {
@@ -41,6 +44,12 @@ pub fn allows_colour() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
+/// As a command takes them.
+pub fn id_list(ids: &[EntryId]) -> String {
+    Vec::from_iter(ids.iter().map(u64::to_string)).join(" ")
+}
+
+/// A sign for each of: on the clipboard, pinned, hidden.
 pub fn marks(entry: &Summary) -> String {
     let marks = [(entry.current, '>'), (entry.pinned, '*'), (entry.hidden, 'h')];
     marks.into_iter().filter(|&(is_set, _)| is_set).map(|(_, mark)| mark).collect()

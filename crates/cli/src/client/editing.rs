@@ -23,7 +23,8 @@ fn in_editor(text: &str) -> Result<Option<String>> {
     let chosen = ["VISUAL", "EDITOR"].into_iter().find_map(cliplog_api::environment::text);
     let line = chosen.unwrap_or(if cfg!(windows) { "notepad" } else { "vi" }.into());
     // A backslash is no escape in a path of Windows'.
-    let words = shell_words::split(&if cfg!(windows) { line.replace('\\', "/") } else { line })?;
+    let line = if cfg!(windows) { line.replace('\\', "/") } else { line };
+    let words = shell_words::split(&line)?;
     let (editor, options) = words.split_first().context("set $EDITOR, or pass --text")?;
     // The runtime folder is in memory, so the plain text and the editor's swap file stay off the disk.
     let folder = env::var_os("XDG_RUNTIME_DIR").map_or_else(tempfile::tempdir, tempfile::tempdir_in)?;
@@ -38,5 +39,6 @@ fn in_editor(text: &str) -> Result<Option<String>> {
     let edited = fs::read_to_string(&path).context("the edited file is not UTF-8")?;
     // Editors end a file with a newline, which the copy did not have.
     let trimmed = edited.strip_suffix("\r\n").or(edited.strip_suffix('\n')).filter(|_| !text.ends_with('\n'));
-    Ok(Some(trimmed.unwrap_or(&edited).to_owned()).filter(|edited| edited != text))
+    let edited = trimmed.unwrap_or(&edited);
+    Ok((edited != text).then(|| edited.to_owned()))
 }

@@ -18,12 +18,15 @@ use crate::osc52;
 use crate::terminal::{print_json, print_value};
 
 /// An argument's exact bytes, or else those of standard input.
-pub fn given(argument: Option<OsString>) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    match argument {
-        Some(argument) => bytes = argument.into_encoded_bytes(),
-        None => drop(io::stdin().take(REPRESENTATION_LIMIT as u64 + 1).read_to_end(&mut bytes)?),
-    }
+pub fn argument_or_stdin(argument: Option<OsString>) -> Result<Vec<u8>> {
+    let bytes = match argument {
+        Some(argument) => argument.into_encoded_bytes(),
+        None => {
+            let mut bytes = Vec::new();
+            io::stdin().take(REPRESENTATION_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
+            bytes
+        }
+    };
     ensure!(bytes.len() <= REPRESENTATION_LIMIT, "the input is over the limit of 64 MiB");
     Ok(bytes)
 }
@@ -36,16 +39,17 @@ pub fn copy(
     // On the far side of SSH there may be no daemon.
     if osc52 && !names_an_entry {
         ensure!(format.is_none_or(|format| format != Format::Image), osc52::ONLY_TEXT);
-        return osc52::send(&given(text)?);
+        return osc52::send(&argument_or_stdin(text)?);
     }
     let mut link = Link::open()?;
     if let Some(name) = name {
         id = Some(link.call(call::SnippetNamed(name))?);
     }
     if menu {
-        id = Some(super::menu::entry_of(&mut link, &String::from_utf8_lossy(&given(None)?))?);
+        let printed = argument_or_stdin(None)?;
+        id = Some(super::menu::entry_of(&mut link, &String::from_utf8_lossy(&printed))?);
     }
-    if let Some(id) = id.filter(|_| osc52) {
+    if osc52 && let Some(id) = id {
         return osc52::send(&client::value_of(&mut link, id, format)?.bytes);
     }
     let written = match (id, format) {
@@ -55,11 +59,12 @@ pub fn copy(
             let value = link.call(call::EntryValue(id, format))?;
             link.call(call::Write(format, value.bytes.into()))?
         }
-        (None, format) => link.call(call::Write(format.unwrap_or(Format::Text), given(text)?))?,
+        (None, format) => link.call(call::Write(format.unwrap_or(Format::Text), argument_or_stdin(text)?))?,
     };
     finish(written, json)
 }
 
+/// Ends a command that has written to the clipboard. A warning makes it fail.
 pub fn finish(written: Written, json: bool) -> Result<()> {
     if let Some(warning) = &written.warning {
         bail!("It is on the clipboard. {warning}");
@@ -80,10 +85,11 @@ pub fn paste(format: Option<Format>, output: Option<PathBuf>, json: bool) -> Res
     if json && output.is_none() {
         return Ok(print_json(&Slice::of(&value, 0, usize::MAX))?);
     }
-    print_in(value.format, &value.bytes, output)
+    output_value(value.format, &value.bytes, output)
 }
 
-pub fn print_in(format: Format, bytes: &[u8], output: Option<PathBuf>) -> Result<()> {
+/// To the file, where one is given, and else to standard output.
+pub fn output_value(format: Format, bytes: &[u8], output: Option<PathBuf>) -> Result<()> {
     if let Some(path) = output {
         return super::output::save(&path, bytes);
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use cliplog_formats::Format;
-use cliplog_protocol::model::{Amendment, Arrangement, EntryId, Window};
+use cliplog_protocol::model::{Amendment, Arrangement, Detail, EntryId, Window};
 use cliplog_protocol::{Reason, call};
 
 use crate::arguments::{Ids, Pin};
@@ -15,12 +15,33 @@ use crate::terminal::{block, local_time, one_line, print, print_json, tell};
 pub fn show(id: EntryId, format: Option<Format>, output: Option<PathBuf>, json: bool) -> Result<()> {
     let mut link = Link::open()?;
     if let Some(format) = format {
-        return super::clipboard::print_in(format, &link.call(call::EntryValue(id, format))?.bytes, output);
+        let value = link.call(call::EntryValue(id, format))?;
+        return super::clipboard::output_value(format, &value.bytes, output);
     }
     let detail = link.call(call::Entry(id, Window::WHOLE))?;
     if json {
         return Ok(print_json(&detail)?);
     }
+    let entry = &detail.summary;
+
+    let formats = Vec::from_iter(
+        detail.formats.iter().map(|stored| format!("{} ({} bytes)", stored.format, stored.bytes)),
+    );
+    let page =
+        entry.source_url.as_ref().map(|address| format!("From: {}\n", one_line(address))).unwrap_or_default();
+    print(format_args!(
+        "Entry {id}: {}\n{page}Formats: {}\n\n{}",
+        facts_of(&detail).join(", "),
+        formats.join(", "),
+        block(&entry.text)
+    ))?;
+    for earlier in &detail.earlier_values {
+        print(format_args!("\nUntil {}:\n{}", local_time(earlier.replaced_at), block(&earlier.text)))?;
+    }
+    Ok(())
+}
+
+fn facts_of(detail: &Detail) -> Vec<String> {
     let entry = &detail.summary;
     let mut facts = vec![entry.kind.to_string(), format!("copied {}", local_time(entry.copied_at))];
     facts.extend(entry.app.as_ref().map(|app| format!("in {}", one_line(app))));
@@ -34,21 +55,7 @@ pub fn show(id: EntryId, format: Option<Format>, output: Option<PathBuf>, json: 
         (entry.current, "on the clipboard"),
     ];
     facts.extend(flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, flag)| flag.to_owned()));
-    let formats = Vec::from_iter(
-        detail.formats.iter().map(|stored| format!("{} ({} bytes)", stored.format, stored.bytes)),
-    );
-    let page =
-        entry.source_url.as_ref().map(|address| format!("From: {}\n", one_line(address))).unwrap_or_default();
-    print(format_args!(
-        "Entry {id}: {}\n{page}Formats: {}\n\n{}",
-        facts.join(", "),
-        formats.join(", "),
-        block(&entry.text)
-    ))?;
-    for earlier in &detail.earlier_values {
-        print(format_args!("\nUntil {}:\n{}", local_time(earlier.replaced_at), block(&earlier.text)))?;
-    }
-    Ok(())
+    facts
 }
 
 pub fn edit(id: EntryId, text: Option<String>) -> Result<()> {
@@ -74,13 +81,18 @@ pub fn pin(Pin { ids: Ids { ids }, name, position }: Pin) -> Result<()> {
 
 pub fn unpin(Ids { ids }: Ids) -> Result<()> {
     let mut link = Link::open()?;
-    ids.into_iter()
-        .try_for_each(|id| link.call(call::Amend(id, Amendment { pinned: Some(false), text: None })))
+    for id in ids {
+        link.call(call::Amend(id, Amendment { pinned: Some(false), text: None }))?;
+    }
+    Ok(())
 }
 
 pub fn hide(Ids { ids }: Ids, hidden: bool) -> Result<()> {
     let mut link = Link::open()?;
-    ids.into_iter().try_for_each(|id| link.call(call::Hide(id, hidden)))
+    for id in ids {
+        link.call(call::Hide(id, hidden))?;
+    }
+    Ok(())
 }
 
 pub fn allow(Ids { ids }: Ids, allowed: bool) -> Result<()> {

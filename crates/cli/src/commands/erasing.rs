@@ -4,18 +4,17 @@ use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 
 use anyhow::{Result, bail, ensure};
-use cliplog_protocol::model::{Chosen, EntryId, Filter, Forgotten, Pruning, Room, Search};
+use cliplog_protocol::model::{Chosen, EntryId, Filter, Forgotten, Pruning, Search};
 use cliplog_protocol::{Error, Pattern, call};
 use serde::Serialize;
 
 use crate::arguments::Forget;
 use crate::client::Link;
 use crate::exit::NothingFound;
-use crate::terminal::{plural, print, print_entry, print_json, tell};
+use crate::terminal::{LINE_ROOM, id_list, plural, print, print_entry, print_json, tell};
 
 /// How many entries a dry run shows, and how many ids a message names.
 const SHOWN: usize = 20;
-const LINE_ROOM: Room = Room { characters: 100, ..Room::WHOLE };
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -40,10 +39,10 @@ pub fn forget(arguments: Forget, json: bool, masks: bool) -> Result<()> {
     }
     let mut what = format!("{}{within}", entries(chosen.ids.len()));
     if !chosen.pinned.is_empty() {
-        what += &format!(" ({} pinned: {})", chosen.pinned.len(), named(&chosen.pinned));
+        what += &format!(" ({} pinned: {})", chosen.pinned.len(), first_ids(&chosen.pinned));
     }
-    let is_shown = dry_run || (chosen.ids.len() > 1 && !yes);
-    if is_shown && link.call(call::Status).is_ok_and(|status| !status.sync.devices.is_empty()) {
+    let needs_confirming = chosen.ids.len() > 1 && !yes;
+    if (dry_run || needs_confirming) && has_other_devices(&mut link) {
         what += " on all your devices";
     }
     if dry_run && json {
@@ -54,7 +53,7 @@ pub fn forget(arguments: Forget, json: bool, masks: bool) -> Result<()> {
         print(format_args!("This would erase {what}."))?;
         return print_spared(&chosen.spared);
     }
-    if chosen.ids.len() > 1 && !yes {
+    if needs_confirming {
         confirm(&what)?;
     }
     let outcome = link.call(call::Forget(chosen.ids.into_iter().collect()))?;
@@ -64,7 +63,7 @@ pub fn forget(arguments: Forget, json: bool, masks: bool) -> Result<()> {
     print(format_args!("Forgot {}.", entries(outcome.forgotten)))?;
     print_spared(&chosen.spared)?;
     if !outcome.still_in.is_empty() {
-        let others = joined(&outcome.still_in);
+        let others = id_list(&outcome.still_in);
         print(format_args!(
             "The same text is still in other entries. To erase them too: cliplog forget {others}"
         ))?;
@@ -72,11 +71,17 @@ pub fn forget(arguments: Forget, json: bool, masks: bool) -> Result<()> {
     Ok(())
 }
 
+fn has_other_devices(link: &mut Link) -> bool {
+    link.call(call::Status).is_ok_and(|status| !status.sync.devices.is_empty())
+}
+
 fn nothing_to_forget(first_id: Option<EntryId>, spared: &[EntryId]) -> Result<()> {
     match first_id {
         Some(id) => bail!(Error::no_entry(id)),
         None if spared.is_empty() => tell("no entry matches"),
-        None => tell(format_args!("only pinned entries match: {}; --pinned-too takes them", named(spared))),
+        None => {
+            tell(format_args!("only pinned entries match: {}; --pinned-too takes them", first_ids(spared)))
+        }
     }
     bail!(NothingFound)
 }
@@ -84,7 +89,7 @@ fn nothing_to_forget(first_id: Option<EntryId>, spared: &[EntryId]) -> Result<()
 fn print_spared(spared: &[EntryId]) -> Result<()> {
     if !spared.is_empty() {
         let count = plural(spared.len(), "pinned entry is", "pinned entries are");
-        print(format_args!("{count} spared: {}. --pinned-too takes pins as well.", named(spared)))?;
+        print(format_args!("{count} spared: {}. --pinned-too takes pins as well.", first_ids(spared)))?;
     }
     Ok(())
 }
@@ -154,10 +159,6 @@ fn entries(count: impl std::fmt::Display) -> String {
     plural(count, "entry", "entries")
 }
 
-fn joined(ids: &[EntryId]) -> String {
-    Vec::from_iter(ids.iter().map(u64::to_string)).join(" ")
-}
-
-fn named(ids: &[EntryId]) -> String {
-    if ids.len() > SHOWN { format!("{} ...", joined(&ids[..SHOWN])) } else { joined(ids) }
+fn first_ids(ids: &[EntryId]) -> String {
+    if ids.len() > SHOWN { format!("{} ...", id_list(&ids[..SHOWN])) } else { id_list(ids) }
 }

@@ -10,8 +10,17 @@ use url::{Host, Url};
 
 use crate::terminal::tell;
 
-const S3_LOGIN: [&str; 2] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
-const WEBDAV_LOGIN: [&str; 2] = ["CLIPLOG_MAILBOX_USER", "CLIPLOG_MAILBOX_PASSWORD"];
+/// Where one part of a login comes from.
+struct LoginPart {
+    variable: &'static str,
+    prompt: &'static str,
+}
+
+const S3_KEY: LoginPart = LoginPart { variable: "AWS_ACCESS_KEY_ID", prompt: "Access key id" };
+const S3_SECRET: LoginPart = LoginPart { variable: "AWS_SECRET_ACCESS_KEY", prompt: "Secret access key" };
+const WEBDAV_USER: LoginPart =
+    LoginPart { variable: "CLIPLOG_MAILBOX_USER", prompt: "User (empty for none)" };
+const WEBDAV_PASSWORD: LoginPart = LoginPart { variable: "CLIPLOG_MAILBOX_PASSWORD", prompt: "Password" };
 
 pub fn parse(place: &str) -> Result<Mailbox> {
     ensure!(place != "off", "to use no mailbox, pass --off; a folder of that name is ./off");
@@ -46,15 +55,18 @@ fn address(text: &str) -> Result<Url> {
 
 fn s3(url: Url) -> Result<Mailbox> {
     ensure!(url.username().is_empty(), "leave the key out of the URL; it is asked for");
-    let either = |names: &[&str]| names.iter().find_map(|name| environment::text(name));
-    let endpoint = either(&["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"]);
-    endpoint.as_deref().map(address).transpose().context("the endpoint cannot be used")?;
-    let login = login(S3_LOGIN, ["Access key id", "Secret access key"], None)?;
+    let first_set = |names: &[&str]| names.iter().find_map(|name| environment::text(name));
+    let endpoint = first_set(&["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"]);
+    if let Some(endpoint) = &endpoint {
+        address(endpoint).context("the endpoint cannot be used")?;
+    }
+    let login = login(S3_KEY, S3_SECRET, None)?;
     Ok(Mailbox::S3 {
         url: url.as_str().trim_end_matches('/').to_owned(),
         endpoint,
-        region: either(&["AWS_REGION", "AWS_DEFAULT_REGION"]),
-        login: login.with_context(|| format!("S3 needs a key; set {} and {}", S3_LOGIN[0], S3_LOGIN[1]))?,
+        region: first_set(&["AWS_REGION", "AWS_DEFAULT_REGION"]),
+        login: login
+            .with_context(|| format!("S3 needs a key; set {} and {}", S3_KEY.variable, S3_SECRET.variable))?,
         token: environment::text("AWS_SESSION_TOKEN"),
     })
 }
@@ -62,11 +74,8 @@ fn s3(url: Url) -> Result<Mailbox> {
 fn webdav(mut url: Url) -> Result<Mailbox> {
     let user = percent_encoding::percent_decode_str(url.username()).decode_utf8_lossy().into_owned();
     _ = url.set_username("");
-    let login = login(
-        WEBDAV_LOGIN,
-        ["User (empty for none)", "Password"],
-        Some(user).filter(|user| !user.is_empty()),
-    )?;
+    let user_in_url = Some(user).filter(|user| !user.is_empty());
+    let login = login(WEBDAV_USER, WEBDAV_PASSWORD, user_in_url)?;
     let is_local = match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -81,17 +90,17 @@ fn webdav(mut url: Url) -> Result<Mailbox> {
 }
 
 /// From the environment, or else from a prompt or from standard input, a line for each.
-fn login(variables: [&str; 2], prompts: [&str; 2], user: Option<String>) -> Result<Option<Login>> {
+fn login(user_part: LoginPart, password_part: LoginPart, user: Option<String>) -> Result<Option<Login>> {
     let is_terminal = io::stdin().is_terminal();
     let line = || -> Result<String> {
         let line = io::stdin().lines().next().transpose()?.unwrap_or_default();
         Ok(line.trim_start_matches('\u{feff}').to_owned())
     };
-    let user = match user.or_else(|| environment::text(variables[0])) {
+    let user = match user.or_else(|| environment::text(user_part.variable)) {
         Some(user) => user,
         None => {
             if is_terminal {
-                eprint!("{}: ", prompts[0]);
+                eprint!("{}: ", user_part.prompt);
             }
             line()?.trim().to_owned()
         }
@@ -99,9 +108,9 @@ fn login(variables: [&str; 2], prompts: [&str; 2], user: Option<String>) -> Resu
     if user.is_empty() {
         return Ok(None);
     }
-    let password = match environment::text(variables[1]) {
+    let password = match environment::text(password_part.variable) {
         Some(password) => password,
-        None if is_terminal => rpassword::prompt_password(format!("{}: ", prompts[1]))?,
+        None if is_terminal => rpassword::prompt_password(format!("{}: ", password_part.prompt))?,
         None => line()?,
     };
     Ok(Some(Login { user, password }))

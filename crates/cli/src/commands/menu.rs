@@ -34,6 +34,7 @@ pub fn entry_of(link: &mut Link, printed: &str) -> Result<EntryId> {
     bail!("that is not a line of `cliplog search --menu`, so nothing was copied")
 }
 
+/// Whether the menu could have printed `chosen` for this entry. `text` is that line without its id.
 fn shows_as(link: &mut Link, id: EntryId, chosen: &str, text: &str, masks: bool) -> Result<bool> {
     let mut listed = |room| -> Result<Summary> {
         Ok(link.list(call::List(vec![id], room), masks)?.pop().ok_or(Error::no_entry(id))?)

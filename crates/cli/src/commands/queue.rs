@@ -4,11 +4,10 @@ use anyhow::{Result, ensure};
 use cliplog_protocol::model::{QueueChange, Room};
 use cliplog_protocol::{Pattern, call};
 
-use super::search::LINE_ROOM;
 use crate::arguments::{Ids, Queue};
 use crate::client::Link;
 use crate::exit::NothingFound;
-use crate::terminal::{print_entry, print_json};
+use crate::terminal::{LINE_ROOM, print_entry, print_json};
 use crate::window;
 
 pub fn run(command: Queue, json: bool, masks: bool) -> Result<()> {

@@ -24,7 +24,7 @@ pub fn manage<T: clap::Args>(
         Rules::Rm { name } => Link::open()?.call(call::RemoveRule(kind, name))?,
         Rules::List => {
             for listed in Link::open()?.list(call::Rules(kind), masks)? {
-                if json { print_json(&listed.to_object())? } else { print(one_line(&spell(&listed)))? }
+                if json { print_json(&listed.to_object())? } else { print(one_line(&as_arguments(&listed)))? }
             }
         }
     }
@@ -32,24 +32,11 @@ pub fn manage<T: clap::Args>(
 }
 
 /// A rule as the arguments of its `set` command, and its maker where that is a guest.
-fn spell(ListedRule { named, made_by_guest }: &ListedRule) -> String {
+fn as_arguments(ListedRule { named, made_by_guest }: &ListedRule) -> String {
     let words = match &named.rule {
         Rule::Action(action) => action.steps.iter().flat_map(Step::words).collect(),
         Rule::Abbreviation(abbreviation) => vec![abbreviation.template.clone()],
-        Rule::Trigger(trigger) => {
-            let conditions = [
-                ("--regex", trigger.regex.clone()),
-                ("--app", trigger.app.clone()),
-                ("--kind", trigger.kind.map(|kind| kind.to_string())),
-                ("--min-size", trigger.min_size.map(|size| size.to_string())),
-                ("--max-size", trigger.max_size.map(|size| size.to_string())),
-            ];
-            let conditions =
-                conditions.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-            let argument = trigger.after.as_ref().map(ToString::to_string).or(trigger.action.clone());
-            let credential = trigger.credential.then(|| "--credential".to_owned());
-            conditions.chain(credential).chain([format!("--{}", trigger.effect)]).chain(argument).collect()
-        }
+        Rule::Trigger(trigger) => trigger_words(trigger),
     };
     let maker = made_by_guest.as_ref().map(|client| format!("  # made by the guest {client}"));
     format!(
@@ -58,6 +45,29 @@ fn spell(ListedRule { named, made_by_guest }: &ListedRule) -> String {
         shell_words::join(words),
         maker.unwrap_or_default()
     )
+}
+
+fn trigger_words(trigger: &Trigger) -> Vec<String> {
+    let conditions = [
+        ("--regex", trigger.regex.clone()),
+        ("--app", trigger.app.clone()),
+        ("--kind", trigger.kind.map(|kind| kind.to_string())),
+        ("--min-size", trigger.min_size.map(|size| size.to_string())),
+        ("--max-size", trigger.max_size.map(|size| size.to_string())),
+    ];
+    let mut words = Vec::new();
+    for (flag, value) in conditions {
+        if let Some(value) = value {
+            words.extend([flag.to_owned(), value]);
+        }
+    }
+    if trigger.credential {
+        words.push("--credential".to_owned());
+    }
+    words.push(format!("--{}", trigger.effect));
+    let argument = trigger.after.as_ref().map(ToString::to_string).or(trigger.action.clone());
+    words.extend(argument);
+    words
 }
 
 pub fn action(arguments::Action { name, steps: words }: arguments::Action) -> Result<(String, Rule)> {
@@ -72,15 +82,11 @@ pub fn action(arguments::Action { name, steps: words }: arguments::Action) -> Re
         };
         let mut step = json!({"step": word});
         for field in fields {
-            step[field] = words
-                .next()
-                .with_context(|| format!("`{word}` takes {}", fields.join(" ").to_uppercase()))?
-                .into();
+            let missing = || format!("`{word}` takes {}", fields.join(" ").to_uppercase());
+            step[field] = words.next().with_context(missing)?.into();
         }
-        let step = serde_json::from_value(step).ok();
-        steps.push(
-            step.with_context(|| format!("there is no step `{word}`; see `cliplog action set --help`"))?,
-        );
+        let unknown = || format!("there is no step `{word}`; see `cliplog action set --help`");
+        steps.push(serde_json::from_value(step).ok().with_context(unknown)?);
     }
     Ok((name, Rule::Action(Action { steps })))
 }
@@ -100,15 +106,19 @@ pub fn trigger(given: arguments::Trigger) -> Result<(String, Rule)> {
         expire,
         run,
     } = given;
-    let effects = [
-        (forget, Effect::Forget),
-        (hide, Effect::Hide),
-        (pin, Effect::Pin),
-        (expire.is_some(), Effect::Expire),
-    ];
-    let effect =
-        effects.into_iter().find(|&(is_chosen, _)| is_chosen).map_or(Effect::Run, |(_, effect)| effect);
-    let [min_size, max_size] = [min_size, max_size].map(|size| size.map(|size| size.0));
+    let effect = if forget {
+        Effect::Forget
+    } else if hide {
+        Effect::Hide
+    } else if pin {
+        Effect::Pin
+    } else if expire.is_some() {
+        Effect::Expire
+    } else {
+        Effect::Run
+    };
+    let min_size = min_size.map(|size| size.0);
+    let max_size = max_size.map(|size| size.0);
     Ok((
         name,
         Rule::Trigger(Trigger {
@@ -131,6 +141,7 @@ pub fn abbreviation(
     Ok((text, Rule::Abbreviation(Abbreviation { template })))
 }
 
+/// `cliplog try`: what the rules would make of a text.
 pub fn rehearse(text: &str, app: Option<String>, json: bool) -> Result<()> {
     let trial = Link::open()?.call(call::Try(app, text.into()))?;
     if json {
@@ -138,8 +149,12 @@ pub fn rehearse(text: &str, app: Option<String>, json: bool) -> Result<()> {
     }
     let row = |label: &str, value: &str| print(format_args!("{label:<10} {}", block(value)));
     row("fired", &if trial.fired.is_empty() { "nothing".into() } else { trial.fired.join(", ") })?;
-    trial.failures.iter().try_for_each(|failure| row("failed", failure))?;
-    trial.variables.iter().try_for_each(|name| row("variable", name))?;
+    for failure in &trial.failures {
+        row("failed", failure)?;
+    }
+    for name in &trial.variables {
+        row("variable", name)?;
+    }
     row("stored", if trial.stored { "yes" } else { "no" })?;
     row("clipboard", trial.result.as_deref().unwrap_or(text))?;
     Ok(row("guests see", trial.guest_sees.as_deref().unwrap_or("nothing"))?)

@@ -11,9 +11,9 @@ use super::menu;
 use crate::arguments;
 use crate::client::Link;
 use crate::exit::NothingFound;
-use crate::terminal::{local_time, one_line, plural, print, print_entry, print_json, tell};
-
-pub const LINE_ROOM: Room = Room { characters: 100, ..Room::WHOLE };
+use crate::terminal::{
+    LINE_ROOM, id_list, local_time, one_line, plural, print, print_entry, print_json, tell,
+};
 
 pub fn search(arguments: arguments::Search, json: bool, masks: bool) -> Result<()> {
     let arguments::Search {
@@ -59,6 +59,7 @@ pub fn search(arguments: arguments::Search, json: bool, masks: bool) -> Result<(
         (false, false) => print_entry(entry, &pattern),
     };
     let mut printed = 0;
+    // A menu lists the snippets first, in their own order.
     if menu {
         printed = each_entry(&search, wanted, |search| link.list(call::Snippets(search, room), masks), show)?;
         search.pinned = Some(false);
@@ -121,7 +122,10 @@ pub fn watch(json: bool, masks: bool) -> Result<()> {
     loop {
         let Page { mut entries, mut next_cursor, latest, .. } =
             link.list(call::Search(search.clone(), room), masks)?;
-        while let (Some(cursor), Some(_)) = (next_cursor, &search.after) {
+        // The first answer only sets the point to watch from, so its older pages are not wanted.
+        while search.after.is_some()
+            && let Some(cursor) = next_cursor
+        {
             let older = Search { cursor: Some(cursor), wait_seconds: None, ..search.clone() };
             let page = link.list(call::Search(older, room), masks)?;
             entries.extend(page.entries);
@@ -136,9 +140,11 @@ pub fn watch(json: bool, masks: bool) -> Result<()> {
 
 pub fn log(reads: bool, count: usize, json: bool) -> Result<()> {
     for event in Link::open()?.call(call::Log(reads, count))? {
-        let ids = Vec::from_iter(event.entry_ids.iter().map(u64::to_string)).join(" ");
-        let ids = (!ids.is_empty())
-            .then(|| format!("{} {ids}", if event.entry_ids.len() == 1 { "entry" } else { "entries" }));
+        let ids = match event.entry_ids.as_slice() {
+            [] => None,
+            [id] => Some(format!("entry {id}")),
+            ids => Some(format!("entries {}", id_list(ids))),
+        };
         let facts = Vec::from_iter(
             [&event.client, &event.detail, &ids].into_iter().flatten().map(|fact| one_line(fact)),
         );

@@ -40,17 +40,10 @@ pub fn run(command: Sync, json: bool) -> Result<()> {
             show_devices(&status, json)?;
             check_mailbox(status)
         }
-        Sync::Mailbox { place: None, off: false } => {
-            let mailbox = ask(SyncCommand::Look)?.mailbox;
-            if json {
-                print_json(&mailbox)?
-            } else {
-                print(mailbox.map_or("There is no mailbox.".into(), describe))?
-            }
-            Ok(())
-        }
+        Sync::Mailbox { place: None, off: false } => show_mailbox(ask(SyncCommand::Look)?.mailbox, json),
         Sync::Mailbox { place, .. } => {
-            let status = ask(SyncCommand::SetMailbox(place.as_deref().map(mailbox::parse).transpose()?))?;
+            let mailbox = place.as_deref().map(mailbox::parse).transpose()?;
+            let status = ask(SyncCommand::SetMailbox(mailbox))?;
             match &status.mailbox {
                 _ if json => print_json(&status.mailbox)?,
                 Some(mailbox) => {
@@ -68,20 +61,28 @@ pub fn run(command: Sync, json: bool) -> Result<()> {
             Ok(print(format_args!("Removed {name}. It gets nothing more, and keeps what it has."))?)
         }
         Sync::Leave => {
-            let SyncStatus { name, devices, mailbox, .. } = ask(SyncCommand::Leave)?;
-            let name = name.unwrap_or_default();
-            for device in devices {
-                if !device.connected && mailbox.is_none() {
-                    tell(format_args!(
-                        "{} was not reached; run `cliplog sync remove \"{name}\"` there",
-                        device.name
-                    ));
-                }
-                if let Some(what) = device.unconfirmed.and_then(Unconfirmed::in_words) {
-                    tell(format_args!("{} had yet to confirm {what}", device.name));
-                }
-            }
+            warn_of_devices_left_behind(ask(SyncCommand::Leave)?);
             if json { Ok(()) } else { Ok(print("Sync is off. The history here is kept.")?) }
+        }
+    }
+}
+
+fn show_mailbox(mailbox: Option<MailboxStatus>, json: bool) -> Result<()> {
+    if json {
+        return Ok(print_json(&mailbox)?);
+    }
+    Ok(print(mailbox.map_or("There is no mailbox.".into(), describe))?)
+}
+
+/// Names the devices that will not hear that this one has left, or that lack some of its changes.
+fn warn_of_devices_left_behind(SyncStatus { name, devices, mailbox, .. }: SyncStatus) {
+    let name = name.unwrap_or_default();
+    for device in devices {
+        if !device.connected && mailbox.is_none() {
+            tell(format_args!("{} was not reached; run `cliplog sync remove \"{name}\"` there", device.name));
+        }
+        if let Some(what) = device.unconfirmed.and_then(Unconfirmed::in_words) {
+            tell(format_args!("{} had yet to confirm {what}", device.name));
         }
     }
 }
@@ -124,10 +125,10 @@ fn finish_pairing(status: SyncStatus, wanted_name: Option<String>, json: bool) -
 fn exchange() -> Result<SyncStatus> {
     let is_done = AtomicBool::new(!io::stderr().is_terminal());
     thread::scope(|scope| {
-        let shower = scope.spawn(|| show_progress(&is_done));
+        let progress_thread = scope.spawn(|| show_progress(&is_done));
         let status = Link::open().and_then(|mut link| link.call(call::Sync(SyncCommand::Exchange)));
         is_done.store(true, Ordering::Relaxed);
-        shower.thread().unpark();
+        progress_thread.thread().unpark();
         status
     })
 }
@@ -148,12 +149,16 @@ fn show_progress(is_done: &AtomicBool) -> Result<()> {
         }
         thread::park_timeout(PROGRESS_INTERVAL);
     }
-    bar.inspect(|bar| bar.finish_and_clear());
+    if let Some(bar) = bar {
+        bar.finish_and_clear();
+    }
     Ok(())
 }
 
 fn show_devices(status: &SyncStatus, json: bool) -> Result<()> {
-    status.note.iter().chain(&status.problem).for_each(tell);
+    for message in status.note.iter().chain(&status.problem) {
+        tell(message);
+    }
     if json {
         return Ok(status.devices.iter().try_for_each(print_json)?);
     }
@@ -167,10 +172,10 @@ fn show_devices(status: &SyncStatus, json: bool) -> Result<()> {
             print(format_args!("{:width$}  {why}", ""))?;
         }
     }
-    Ok(status
-        .mailbox
-        .clone()
-        .map_or(Ok(()), |mailbox| print(format_args!("Mailbox: {}", describe(mailbox))))?)
+    if let Some(mailbox) = status.mailbox.clone() {
+        print(format_args!("Mailbox: {}", describe(mailbox)))?;
+    }
+    Ok(())
 }
 
 fn describe(MailboxStatus { place, problem }: MailboxStatus) -> String {
@@ -187,17 +192,19 @@ fn check_mailbox(status: SyncStatus) -> Result<()> {
 /// For `status` and `doctor`. A device that is only off is no fault.
 pub fn findings(status: SyncStatus) -> Vec<(&'static str, Result<String, String>)> {
     let own = status.name.as_ref().map_or(String::new(), |name| format!(", as {name}"));
-    let mut findings = vec![("sync", status.problem.clone().map_or(Ok(summary(&status) + &own), Err))];
+    let overall = match &status.problem {
+        Some(problem) => Err(problem.clone()),
+        None => Ok(summary(&status) + &own),
+    };
+    let mut findings = vec![("sync", overall)];
     for device in &status.devices {
         let Some(why) = why_not_reached(device) else { continue };
         let finding = format!("{}, {}: {why}", device.name, presence(device));
         findings.push(("device", if device.problem.is_some() { Err(finding) } else { Ok(finding) }));
     }
     if let Some(mailbox) = status.mailbox {
-        findings.push((
-            "mailbox",
-            if mailbox.problem.is_some() { Err(describe(mailbox)) } else { Ok(mailbox.place) },
-        ));
+        let finding = if mailbox.problem.is_some() { Err(describe(mailbox)) } else { Ok(mailbox.place) };
+        findings.push(("mailbox", finding));
     }
     findings.extend(status.note.map(|note| ("note", Ok(note))));
     findings

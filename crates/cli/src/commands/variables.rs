@@ -6,7 +6,7 @@ use anyhow::Result;
 use cliplog_protocol::call;
 use cliplog_protocol::model::{Holding, Variable, VariableKind};
 
-use super::clipboard::{finish, given};
+use super::clipboard::{argument_or_stdin, finish};
 use crate::arguments::{Assignment, Secret, Var};
 use crate::client::Link;
 use crate::terminal::{one_line, print, print_json, print_value};
@@ -14,8 +14,12 @@ use crate::terminal::{one_line, print, print_json, print_value};
 pub fn variable(command: Var, json: bool, masks: bool) -> Result<()> {
     let mut link = Link::open()?;
     match command {
-        Var::Set(Assignment { name, value }) => link.call(call::SetVariable(name, given(value)?))?,
-        Var::Add(Assignment { name, value }) => link.call(call::AppendToVariable(name, given(value)?))?,
+        Var::Set(Assignment { name, value }) => {
+            link.call(call::SetVariable(name, argument_or_stdin(value)?))?
+        }
+        Var::Add(Assignment { name, value }) => {
+            link.call(call::AppendToVariable(name, argument_or_stdin(value)?))?
+        }
         Var::Get { name } => match link.call(call::Variable(name))? {
             variable if json => print_json(&variable)?,
             Variable { holding: Holding::Value(text), .. } => print_value(text.as_bytes())?,
@@ -41,17 +45,17 @@ pub fn secret(command: Secret, json: bool) -> Result<()> {
             let value = if io::stdin().is_terminal() {
                 rpassword::prompt_password("Value: ")?.into()
             } else {
-                given(None)?
+                argument_or_stdin(None)?
             };
             // `echo` and editors add a newline that is no part of the secret.
             let line = value.strip_suffix(b"\r\n").or(value.strip_suffix(b"\n")).unwrap_or(&value);
             link.call(call::SetSecret(name, line.to_vec()))
         }
         Secret::List => {
-            let show = |name: &String| {
-                if json { print_json(&serde_json::json!({"name": name})) } else { print(name) }
-            };
-            Ok(link.call(call::Secrets)?.iter().try_for_each(show)?)
+            for name in link.call(call::Secrets)? {
+                if json { print_json(&serde_json::json!({"name": name}))? } else { print(name)? }
+            }
+            Ok(())
         }
         Secret::Rm { name } => link.call(call::RemoveSecret(name)),
         Secret::Copy { name } => link.call(call::CopySecret(name)),

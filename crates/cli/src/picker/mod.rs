@@ -27,7 +27,7 @@ use crate::{osc52, signals, terminal};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Rows that come within this time are drawn together with the key that asked for them.
-const BRIEF_WAIT: Duration = Duration::from_millis(30);
+const ROWS_WAIT: Duration = Duration::from_millis(30);
 const PREVIEW_CHARACTERS: usize = 4000;
 
 pub fn run(Pick { print, osc52 }: Pick, reveal: bool) -> Result<()> {
@@ -49,17 +49,22 @@ pub fn run(Pick { print, osc52 }: Pick, reveal: bool) -> Result<()> {
     Ok(())
 }
 
-/// `None` where it `copies`, and has done so. Leaving with no choice is finding nothing.
+/// With `copies` it puts the choice on the clipboard itself, and returns `None`. Leaving with no choice
+/// fails with [`NothingFound`].
 fn choose(picker: &mut Picker, subscription: Subscription, copies: bool) -> Result<Option<Choice>> {
-    let has_news = watch_events(subscription);
+    let has_changed = watch_events(subscription);
     let is_ended = watch_signals();
     let mut screen = Screen::enter()?;
     let mut needs_drawing = true;
     while !is_ended.load(Ordering::Relaxed) {
         // Keys that wait are handled first, so that typing never queues up frames.
         if !event::poll(Duration::ZERO)? {
-            needs_drawing |= catch_up(&mut picker.chooser, has_news.swap(false, Ordering::Relaxed))?;
-            if std::mem::take(&mut needs_drawing) {
+            if has_changed.swap(false, Ordering::Relaxed) {
+                picker.chooser.refresh();
+            }
+            let has_new_rows = receive_rows(&mut picker.chooser)?;
+            if needs_drawing || has_new_rows {
+                needs_drawing = false;
                 screen.0.draw(|frame| draw::draw(frame, picker))?;
             }
         }
@@ -96,12 +101,9 @@ fn choose(picker: &mut Picker, subscription: Subscription, copies: bool) -> Resu
     bail!(NothingFound)
 }
 
-/// Says whether there is anything new to draw.
-fn catch_up(chooser: &mut Chooser, has_news: bool) -> Result<bool> {
-    if has_news {
-        chooser.refresh();
-    }
-    let has_rows = chooser.receive(BRIEF_WAIT);
+/// Says whether any came.
+fn receive_rows(chooser: &mut Chooser) -> Result<bool> {
+    let has_rows = chooser.receive(ROWS_WAIT);
     ensure!(!matches!(chooser.problem, Some(Problem::NoDaemon)), Problem::NoDaemon);
     Ok(has_rows)
 }
@@ -124,14 +126,14 @@ fn bytes_of(choice: Choice, chooser: &mut Chooser) -> Result<Vec<u8>> {
 
 /// The flag is raised whenever the history changes.
 fn watch_events(subscription: Subscription) -> Arc<AtomicBool> {
-    let has_news = Arc::new(AtomicBool::new(false));
-    let flag = has_news.clone();
+    let has_changed = Arc::new(AtomicBool::new(false));
+    let flag = has_changed.clone();
     std::thread::spawn(move || {
         for _ in subscription.map_while(Result::ok) {
             flag.store(true, Ordering::Relaxed);
         }
     });
-    has_news
+    has_changed
 }
 
 /// The flag is raised when the program is asked to end.

@@ -8,6 +8,7 @@ use ratatui::widgets::ListState;
 
 const TYPED_LIMIT: usize = 1000;
 
+/// What a key leaves for the picker's loop to do.
 pub enum Outcome {
     Stay,
     Dismissed,
@@ -24,8 +25,16 @@ pub struct Picker {
     pub chooser: Chooser,
     pub list: ListState,
     pub question: Option<Question>,
-    /// The selected image, with the box that it was made for.
-    picture: Option<((EntryId, u32, u32), Option<Picture>)>,
+    picture: Option<CachedPicture>,
+}
+
+/// The selected image, so that not every frame fetches it.
+struct CachedPicture {
+    id: EntryId,
+    /// Of the box that it was made for.
+    size: (u32, u32),
+    /// `None` where it could not be loaded.
+    picture: Option<Picture>,
 }
 
 impl Picker {
@@ -36,12 +45,14 @@ impl Picker {
     pub fn picture(&mut self, width: u32, height: u32) -> Option<&Picture> {
         let is_revealed = self.chooser.is_revealed();
         let entry = self.chooser.rows.selected().filter(|entry| shows_picture(entry, is_revealed))?;
-        let wanted = (entry.id, width, height);
-        if self.picture.as_ref().is_none_or(|(known, _)| *known != wanted) {
-            self.picture =
-                Some((wanted, self.chooser.link.call(call::Picture(wanted.0, width, height)).ok()));
+        let id = entry.id;
+        let size = (width, height);
+        let is_cached = self.picture.as_ref().is_some_and(|cached| cached.id == id && cached.size == size);
+        if !is_cached {
+            let picture = self.chooser.link.call(call::Picture(id, width, height)).ok();
+            self.picture = Some(CachedPicture { id, size, picture });
         }
-        self.picture.as_ref()?.1.as_ref()
+        self.picture.as_ref()?.picture.as_ref()
     }
 
     pub fn type_in(&mut self, text: &str) {
@@ -70,9 +81,11 @@ impl Picker {
             self.question.take_if(|asked| matches!(asked, Question::Forget(_)))
         {
             if key.code == KeyCode::Char('y') {
-                // It has asked, and a terminal can be closed at any moment.
+                // There is no time to undo: the user has confirmed, and a terminal can close at any moment.
                 self.chooser.forget(&entries);
-                self.chooser.forget_due(None).unwrap_or_else(|problem| self.chooser.complain(problem));
+                if let Err(problem) = self.chooser.forget_due(None) {
+                    self.chooser.complain(problem);
+                }
             }
             return Outcome::Stay;
         }
@@ -99,10 +112,18 @@ impl Picker {
     fn press_in_list(&mut self, code: KeyCode, is_modified: bool) -> Outcome {
         let chooser = &mut self.chooser;
         let command = match code {
-            KeyCode::Esc if chooser.menu.take().is_none() => return Outcome::Dismissed,
+            KeyCode::Esc if chooser.menu.is_none() => return Outcome::Dismissed,
+            KeyCode::Esc => {
+                chooser.menu = None;
+                // As after any other key that is no command, the completions go.
+                chooser.step(0);
+                None
+            }
             KeyCode::Enter => chooser.menu.as_ref().map_or(Command::of(Key::Enter), |menu| menu.command()),
-            KeyCode::Tab if chooser.complete(0) => None,
-            KeyCode::Tab => Command::of(Key::Tab),
+            KeyCode::Tab => {
+                let is_completed = chooser.complete(0);
+                if is_completed { None } else { Command::of(Key::Tab) }
+            }
             KeyCode::Up if is_modified => Command::of(Key::ControlUp),
             KeyCode::Down if is_modified => Command::of(Key::ControlDown),
             KeyCode::Char('a') => Some(Command::ActionMenu),
