@@ -14,7 +14,8 @@ use crate::ringboard::Ringboard;
 const COPIES: u32 = 1000;
 
 pub fn burst(screen: &Screen, copies: u32, gap: Duration) {
-    let (application, mut due) = (screen.application(), Instant::now());
+    let application = screen.application();
+    let mut due = Instant::now();
     for number in 0..copies {
         application.copy([offer("UTF8_STRING", format!("copy number {number}"))]);
         // A late copy must not crowd the next one.
@@ -79,7 +80,10 @@ pub fn rate() {
     let ask = |words: &[&str]| output_of(screen.command("copyq").args(words), b"");
     eventually("CopyQ runs", || ask(&["config", "maxitems", "2000"]).status.success());
     let count = || String::from_utf8_lossy(&ask(&["count"]).stdout).trim().parse::<u32>().unwrap();
-    eventually("CopyQ records a slow copy", || (burst(&screen, 1, gap), count() == 1).1);
+    eventually("CopyQ records a slow copy", || {
+        burst(&screen, 1, gap);
+        count() == 1
+    });
     burst(&screen, COPIES, gap);
     println!("CopyQ: {} of {COPIES}", count() - 1);
 }
@@ -87,7 +91,8 @@ pub fn rate() {
 pub fn read() {
     let screen = Screen::x11();
     let cliplog = unstarted().on(&screen).started();
-    let (mut mcp, _owner) = (cliplog.mcp(), screen.copy_by_tool("UTF8_STRING", "some copied text"));
+    let mut mcp = cliplog.mcp();
+    let _owner = screen.copy_by_tool("UTF8_STRING", "some copied text");
     eventually("it is recorded", || cliplog.status()["entries"] == 1);
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
     for _ in 0..10 {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
+use serde_json::json;
 
 const COMMONEST: &str = "the of and to in is for that with on as this from return const function error value data \
     user file name type string import class public request response config server client status result message \
@@ -10,6 +11,11 @@ const COMMONEST: &str = "the of and to in is for that with on as this from retur
 const ONSETS: &str = "b c d f g h l m n p r s t v w br ch cl con de dis ex in pr re sh sp st th tr un t s r";
 const ENDINGS: &str = "a e i o u an ar at ed el en er es ic in ing is it le ly ment on or ous ter tion ur";
 pub const VOCABULARY: usize = 60_000;
+
+/// The texts as `cliplog import` reads them.
+pub fn import_lines(texts: &[String]) -> String {
+    texts.iter().map(|text| format!("{}\n", json!({"text": text}))).collect()
+}
 
 pub struct Corpus {
     pub random: Rng,
@@ -19,8 +25,8 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn new() -> Self {
-        let (mut random, mut words) =
-            (Rng::with_seed(1), Vec::from_iter(COMMONEST.split(' ').map(String::from)));
+        let mut random = Rng::with_seed(1);
+        let mut words = Vec::from_iter(COMMONEST.split(' ').map(String::from));
         let [onsets, endings] = [ONSETS, ENDINGS].map(|list| Vec::from_iter(list.split(' ')));
         let mut known = HashSet::<String>::from_iter(words.clone());
         while words.len() < VOCABULARY {
@@ -28,10 +34,10 @@ impl Corpus {
                 1 + usize::from(words.len() > 300) + usize::from(words.len() > 5000 && random.bool());
             let syllable =
                 |_| [onsets[random.usize(..onsets.len())], endings[random.usize(..endings.len())]].concat();
-            words.extend(
-                Some(String::from_iter((0..syllables).map(syllable)))
-                    .filter(|word| known.insert(word.clone())),
-            );
+            let word = String::from_iter((0..syllables).map(syllable));
+            if known.insert(word.clone()) {
+                words.push(word);
+            }
         }
         Self { random, words }
     }
@@ -48,7 +54,9 @@ impl Corpus {
     }
 
     fn log(&mut self) -> String {
-        let (minute, second, took) = (self.random.u8(..60), self.random.u8(..60), self.random.u16(..));
+        let minute = self.random.u8(..60);
+        let second = self.random.u8(..60);
+        let took = self.random.u16(..);
         format!(
             "2026-03-01T10:{minute:02}:{second:02}Z INFO {}: {} took={took}\n",
             self.run(1..3, "::"),

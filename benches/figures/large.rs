@@ -7,7 +7,7 @@ use cliplog_testbed::{Cliplog, Screen, eventually_within, offer};
 use image::{ImageFormat, Rgba, RgbaImage};
 use serde_json::json;
 
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, import_lines};
 use crate::measure::{Spread, mebibytes, time, unstarted};
 
 const TEXT_SIZE: usize = 64 << 20;
@@ -19,8 +19,8 @@ pub fn run() {
     let screen = Screen::x11();
     let cliplog = unstarted().on(&screen).started();
     let mut corpus = Corpus::new();
-    let notes = String::from_iter((0..2000).map(|_| format!("{}\n", json!({"text": corpus.entry()}))));
-    cliplog.feed(&["import", "-"], notes);
+    let notes = Vec::from_iter((0..2000).map(|_| corpus.entry()));
+    cliplog.feed(&["import", "-"], import_lines(&notes));
     cliplog.await_index();
     let before = lists(&cliplog);
 

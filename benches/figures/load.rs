@@ -14,12 +14,17 @@ const COPIES: u32 = 1200;
 const LENGTH: Duration = Duration::from_secs(60);
 
 pub fn run() {
-    let (screen, mut corpus) = (Screen::x11(), Corpus::new());
+    let screen = Screen::x11();
+    let mut corpus = Corpus::new();
     let cliplog = unstarted().on(&screen).started();
     crate::scale::fill(&cliplog, &corpus.entries(ENTRIES));
-    let (_first, http, end) = (screen.copy("first"), cliplog.api(), Instant::now() + LENGTH);
+    let _first = screen.copy("first");
+    let http = cliplog.api();
+    let end = Instant::now() + LENGTH;
     let client = |number: u64| {
-        let (mut random, mut times, mut errors) = (fastrand::Rng::with_seed(number), Vec::new(), Vec::new());
+        let mut random = fastrand::Rng::with_seed(number);
+        let mut times = Vec::new();
+        let mut errors = Vec::new();
         while Instant::now() < end {
             let word = &corpus.words[random.usize(..5000)];
             times.push(time(|| {
@@ -39,11 +44,17 @@ pub fn run() {
     let (memory, outcomes) = scope(|scope| {
         let clients = Vec::from_iter((0..64).map(|number| scope.spawn(move || client(number))));
         scope.spawn(|| crate::capture::burst(&screen, COPIES, LENGTH / COPIES));
-        let memory = [(); 5].map(|()| (sleep(LENGTH / 6), mebibytes(&cliplog, "VmRSS").round()).1);
+        let mut memory = Vec::new();
+        for _ in 0..5 {
+            sleep(LENGTH / 6);
+            memory.push(mebibytes(&cliplog, "VmRSS").round());
+        }
         (memory, Vec::from_iter(clients.into_iter().map(|client| client.join().unwrap())))
     });
     let errors = Vec::from_iter(outcomes.iter().flat_map(|(_, errors)| errors));
-    errors.iter().take(3).for_each(|error| println!("{error}"));
+    for error in errors.iter().take(3) {
+        println!("{error}");
+    }
     let errors = errors.len();
     let times = Vec::from_iter(outcomes.into_iter().flat_map(|(times, _)| times));
     println!(

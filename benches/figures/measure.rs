@@ -1,3 +1,5 @@
+//! What every benchmark measures with.
+
 use std::fmt;
 use std::time::Instant;
 
@@ -16,6 +18,7 @@ pub fn time<T>(work: impl FnOnce() -> T) -> f64 {
     elapsed.as_secs_f64() * 1e3
 }
 
+/// Percentiles of some times, in milliseconds. It prints as `p50 / p99`.
 pub struct Spread {
     pub p50: f64,
     pub p95: f64,

@@ -1,22 +1,22 @@
 //! What a large history costs: to build, to keep, to add to, to erase from, and to pick from.
 
-use std::io::{Read, Write};
-use std::process::Stdio;
 use std::time::Duration;
 
-use cliplog_testbed::{Cliplog, Process};
+use cliplog_testbed::Cliplog;
 use serde_json::json;
 
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, import_lines};
 use crate::measure::{Spread, mebibytes, mebibytes_of, time, unstarted};
 use crate::search::{self, Fts5};
 
 /// Returns the milliseconds from the start of the import until the index is whole.
 pub fn fill(cliplog: &Cliplog, texts: &[String]) -> f64 {
     let path = cliplog.folder().join("corpus.jsonl");
-    std::fs::write(&path, String::from_iter(texts.iter().map(|text| format!("{}\n", json!({"text": text})))))
-        .unwrap();
-    time(|| (cliplog.run(&["import", path.to_str().unwrap()]), cliplog.await_index()))
+    std::fs::write(&path, import_lines(texts)).unwrap();
+    time(|| {
+        cliplog.run(&["import", path.to_str().unwrap()]);
+        cliplog.await_index();
+    })
 }
 
 /// Returns their bytes.
@@ -38,8 +38,10 @@ pub fn run(count: usize) {
     let texts = corpus.entries(count);
     let raw = describe(&texts) as f64;
 
-    let (cliplog, mut peer) = (unstarted().in_memory().started(), None);
-    let (ours, peak) = (fill(&cliplog, &texts) / 1e3, mebibytes(&cliplog, "VmHWM"));
+    let cliplog = unstarted().in_memory().started();
+    let ours = fill(&cliplog, &texts) / 1e3;
+    let peak = mebibytes(&cliplog, "VmHWM");
+    let mut peer = None;
     let path = cliplog.folder().join("fts5.db");
     let theirs = time(|| peer = Some(Fts5::build(&path, &texts))) / 1e3;
     println!(
@@ -63,7 +65,7 @@ pub fn run(count: usize) {
     let [private, resident] = ["RssAnon", "VmRSS"].map(|figure| mebibytes_of(pid, figure));
     println!("idle after a copy and a search: {private:.1} MiB private, {resident:.1} resident");
     println!("the first search after that: {:.1} ms", time(|| cliplog.search(&["an absent text"])));
-    pick(&cliplog, &corpus);
+    crate::picker::run(&cliplog, &corpus);
     filter(&cliplog);
 
     let small = unstarted().in_memory().started();
@@ -82,8 +84,10 @@ pub fn run(count: usize) {
             (1..=10).map(|step| time(|| cliplog.run(&["forget", &(entries / 11 * step).to_string()]))),
         );
         cliplog.await_index();
-        let whole =
-            time(|| (cliplog.run(&["forget", &(entries / 2 + 1).to_string()]), cliplog.await_index()));
+        let whole = time(|| {
+            cliplog.run(&["forget", &(entries / 2 + 1).to_string()]);
+            cliplog.await_index();
+        });
         println!(
             "at {entries}: a durable copy {copy}; reopening after a kill {reopen}; a forget {forget}, and {whole:.0} ms until its index is whole"
         );
@@ -99,55 +103,4 @@ fn filter(cliplog: &Cliplog) {
         );
         println!("a search by `{name}` alone that finds nothing: {times}");
     }
-}
-
-/// A program in a pseudo-terminal, which `script` provides.
-struct Terminal(Process);
-
-impl Terminal {
-    /// Also gives the time from the launch of `command` until it shows the text.
-    fn open(cliplog: &Cliplog, command: &str, shows: &str) -> (Self, f64) {
-        let mut script = cliplog.beside("script");
-        script
-            .args(["-qfc", &format!("stty rows 40 cols 120; echo set; read go; exec {command}"), "/dev/null"])
-            .env("TERM", "xterm");
-        let mut terminal =
-            Self(Process::spawn(script.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null())));
-        terminal.await_output("set");
-        let took = time(|| (terminal.press('\n'), terminal.await_output(shows)));
-        (terminal, took)
-    }
-
-    fn await_output(&mut self, wanted: &str) {
-        let (mut seen, mut chunk) = (String::new(), [0; 1 << 16]);
-        while !seen.contains(wanted) {
-            let length = self.0.0.stdout.as_mut().unwrap().read(&mut chunk).unwrap();
-            assert!(length > 0, "it ended with {seen}");
-            seen += &String::from_utf8_lossy(&chunk[..length]);
-        }
-    }
-
-    fn press(&mut self, key: char) {
-        self.0.0.stdin.as_mut().unwrap().write_all(key.to_string().as_bytes()).unwrap();
-    }
-}
-
-fn pick(cliplog: &Cliplog, corpus: &Corpus) {
-    let picker = format!("'{}' pick", env!("CARGO_BIN_EXE_cliplog"));
-    let opening = |command: &str, shows: &str| {
-        Spread::from_iter((0..10).map(|_| {
-            let (mut terminal, took) = Terminal::open(cliplog, command, shows);
-            terminal.press('\x03');
-            took
-        }))
-    };
-    let (ours, theirs) = (opening(&picker, "reveal"), opening("sh -c 'echo ready | fzf'", "ready"));
-    // Each frame ends by showing the cursor.
-    let (mut terminal, frame_end) = (Terminal::open(cliplog, &picker, "\x1b[?25h").0, "\x1b[?25h");
-    let typed = String::from_iter(corpus.words.chunks(2).step_by(1500).map(|words| words.join(" ") + "\x15"));
-    let keys = Spread::from_iter(
-        typed.chars().map(|key| time(|| (terminal.press(key), terminal.await_output(frame_end)))),
-    );
-    terminal.press('\x03');
-    println!("the picker opens in {ours} (fzf with one line: {theirs}); from a key to its frame {keys}");
 }

@@ -18,7 +18,9 @@ impl Fts5 {
             .execute_batch("CREATE VIRTUAL TABLE clips USING fts5(text, tokenize = trigram); BEGIN")
             .unwrap();
         let mut insert = database.prepare("INSERT INTO clips VALUES (?)").unwrap();
-        texts.iter().for_each(|text| _ = insert.execute([text]).unwrap());
+        for text in texts {
+            insert.execute([text]).unwrap();
+        }
         drop(insert);
         database.execute_batch("COMMIT").unwrap();
         Self(database)
@@ -64,7 +66,10 @@ fn classes(
         ),
         (
             "1 to 2 characters",
-            draw(&|random| Some(random.usize(1..3)).and_then(|length| piece(random, length))),
+            draw(&|random| {
+                let length = random.usize(1..3);
+                piece(random, length)
+            }),
         ),
         ("40 characters", draw(&|random| piece(random, 40))),
     ]
@@ -82,11 +87,14 @@ pub fn compare(home: &std::path::Path, peer: &Fts5, corpus: &mut Corpus, texts: 
         let page = guest.search(&search, Room { entries: 20, characters: 800 }, &|| false).unwrap();
         Vec::from_iter(page.entries.iter().map(|entry| entry.id))
     };
-    let mut worst = [0f64; 2];
+    let mut our_worst = 0f64;
+    let mut their_worst = 0f64;
     println!("\n| query | cliplog | FTS5 | ratio at p50 | at p99 |\n|---|---|---|---|---|");
     for (class, queries) in classes(corpus, texts, peer) {
         // This also warms both caches.
-        queries.iter().for_each(|query| assert_eq!(search(query), peer.search(query), "{query:?}"));
+        for query in &queries {
+            assert_eq!(search(query), peer.search(query), "{query:?}");
+        }
         let ours = Spread::from_iter(queries.iter().map(|query| time(|| search(query))));
         let theirs = Spread::from_iter(queries.iter().map(|query| time(|| peer.search(query))));
         println!(
@@ -94,13 +102,10 @@ pub fn compare(home: &std::path::Path, peer: &Fts5, corpus: &mut Corpus, texts: 
             theirs.p50 / ours.p50,
             theirs.p99 / ours.p99
         );
-        worst = [worst[0].max(ours.p99), worst[1].max(theirs.p99)];
+        our_worst = our_worst.max(ours.p99);
+        their_worst = their_worst.max(theirs.p99);
     }
-    println!(
-        "\nworst p99: {:.1} ms against {:.1} ms; {:.1} times better",
-        worst[0],
-        worst[1],
-        worst[1] / worst[0]
-    );
+    let ratio = their_worst / our_worst;
+    println!("\nworst p99: {our_worst:.1} ms against {their_worst:.1} ms; {ratio:.1} times better");
     service.stop();
 }

@@ -27,18 +27,22 @@ fn at_rest(cliplog: &Cliplog) -> [u64; 4] {
 
 pub fn run() {
     let minutes = std::env::var("SOAK_MINUTES").map_or(30, |minutes| minutes.parse().unwrap());
-    let (mut screen, mut corpus, mut samples) = (Screen::x11(), Corpus::new(), Vec::new());
+    let mut screen = Screen::x11();
+    let mut corpus = Corpus::new();
+    let mut samples = Vec::new();
     let cliplog =
         unstarted().on(&screen).configured("max_size = '100MiB'\nrecognition_timeout = '1s'").started();
-    let (http, mut step) = (cliplog.api(), 0);
+    let http = cliplog.api();
+    let mut step = 0;
     println!("phase, steps: {FIGURES:?}");
     for phase in 1..=PHASES {
-        let (end, application) =
-            (Instant::now() + Duration::from_secs(60 * minutes) / PHASES, screen.application());
+        let end = Instant::now() + Duration::from_secs(60 * minutes) / PHASES;
+        let application = screen.application();
         let mut mcp = cliplog.mcp();
         while Instant::now() < end {
             step += 1;
-            let (text, choice) = (format!("<{step}> {}", corpus.entry()), corpus.random.u8(..100));
+            let text = format!("<{step}> {}", corpus.entry());
+            let choice = corpus.random.u8(..100);
             application.copy([offer("UTF8_STRING", &text), offer("text/html", format!("<p>{step}</p>"))]);
             let mut found = json!(null);
             eventually("the copy is found", || {
@@ -47,8 +51,8 @@ pub fn run() {
             });
             match choice {
                 0..2 => {
-                    let (mut bytes, shade) =
-                        (Cursor::new(Vec::new()), |_, _| [corpus.random.u8(..); 3].into());
+                    let mut bytes = Cursor::new(Vec::new());
+                    let shade = |_, _| [corpus.random.u8(..); 3].into();
                     image::RgbImage::from_fn(1920, 1080, shade)
                         .write_to(&mut bytes, image::ImageFormat::Png)
                         .unwrap();

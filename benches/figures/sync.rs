@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use cliplog_testbed::{Cliplog, ON_LOOPBACK, Screen, offer};
-use serde_json::json;
 
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, import_lines};
 use crate::measure::{Spread, mebibytes, time, unstarted};
 use crate::real_text;
 
@@ -52,14 +51,15 @@ fn copy_to_paste() {
 
 fn first_merge(name: &str, texts: &[String]) {
     let [desktop, laptop] = [(); 2].map(|()| device().in_memory().started());
-    let lines = String::from_iter(texts.iter().map(|text| format!("{}\n", json!({"text": text}))));
+    let lines = import_lines(texts);
     let import = time(|| desktop.feed(&["import", "-"], lines));
     let indexed_import = import + time(|| desktop.await_index());
     // The peak is to be that of the merge.
     desktop.restart();
     let merge = time(|| desktop.pair("desktop", &laptop, "laptop"));
     let indexed_merge = merge + time(|| laptop.await_index());
-    let (count, merged) = (texts.len(), &laptop.status()["entries"]);
+    let count = texts.len();
+    let merged = &laptop.status()["entries"];
     println!("{count} {name} entries, of which {merged} may leave");
     for (until, import, merge) in [("stored", import, merge), ("indexed", indexed_import, indexed_merge)] {
         println!("  until {until}: import {import:.0} ms, first merge {merge:.0} ms, {:.2}x", merge / import);

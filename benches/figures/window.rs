@@ -19,11 +19,12 @@ use crate::scale::fill;
 const OPENINGS: usize = 40;
 /// All that CopyQ keeps, unless it is told otherwise.
 const FEW: usize = 200;
-const REST: Duration = Duration::from_secs(20);
+const IDLE_TIME: Duration = Duration::from_secs(20);
 
-struct Eye(RustConnection);
+/// Watches the screen through a connection of its own.
+struct Observer(RustConnection);
 
-impl Eye {
+impl Observer {
     fn focus(&self) -> Window {
         self.0.get_input_focus().unwrap().reply().unwrap().focus
     }
@@ -102,32 +103,32 @@ fn usage(screen: &Screen, word: &str) -> [f64; 3] {
     sums
 }
 
-fn print_rest(name: &str, screen: &Screen, word: &str) {
+fn print_idle_usage(name: &str, screen: &Screen, word: &str) {
     sleep(Duration::from_secs(2));
     let [.., ticks_before] = usage(screen, word);
-    sleep(REST);
+    sleep(IDLE_TIME);
     let [resident, private, ticks] = usage(screen, word);
     println!(
-        "{name}, hidden: {resident:.1} MiB resident, {private:.1} private; {} ticks of CPU in {REST:?}",
+        "{name}, hidden: {resident:.1} MiB resident, {private:.1} private; {} ticks of CPU in {IDLE_TIME:?}",
         ticks - ticks_before
     );
 }
 
-struct Desk {
-    eye: Eye,
+struct Desktop {
+    observer: Observer,
     keys: Keyboard,
     _running: [Process; 2],
     screen: Screen,
 }
 
-impl Desk {
+impl Desktop {
     fn new() -> Self {
         let screen = Screen::x11();
         let running =
             [screen.window_manager(), Process::spawn(screen.command("xterm").stderr(Stdio::null()))];
         eventually("a terminal has the focus", || screen.focused_application() == "xterm");
-        let eye = Eye(x11rb::connect(Some(screen.display())).unwrap().0);
-        Self { eye, keys: screen.keyboard("us"), _running: running, screen }
+        let observer = Observer(x11rb::connect(Some(screen.display())).unwrap().0);
+        Self { observer, keys: screen.keyboard("us"), _running: running, screen }
     }
 
     fn cliplog_with(&self, texts: &[String]) -> Cliplog {
@@ -139,17 +140,17 @@ impl Desk {
 
 pub fn hotkey() {
     let texts = Corpus::new().entries(FEW);
-    let mut desk = Desk::new();
-    let cliplog = desk.cliplog_with(&texts);
+    let mut desktop = Desktop::new();
+    let cliplog = desktop.cliplog_with(&texts);
     let start = time(|| cliplog.run(&["window", "--hidden"]));
-    let ours = desk.eye.openings(&mut desk.keys, "ctrl+alt+h");
+    let ours = desktop.observer.openings(&mut desktop.keys, "ctrl+alt+h");
     println!("cliplog: hotkey to a focused window with its rows {ours}; its process starts in {start:.0} ms");
-    print_rest("cliplog's window", &desk.screen, "cliplog\0window");
-    print_rest("with its daemon", &desk.screen, "cliplog\0");
+    print_idle_usage("cliplog's window", &desktop.screen, "cliplog\0window");
+    print_idle_usage("with its daemon", &desktop.screen, "cliplog\0");
     cliplog.run(&["window", "--quit"]);
     drop(cliplog);
 
-    let screen = &desk.screen;
+    let screen = &desktop.screen;
     let _server = Process::spawn(screen.command("copyq").stdout(Stdio::null()).stderr(Stdio::null()));
     let ask = |script: &str| {
         output_of(screen.command("copyq").args(["eval", "-"]), script.as_bytes()).status.success()
@@ -160,50 +161,58 @@ pub fn hotkey() {
         "setCommands([{name: 'show', cmd: 'copyq: toggle()', isGlobalShortcut: true, globalShortcuts: ['ctrl+alt+h']}]); hide()"
     ));
     sleep(Duration::from_secs(2));
-    let theirs = desk.eye.openings(&mut desk.keys, "ctrl+alt+h");
+    let theirs = desktop.observer.openings(&mut desktop.keys, "ctrl+alt+h");
     println!("CopyQ: {theirs}; cliplog needs {:.2} of its median", ours.p50 / theirs.p50);
-    print_rest("CopyQ", screen, "copyq");
+    print_idle_usage("CopyQ", screen, "copyq");
 }
 
 pub fn keys() {
     let mut corpus = Corpus::new();
-    let mut desk = Desk::new();
-    let mut cliplog = desk.cliplog_with(&corpus.entries(1_000_000));
+    let mut desktop = Desktop::new();
+    let mut cliplog = desktop.cliplog_with(&corpus.entries(1_000_000));
     // Two words that seldom stand together, so that the last keys of each query find them only by words.
     let pairs = corpus.words.chunks(2).step_by(1500).map(|words| words.join(" "));
     let queries = Vec::from_iter(pairs.filter(|query| query.is_ascii()));
     for scale in ["1", "2"] {
         cliplog.set("WINIT_X11_SCALE_FACTOR", scale);
         cliplog.run(&["window", "--hidden"]);
-        let Desk { eye, keys, screen, .. } = &mut desk;
-        let opening = eye.openings(keys, "ctrl+alt+h");
+        let Desktop { observer, keys, screen, .. } = &mut desktop;
+        let opening = observer.openings(keys, "ctrl+alt+h");
         keys.press("ctrl+alt+h");
         eventually("it opens", || screen.focused_application() == "cliplog");
         sleep(Duration::from_secs(1));
-        eye.0.damage_query_version(1, 1).unwrap().reply().unwrap();
-        let damage = eye.0.generate_id().unwrap();
-        eye.0.damage_create(damage, eye.focus(), ReportLevel::RAW_RECTANGLES).unwrap().check().unwrap();
+        observer.0.damage_query_version(1, 1).unwrap().reply().unwrap();
+        let damage = observer.0.generate_id().unwrap();
+        observer
+            .0
+            .damage_create(damage, observer.focus(), ReportLevel::RAW_RECTANGLES)
+            .unwrap()
+            .check()
+            .unwrap();
         let mut typing = Vec::new();
         for query in &queries {
             typing.extend(
-                query
-                    .chars()
-                    .map(|key| eye.last_frame(Duration::from_millis(400), || keys.write(&key.to_string()))),
+                query.chars().map(|key| {
+                    observer.last_frame(Duration::from_millis(400), || keys.write(&key.to_string()))
+                }),
             );
-            eye.last_frame(Duration::from_millis(100), || keys.press("ctrl+u"));
+            observer.last_frame(Duration::from_millis(100), || keys.press("ctrl+u"));
         }
         let count = typing.len();
         let mut scroll = |key| {
-            Spread::from_iter((0..300).map(|_| eye.last_frame(Duration::from_millis(30), || keys.press(key))))
+            Spread::from_iter(
+                (0..300).map(|_| observer.last_frame(Duration::from_millis(30), || keys.press(key))),
+            )
         };
-        let (rows, pages) = (scroll("down"), scroll("pagedown"));
+        let rows = scroll("down");
+        let pages = scroll("pagedown");
         println!(
             "scale {scale}: it opens in {opening}; {count} keys to their results {}",
             Spread::from_iter(typing)
         );
         println!("scale {scale}: a row further down {rows}; a page {pages}");
         keys.press("esc");
-        print_rest("cliplog's window", screen, "cliplog\0window");
+        print_idle_usage("cliplog's window", screen, "cliplog\0window");
         cliplog.run(&["window", "--quit"]);
     }
 }
