@@ -30,11 +30,30 @@ impl Highlighted {
         highlighted
     }
 
-    /// An entry in one line of at most `length` characters, with about `lead` at most before its first match.
-    pub fn row(entry: &Summary, pattern: &Pattern, lead: usize, length: usize) -> Self {
+    /// An entry in one line of at most `length` characters. Unless all of it `fits` the room that it is
+    /// drawn in, the start is cut where more than about `lead` characters stand before the first match.
+    pub fn row(
+        entry: &Summary,
+        pattern: &Pattern,
+        lead: usize,
+        length: usize,
+        fits: impl FnOnce(&str) -> bool,
+    ) -> Self {
         let is_blank = entry.text.trim().is_empty();
         let text = if is_blank { &entry.text } else { entry.text.trim() };
         let start = start_near_match(text, pattern, lead);
+        if start > 0 && text.chars().nth(length).is_none() {
+            let whole = Self::row_from(entry, text, pattern, 0, length);
+            if fits(&whole.text) {
+                return whole;
+            }
+        }
+        Self::row_from(entry, text, pattern, start, length)
+    }
+
+    /// `text` is the entry's, and `start` one of its bytes.
+    fn row_from(entry: &Summary, text: &str, pattern: &Pattern, start: usize, length: usize) -> Self {
+        let is_blank = text.trim().is_empty();
         let end = text[start..].char_indices().nth(length).map_or(text.len(), |(at, _)| start + at);
         let is_cut_at_start = start > 0 || entry.text_offset.is_some();
         let mut row = Self::new(&text[start..end], pattern, |run, line| {
@@ -90,4 +109,49 @@ fn start_near_match(text: &str, pattern: &Pattern, lead: usize) -> usize {
     let Some((halfway, _)) = before_match.nth(lead / 2) else { return 0 };
     let is_far_in = before_match.nth(lead / 2).is_some();
     if is_far_in { halfway } else { 0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use cliplog_formats::Kind;
+    use cliplog_protocol::model::Search;
+
+    use super::*;
+
+    const TEXT: &str = "one two three four five needle";
+
+    fn row(length: usize, room: usize) -> Highlighted {
+        let entry = Summary {
+            id: 1,
+            kind: Kind::Text,
+            text: TEXT.into(),
+            length: TEXT.len(),
+            truncated: false,
+            text_offset: None,
+            copied_at: jiff::Timestamp::UNIX_EPOCH,
+            app: None,
+            source_url: None,
+            device: None,
+            pinned: false,
+            name: None,
+            current: false,
+            hidden: false,
+            allowed: false,
+            masked: false,
+        };
+        let pattern = Search { query: Some("needle".into()), ..Search::default() }.pattern().unwrap();
+        Highlighted::row(&entry, &pattern, 8, length, |line| line.chars().count() <= room)
+    }
+
+    #[test]
+    fn a_row_that_fits_keeps_its_start() {
+        let runs = [("one two three four five ", false), ("needle", true), ("", false)];
+        assert_eq!(row(100, TEXT.len()).runs(), runs);
+    }
+
+    #[test]
+    fn a_row_that_is_too_wide_or_too_long_starts_near_its_match() {
+        assert_eq!(row(100, TEXT.len() - 1).text, "…five needle");
+        assert_eq!(row(20, 100).text, "…five needle");
+    }
 }

@@ -32,7 +32,8 @@ pub fn draw(frame: &mut Frame, picker: &mut Picker) {
         let mut state = ListState::default().with_selected(Some(menu.selected));
         frame.render_stateful_widget(styled(menu_lines(menu)), list, &mut state);
     } else {
-        let rows = chooser.rows.entries().iter().map(|entry| row(entry, chooser)).collect();
+        let rows =
+            chooser.rows.entries().iter().map(|entry| row(entry, chooser, list.width.into())).collect();
         picker.list.select(Some(chooser.rows.selected_row()));
         frame.render_stateful_widget(styled(rows), list, &mut picker.list);
         picker.chooser.prefetch_near(picker.list.offset() + usize::from(list.height));
@@ -89,7 +90,7 @@ fn menu_lines(menu: &Menu) -> Vec<Line<'static>> {
     menu.items.iter().map(line).collect()
 }
 
-fn row(entry: &Summary, chooser: &Chooser) -> Line<'static> {
+fn row(entry: &Summary, chooser: &Chooser, columns: usize) -> Line<'static> {
     let marks = terminal::marks(entry) + if chooser.rows.marked().contains(&entry.id) { "+" } else { "" };
     let source = one_line(&site_of(entry).or(entry.app.clone()).unwrap_or_default());
     let facts = format!("{marks:<3}{:>4} {source:<10.10} {:<5} ", terminal::age(entry.copied_at), entry.kind);
@@ -100,7 +101,9 @@ fn row(entry: &Summary, chooser: &Chooser) -> Line<'static> {
     }
     let accent =
         if terminal::allows_colour() { Style::new().red().bold() } else { Style::new().underlined() };
-    let text = Highlighted::row(entry, &chooser.rows.pattern, ROW_LEAD, ROW_CHARACTERS);
+    let room = columns.saturating_sub(spans.iter().map(Span::width).sum());
+    let fits = |line: &str| Span::raw(line).width() <= room;
+    let text = Highlighted::row(entry, &chooser.rows.pattern, ROW_LEAD, ROW_CHARACTERS, fits);
     for (run, is_match) in text.runs() {
         spans.push(Span::styled(run.to_owned(), if is_match { accent } else { Style::new() }));
     }

@@ -69,6 +69,6 @@ fn label_of(entry: &Summary) -> String {
         _ if entry.hidden => "A hidden entry".into(),
         Some(name) => one_line(name).chars().take(LABEL_LENGTH).collect(),
         None if entry.kind == Kind::Image => "An image".into(),
-        None => Highlighted::row(entry, &Pattern::ANY, 0, LABEL_LENGTH).text,
+        None => Highlighted::row(entry, &Pattern::ANY, 0, LABEL_LENGTH, |_| true).text,
     }
 }

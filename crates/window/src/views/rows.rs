@@ -52,22 +52,23 @@ pub fn draw(canvas: &mut Canvas, area: Rect, row: Row, loader: &mut Loader) {
     let mut upper = rest.cut_top(20.0);
     let mut lower = rest.cut_top(18.0);
 
-    let text = match (entry.kind, thumbnail) {
-        (Kind::Image, _) if !entry.text.trim().is_empty() && !pattern.matches_anything() => {
-            Highlighted::row(entry, pattern, LEAD, LENGTH)
-        }
-        (Kind::Image, Some(Loaded::Picture { full_size: (width, height), .. })) => {
-            format!("Image, {width} × {height}").as_str().into()
-        }
-        (Kind::Image, _) => "Image".into(),
-        _ => Highlighted::row(entry, pattern, LEAD, LENGTH),
-    };
     if let Some(name) = &entry.name {
         let name = Highlighted::new(name, pattern, |run, shown| shown.push_str(&one_line(run)));
         let room = canvas.width_of(&name.text, Style::BODY.bold()).min(upper.width() * 0.7);
         canvas.highlighted_line(&name, upper.cut_left(room), Style::BODY.bold(), palette.text);
         upper.cut_left(8.0);
     }
+    let fits = |line: &str| canvas.width_of(line, Style::BODY) <= upper.width();
+    let is_found_by_its_text = !entry.text.trim().is_empty() && !pattern.matches_anything();
+    let text = match thumbnail {
+        _ if entry.kind != Kind::Image || is_found_by_its_text => {
+            Highlighted::row(entry, pattern, LEAD, LENGTH, fits)
+        }
+        Some(Loaded::Picture { full_size: (width, height), .. }) => {
+            format!("Image, {width} × {height}").as_str().into()
+        }
+        _ => "Image".into(),
+    };
     let colour = if entry.name.is_some() { palette.faint } else { palette.text };
     canvas.highlighted_line(&text, upper, Style::BODY, colour);
 
