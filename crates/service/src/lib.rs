@@ -8,6 +8,8 @@
 
 mod allocator;
 
+mod timing;
+
 mod signal;
 
 mod retry;

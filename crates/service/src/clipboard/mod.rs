@@ -16,8 +16,6 @@ mod state;
 
 mod placing;
 
-mod restart;
-
 mod app_formats;
 
 mod revival;
@@ -27,6 +25,10 @@ mod following;
 mod echoes;
 
 mod late_markers;
+
+mod capture;
+
+mod restart;
 
 mod watcher;
 

@@ -1,14 +1,13 @@
 //! Putting back the value that the daemon served before it was restarted.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use cliplog_protocol::{Result, without_panic};
 use cliplog_store::Actor;
 
+use super::capture::LISTING_TIMEOUT;
 use super::state::Clipboard;
 use crate::outcome::{Outcome, Ticket};
-
-const LISTING_TIMEOUT: Duration = Duration::from_secs(10);
 
 impl Clipboard {
     /// Only onto an empty clipboard, since anything else was copied later.

@@ -35,7 +35,7 @@ pub(crate) struct Clipboard {
 
 #[derive(Default)]
 pub(super) struct ClipboardState {
-    /// The last copy, which stays known while the clipboard is empty, for a rescue.
+    /// The last copy, which stays known while the clipboard is empty, so that it can be taken over.
     pub last: Option<KnownCopy>,
     pub emptied_at: Serial,
     /// It stays known through the states that a takeover leaves between.
