@@ -10,7 +10,7 @@ use cliplog_store::{EarlierValue, Entry, EntryId, Micros, Position, Snapshot};
 use cliplog_text::fold::fold;
 
 use super::loading::Viewer;
-use super::search::each_match;
+use super::matching::each_match;
 use super::state::History;
 use crate::policy::View;
 

@@ -10,7 +10,7 @@ use cliplog_store::{Actor, Batch, EntryId};
 
 use super::erasing::Erasure;
 use super::loading::Viewer;
-use super::search::each_match;
+use super::matching::each_match;
 use super::state::History;
 use crate::policy::View;
 use crate::retry::until_uninterrupted;

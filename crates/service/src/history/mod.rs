@@ -26,6 +26,8 @@ mod devices;
 
 mod state;
 
+mod preferences;
+
 mod loading;
 
 mod sites;
@@ -52,6 +54,12 @@ mod erasing;
 
 mod retention;
 
+mod import_limits;
+
+mod pruning;
+
+mod copies;
+
 mod recorder;
 
 mod entries;
@@ -65,6 +73,8 @@ mod vectors;
 mod waiting;
 
 mod hints;
+
+mod matching;
 
 mod search;
 

@@ -1,14 +1,13 @@
 //! Searching. The index only proposes: each hit is checked against what the view shows.
 
 use std::collections::{BTreeMap, HashSet};
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow::{Break, Continue};
 use std::ops::RangeInclusive;
 
-use cliplog_formats::Format;
 use cliplog_protocol::model::{Page, Room, Search, Summary};
-use cliplog_protocol::{Error, Pattern, Reason, Result, time};
+use cliplog_protocol::{Error, Pattern, Result, time};
 use cliplog_store::search::{Face, Hints, Query, Rank};
-use cliplog_store::{Entry, EntryId, Micros, Position, Snapshot};
+use cliplog_store::{Entry, EntryId, Micros, Position};
 use serde::{Deserialize, Serialize};
 
 use super::cursors::{decode_cursor, encode_cursor, parse_mark};
@@ -17,11 +16,12 @@ use super::entries::current;
 use super::hints::{has_filter, hint};
 use super::listing::{Lister, has_query};
 use super::loading::Viewer;
+use super::matching::unfiltered;
 use super::sites::Site;
 use super::snippets::{name_of, order_of};
 use super::state::History;
 use crate::outcome::Outcome;
-use crate::policy::{Seen, View, index_key};
+use crate::policy::View;
 
 /// A page of uncut texts ends early once it holds this many bytes.
 const PAGE_BYTES: usize = 16 << 20;
@@ -161,22 +161,6 @@ impl History {
         })
     }
 
-    /// The value with this representation id, its entry, and the format that the id names.
-    pub fn find_representation(&self, view: &View, id: &str) -> Result<(EntryId, Seen, Format)> {
-        let snapshot = self.store.snapshot()?;
-        let viewer = Viewer::new(view, &snapshot);
-        let mut found = None;
-        if let Some(key) = index_key(id) {
-            each_match(view, &snapshot, &Pattern::key(key), |entry| {
-                let named = |seen| view.format_with_id(&seen, id).map(|format| (entry.id, seen, format));
-                found = viewer.values(&entry).find_map(named);
-                if found.is_some() { Break(()) } else { Continue(()) }
-            })?;
-        }
-        let hint = "Get the entry to see its representation ids.";
-        found.ok_or_else(|| Error::new(Reason::NotFound, "The history has no such representation.", hint))
-    }
-
     /// The first and last microsecond of what an argument names.
     pub(super) fn period(&self, argument: &str, text: Option<&str>) -> Result<Option<(Micros, Micros)>> {
         let Some(text) = text else { return Ok(None) };
@@ -195,32 +179,6 @@ impl History {
         let first = since.max(after.map_or(Micros::MIN, |mark| mark.saturating_add(1)));
         // An entry stands by its last copy, which may be long after the one that is sought.
         Ok((since..=until, Position { at: first, id: 0 }..=Position::LAST))
-    }
-}
-
-/// Visits the entries that match, as the view sees them.
-pub(super) fn each_match(
-    view: &View,
-    snapshot: &Snapshot,
-    pattern: &Pattern,
-    mut visit: impl FnMut(Entry) -> ControlFlow<()>,
-) -> Result<()> {
-    let viewer = Viewer::new(view, snapshot);
-    let face = |entry: &Entry| viewer.face(entry);
-    Ok(snapshot.search(&unfiltered(view, pattern, &face), |hit| visit(hit.entry))?)
-}
-
-fn unfiltered<'q>(view: &View, pattern: &'q Pattern, face: &'q dyn Fn(&Entry) -> Option<Face>) -> Query<'q> {
-    Query {
-        pattern,
-        audience: view.audience(),
-        edition: view.edition(),
-        face,
-        within: Position::FIRST..=Position::LAST,
-        kind: None,
-        app: None,
-        pinned: None,
-        after: None,
     }
 }
 

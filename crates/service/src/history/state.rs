@@ -6,16 +6,16 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::time::Duration;
 
 use cliplog_protocol::Result;
-use cliplog_protocol::model::{Access, PasteQueue, QueueChange};
+use cliplog_protocol::model::{PasteQueue, QueueChange};
 use cliplog_protocol::time::Micros;
 use cliplog_store::{Actor, Batch, EntryId, MasterKey, Store};
 use parking_lot::Mutex;
 
 use super::activity::Activity;
-use super::definitions::{load_preferences, load_rules, save_preferences};
+use super::definitions::{load_preferences, load_rules};
 use super::devices::Devices;
 use super::limits::Limits;
-use super::log_notes::{Note, PendingReads};
+use super::log_notes::PendingReads;
 use super::paste_queue::Queued;
 use super::policies::Policies;
 use super::queue::Queue;
@@ -23,7 +23,7 @@ use super::recent::RecentFaces;
 use super::strikes::Strikes;
 use crate::policy::Policy;
 use crate::rules::RuleSet;
-use crate::settings::{ConfigFile, Preferences};
+use crate::settings::ConfigFile;
 use crate::signal::Signal;
 
 pub(crate) struct History {
@@ -130,32 +130,6 @@ impl History {
             self.announce();
         }
         policy
-    }
-
-    pub fn paused_until(&self) -> Option<Micros> {
-        self.policy().preferences.pause_at(self.now())
-    }
-
-    /// `Micros::MAX` pauses with no end, and `None` resumes.
-    pub fn pause_until(&self, until: Option<Micros>) -> Result<()> {
-        let note = if until.is_some() { Note::Paused } else { Note::Resumed };
-        self.change_preferences(note, |preferences| preferences.paused_until = until)
-    }
-
-    pub fn set_access(&self, access: Access) -> Result<()> {
-        self.change_preferences(Note::AccessChanged, |preferences| preferences.access = Some(access))
-    }
-
-    fn change_preferences(&self, note: Note, change: impl FnOnce(&mut Preferences)) -> Result<()> {
-        let turn = self.policies.begin_change();
-        let mut preferences = self.policy().preferences.clone();
-        change(&mut preferences);
-        self.change(Actor::Owner, |batch| {
-            note.log(batch)?;
-            save_preferences(batch, &preferences)
-        })?;
-        self.policies.finish_change(turn, |policy| policy.with_preferences(preferences));
-        Ok(())
     }
 
     pub fn change_queue(&self, change: QueueChange) -> Result<PasteQueue> {

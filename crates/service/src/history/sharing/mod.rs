@@ -6,6 +6,8 @@ mod reading;
 
 mod storing;
 
+mod variables;
+
 mod merging;
 
 mod access;

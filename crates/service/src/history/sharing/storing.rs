@@ -1,23 +1,17 @@
 //! Storing what has come from another device. Each value passes `admit`, as a copy does.
 
 use cliplog_formats::Content;
-use cliplog_protocol::model::Holding;
-use cliplog_protocol::{Reason, Result};
-use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, EntryId, Micros, Shelf, Writing};
-use cliplog_sync::merge::{
-    self, Copies, Details, EntryBody, Key, Pin, Source as _, Update, Value, VariableBody,
-};
+use cliplog_protocol::Result;
+use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, EntryId, Micros, Writing};
+use cliplog_sync::merge::{Copies, Details, EntryBody, Pin, Update, Value};
 
 use super::reading::{Reading, Setting};
 use super::values::{content_of, formats_of, label_of};
 use crate::history::admitting::StoredFacts;
-use crate::history::definitions::save_variable;
 use crate::history::keeping::{Kept, hide};
 use crate::history::loading::Viewer;
-use crate::history::log_notes::Note;
 use crate::history::snippets::{name_of, take_out};
-use crate::policy::{Arrival, Privacy, Source, Verdict, admit};
-use crate::rules::StoredVariable;
+use crate::policy::{Arrival, Source, Verdict, admit};
 
 /// What a merge means for the clipboard.
 #[derive(Default)]
@@ -210,49 +204,6 @@ impl<'t> Merging<'_, 't> {
         Ok(())
     }
 
-    pub fn add_variable(&mut self, body: VariableBody) -> Result<Option<Key>> {
-        let (mut texts, mut origins) = (Vec::new(), Vec::new());
-        for text in body.texts {
-            let (mut entries, mut is_forgotten) = (Vec::new(), false);
-            for id in text.made_from {
-                is_forgotten |= merge::is_forgotten(&self.reading(), id)?;
-                if let Some(Key::Entry(entry)) = merge::key_of(&self.reading(), id)? {
-                    entries.push(entry);
-                }
-            }
-            let privacy = self
-                .judge(Content::from_text(text.text.clone()), Actor::Owner, None, Details::default())
-                .privacy;
-            if privacy == Privacy::Withheld {
-                return Ok(None);
-            }
-            if !is_forgotten {
-                texts.push(text.text);
-                origins.push((entries, privacy == Privacy::Hidden));
-            }
-        }
-        let holding = match body.is_list {
-            true => Holding::Items(texts),
-            false if texts.len() == 1 => Holding::Value(texts.remove(0)),
-            false => return Ok(None),
-        };
-        let mut variable = StoredVariable::typed(holding);
-        for (item, (entries, is_private)) in variable.items.iter_mut().zip(origins) {
-            item.origin.entries.extend(entries);
-            item.origin.is_private = is_private;
-        }
-        self.batch.act_as(Actor::Owner);
-        match save_variable(self.batch, &body.name, &variable) {
-            Err(error) if error.reason != Reason::StorageFailed => return Ok(None),
-            saved => saved?,
-        }
-        let key = self.setting.history.devices.key_of_name(&body.name);
-        if let Some(names) = self.setting.names.get_mut() {
-            names.insert(key, body.name);
-        }
-        Ok(Some(Key::Variable(key)))
-    }
-
     /// A guest's entry merges only with one that it could see, so that it cannot test a guess.
     pub fn twin_of(&self, body: &EntryBody) -> Result<Option<EntryId>> {
         let viewer = Viewer::new(&self.setting.guest, self.batch);
@@ -263,14 +214,5 @@ impl<'t> Merging<'_, 't> {
         let value = body.value.iter().map(|(encoding, bytes)| (*encoding, &bytes[..]));
         let twins = self.batch.twins_of(value)?.into_iter().filter(may_merge);
         Ok(twins.max_by_key(|twin| twin.hidden).map(|twin| twin.id))
-    }
-
-    pub fn remove_variable(&mut self, key: u64) -> Result<()> {
-        let Some(name) = self.reading().names()?.get(&key).cloned() else { return Ok(()) };
-        let private = self.reading().outgoing(Key::Variable(key))?.is_none();
-        if self.batch.undefine(Shelf::Variables, &name)? {
-            Note::Removed { what: format!("variable {name}"), private }.log(self.batch)?;
-        }
-        Ok(())
     }
 }
