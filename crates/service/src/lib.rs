@@ -8,6 +8,8 @@
 
 mod allocator;
 
+mod hashing;
+
 mod timing;
 
 mod signal;

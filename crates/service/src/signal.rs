@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 /// A count of happenings that threads can wait on without missing one.
 #[derive(Default)]
@@ -24,11 +24,22 @@ impl Signal {
     /// Waits until the count passes `seen`, and says whether it has.
     pub fn wait(&self, seen: u64, timeout: Option<Duration>) -> bool {
         let mut count = self.count.lock();
-        let is_unchanged = |count: &mut u64| *count == seen;
-        match timeout {
-            Some(timeout) => drop(self.raised.wait_while_for(&mut count, is_unchanged, timeout)),
-            None => self.raised.wait_while(&mut count, is_unchanged),
-        }
+        wait_while(&self.raised, &mut count, |count| *count == seen, timeout);
         *count != seen
+    }
+}
+
+/// With no timeout, it waits for as long as `condition` holds.
+pub(crate) fn wait_while<T>(
+    condvar: &Condvar,
+    guard: &mut MutexGuard<'_, T>,
+    condition: impl FnMut(&mut T) -> bool,
+    timeout: Option<Duration>,
+) {
+    match timeout {
+        Some(timeout) => {
+            condvar.wait_while_for(guard, condition, timeout);
+        }
+        None => condvar.wait_while(guard, condition),
     }
 }

@@ -14,6 +14,7 @@ use super::joined::Joined;
 use crate::history::Aftermath;
 use crate::policy::{Arrival, View};
 use crate::retry::until_uninterrupted;
+use crate::timing::duration_between;
 
 struct Parts(Arc<Joined>);
 
@@ -37,7 +38,7 @@ impl Joined {
             return;
         }
         if let Some((id, at)) = fresh {
-            let age = Duration::from_micros(self.history.now().saturating_sub(at).max(0).unsigned_abs());
+            let age = duration_between(at, self.history.now());
             let Some(copied_at) = Instant::now().checked_sub(age) else { return };
             self.with_entry(id, |entry| self.clipboard.follow(entry, id, copied_at));
         } else if let Some((_, id)) = self.clipboard.current_entry().filter(|(_, id)| revised.contains(id)) {

@@ -6,7 +6,7 @@ use cliplog_formats::{Content, Format, Representation, picture};
 use cliplog_protocol::Result;
 use cliplog_protocol::model::EntryId;
 
-use super::rule_output::RuleOutput;
+use super::rule_output::{RuleOutput, adds_format};
 use super::state::{Clipboard, KnownCopy};
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::Arrival;
@@ -57,9 +57,7 @@ impl Clipboard {
 
 /// Whether `copy` may be what a desktop or another manager has made of `served`.
 pub(super) fn resembles(copy: &Content, served: &Content) -> bool {
-    let adds_format =
-        |value: &Representation| value.format() != Format::Text && served.get(value.format()).is_none();
-    if copy.iter().any(adds_format) {
+    if adds_format(copy, served) {
         return false;
     }
     match (copy.get(Format::Image), served.get(Format::Image)) {

@@ -38,14 +38,11 @@ impl RuleOutput {
     }
 
     pub fn likeness(&self, copy: &Content) -> Likeness {
-        // A manager adds no format, and a person's rich copy of the same text is a new one.
-        if copy
-            .iter()
-            .any(|value| value.format() != Format::Text && self.content.get(value.format()).is_none())
-        {
+        if adds_format(copy, &self.content) {
             return Likeness::Unlike;
         }
-        let (output, text) = (self.content.text(), copy.text());
+        let output = self.content.text();
+        let text = copy.text();
         let is_loop = self.returns + 1 >= LOOP_LENGTH && self.returns_in(copy);
         if text.is_empty() {
             Likeness::Unlike
@@ -57,6 +54,11 @@ impl RuleOutput {
             Likeness::Unlike
         }
     }
+}
+
+/// A manager adds no format but plain text, so a copy that has one more is a person's own.
+pub(super) fn adds_format(copy: &Content, served: &Content) -> bool {
+    copy.iter().any(|value| value.format() != Format::Text && served.get(value.format()).is_none())
 }
 
 /// Managers that keep Latin-1 drop, replace or garble the other characters.

@@ -65,7 +65,7 @@ impl History {
         if !twins.is_empty() && verdict.actor() == Actor::Guest {
             let view = View::guest(self.policy());
             let viewer = Viewer::new(&view, batch);
-            twins.retain(|twin| viewer.present_text(twin).is_ok_and(|seen| view.may_merge_with(twin, &seen)));
+            twins.retain(|twin| viewer.may_merge_with(twin));
         }
         Ok(twins.into_iter().max_by_key(|twin| twin.hidden).filter(has_room))
     }

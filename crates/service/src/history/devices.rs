@@ -6,6 +6,8 @@ use cliplog_store::{BlobId, Entry, EntryId, MasterKey, Micros, Snapshot};
 use cliplog_text::fold::fold;
 use parking_lot::Mutex;
 
+use crate::hashing::first_u64;
+
 pub(crate) struct Devices {
     /// Empty while sync is off.
     own_name: Mutex<String>,
@@ -47,7 +49,7 @@ impl Devices {
 
     /// Stands for a variable in rows that are not sealed.
     pub(super) fn key_of_name(&self, name: &str) -> u64 {
-        u64::from_le_bytes(blake3::keyed_hash(&self.name_key, name.as_bytes()).as_bytes().as_chunks().0[0])
+        first_u64(blake3::keyed_hash(&self.name_key, name.as_bytes()))
     }
 }
 

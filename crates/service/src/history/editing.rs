@@ -6,7 +6,7 @@ use cliplog_protocol::{Error, Reason, Result};
 use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, EntryId};
 
 use super::keeping::{Kept, hide};
-use super::loading::Viewer;
+use super::loading::{Viewer, existing_entry};
 use super::snippets::{put_last, take_out};
 use super::state::History;
 use crate::policy::{Arrival, Source, Verdict, View};
@@ -45,7 +45,7 @@ impl History {
 
     pub fn hide(&self, id: EntryId, hidden: bool) -> Result<()> {
         self.change(Actor::Owner, |batch| {
-            let entry = batch.entry(id)?.ok_or_else(|| Error::no_entry(id))?;
+            let entry = existing_entry(batch, id)?;
             if entry.hidden != hidden {
                 batch.hide(id, hidden)?;
             }
@@ -56,7 +56,7 @@ impl History {
     /// Says whether guests can see the entry at all.
     pub fn allow(&self, id: EntryId, allowed: bool) -> Result<bool> {
         self.change(Actor::Owner, |batch| {
-            let entry = batch.entry(id)?.ok_or_else(|| Error::no_entry(id))?;
+            let entry = existing_entry(batch, id)?;
             if entry.allowed != allowed {
                 batch.allow(id, allowed)?;
             }

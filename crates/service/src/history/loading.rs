@@ -1,6 +1,6 @@
 //! Loading an entry's values and handing them to a view.
 
-use cliplog_protocol::Result;
+use cliplog_protocol::{Error, Result};
 use cliplog_store::search::Face;
 use cliplog_store::{Entry, EntryId, Mode, Part, Reader};
 
@@ -50,6 +50,11 @@ impl<'v, 's, M: Mode> Viewer<'v, 's, M> {
         Some(self.present_text(entry).ok()?.into_face(entry))
     }
 
+    /// Whether a copy by this viewer may merge with `twin`, which holds the same value.
+    pub fn may_merge_with(&self, twin: &Entry) -> bool {
+        self.present_text(twin).is_ok_and(|seen| self.view.may_merge_with(twin, &seen))
+    }
+
     /// As it is stored.
     pub fn address(&self, entry: &Entry) -> Option<String> {
         self.reader.label(entry.source_address?)
@@ -75,6 +80,16 @@ impl<'v, 's, M: Mode> Viewer<'v, 's, M> {
         let device = entry.device.and_then(|name| self.reader.label(name));
         Listed { entry, app, device, address, is_masked, name, is_current: current == Some(entry.id) }
     }
+}
+
+/// For the owner, who sees every entry.
+pub(super) fn existing_entry(reader: &Reader<impl Mode>, id: EntryId) -> Result<Entry> {
+    reader.entry(id)?.ok_or_else(|| Error::no_entry(id))
+}
+
+/// The entry as it is now, unless it has gone or has another value than `before`.
+pub(super) fn unchanged_entry(reader: &Reader<impl Mode>, before: &Entry) -> Result<Option<Entry>> {
+    Ok(reader.entry(before.id)?.filter(|now| now.parts == before.parts))
 }
 
 /// Empty where there is none.

@@ -30,6 +30,8 @@ mod preferences;
 
 mod loading;
 
+mod derived;
+
 mod sites;
 
 mod previews;

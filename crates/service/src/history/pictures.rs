@@ -3,8 +3,9 @@
 use cliplog_formats::{Format, Representation, picture};
 use cliplog_protocol::model::Picture;
 use cliplog_protocol::{Error, Result};
-use cliplog_store::{Actor, Derivation, Derived, Entry, EntryId, Snapshot};
+use cliplog_store::{Derivation, Derived, Entry, EntryId, Snapshot};
 
+use super::loading::existing_entry;
 use super::state::History;
 
 /// No screen has room for more.
@@ -14,7 +15,7 @@ impl History {
     pub fn picture(&self, id: EntryId, width: u32, height: u32) -> Result<Picture> {
         let is_thumbnail = (width, height) == Picture::THUMBNAIL;
         let snapshot = self.store.snapshot()?;
-        let entry = snapshot.entry(id)?.ok_or_else(|| Error::no_entry(id))?;
+        let entry = existing_entry(&snapshot, id)?;
         if is_thumbnail && let Some(stored) = load_thumbnail(&snapshot, &entry) {
             return Ok(stored);
         }
@@ -33,12 +34,7 @@ impl History {
     fn store_thumbnail(&self, entry: &Entry, picture: &Picture) -> Result<()> {
         let stored = (picture, &picture.pixels[..]);
         let bytes = postcard::to_stdvec(&stored).expect("a picture is plain data");
-        self.change(Actor::Owner, |batch| {
-            if batch.entry(entry.id)?.is_some_and(|now| now.parts == entry.parts) {
-                batch.derive(entry.id, Derivation::Thumbnail, Some(&bytes))?;
-            }
-            Ok(())
-        })
+        self.store_derived(entry, Derivation::Thumbnail, &bytes)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Storing the previews of long entries, and loading them for lists.
 
 use cliplog_protocol::Result;
-use cliplog_store::{Actor, Derivation, Derived, Entry, EntryId, Snapshot};
+use cliplog_store::{Derivation, Derived, Entry, EntryId, Snapshot};
 
 use super::loading::Viewer;
 use super::state::History;
@@ -49,12 +49,7 @@ impl History {
         drop(snapshot);
         let Some(preview) = preview else { return Ok(()) };
         let bytes = postcard::to_stdvec(&preview).expect("a preview is plain data");
-        self.change(Actor::Owner, |batch| {
-            if batch.entry(id)?.is_some_and(|now| now.parts == entry.parts) {
-                batch.derive(id, Derivation::Preview, Some(&bytes))?;
-            }
-            Ok(())
-        })
+        self.store_derived(&entry, Derivation::Preview, &bytes)
     }
 }
 

@@ -9,6 +9,7 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::outcome::Ticket;
 use crate::policy::Verdict;
+use crate::signal::wait_while;
 
 const LENGTH_LIMIT: usize = 10_000;
 const BYTE_LIMIT: usize = 256 << 20;
@@ -109,10 +110,7 @@ impl Queue {
     pub fn take(&self, timeout: Option<Duration>, due: Instant) -> Option<Vec<Job>> {
         let mut waiting = self.waiting.lock();
         let is_idle = |waiting: &mut Waiting| waiting.jobs.is_empty() && !waiting.is_closed;
-        match timeout {
-            Some(timeout) => drop(self.filled.wait_while_for(&mut waiting, is_idle, timeout)),
-            None => self.filled.wait_while(&mut waiting, is_idle),
-        }
+        wait_while(&self.filled, &mut waiting, is_idle, timeout);
         let can_wait =
             |waiting: &mut Waiting| waiting.jobs.iter().all(Job::is_from_desktop) && !waiting.is_closed;
         self.filled.wait_while_until(&mut waiting, can_wait, due);

@@ -2,14 +2,15 @@
 
 use cliplog_formats::Content;
 use cliplog_protocol::Result;
-use cliplog_protocol::model::{Effect, ListedRule, Rule, RuleKind};
-use cliplog_store::{Actor, Batch, Derivation, Derived, Entry, EntryId, Shelf};
+use cliplog_protocol::model::{Effect, RuleKind};
+use cliplog_store::{Actor, Derivation, Derived, Entry, EntryId, Shelf};
 
 use super::erasing::{Erasure, erase_in};
 use super::keeping::{Kept, hide};
+use super::loading::unchanged_entry;
 use super::state::History;
 use crate::policy::{Arrival, Source, View};
-use crate::rules::label;
+use crate::rules::{label, reads_text};
 
 /// An image that waits for text recognition.
 pub(crate) struct UnreadImage {
@@ -58,15 +59,14 @@ impl History {
 
     fn predates_an_erasing_trigger(&self, entry: &Entry) -> Result<bool> {
         let snapshot = self.store.snapshot()?;
-        for ListedRule { named, .. } in self.policy().rules.iter() {
-            let Rule::Trigger(trigger) = &named.rule else { continue };
+        for (listed, trigger) in self.policy().rules.triggers() {
             let erases = matches!(trigger.effect, Effect::Forget | Effect::Expire);
-            let reads_text = trigger.regex.is_some() || trigger.credential;
-            let label = label(RuleKind::Trigger, &named.name);
-            if erases
-                && reads_text
-                && snapshot.defined_at(Shelf::OwnerRules, &label)? > Some(entry.position().at)
-            {
+            if !erases || !reads_text(trigger) {
+                continue;
+            }
+            let defined_at =
+                snapshot.defined_at(Shelf::OwnerRules, &label(RuleKind::Trigger, &listed.named.name))?;
+            if defined_at > Some(entry.position().at) {
                 return Ok(true);
             }
         }
@@ -87,7 +87,7 @@ impl History {
         });
         let guest_view = View::guest(self.policy());
         self.change(Actor::Owner, |batch| {
-            let Some(entry) = image.entry_if_unchanged(batch)? else { return Ok(()) };
+            let Some(entry) = unchanged_entry(batch, &image.entry)? else { return Ok(()) };
             if let Some(kept) = Kept::of(&verdict) {
                 let entry = kept.put_as_recognised(batch, &entry)?;
                 kept.apply_to(batch, entry, false)?;
@@ -100,11 +100,5 @@ impl History {
             }
             Ok(())
         })
-    }
-}
-
-impl UnreadImage {
-    fn entry_if_unchanged(&self, batch: &Batch) -> Result<Option<Entry>> {
-        Ok(batch.entry(self.entry.id)?.filter(|now| now.parts == self.entry.parts))
     }
 }

@@ -10,6 +10,7 @@ use cliplog_store::{Actor, Batch, Retention, is_much};
 use super::erasing::Erasure;
 use super::limits::{Import, Limits, Setting};
 use super::state::History;
+use crate::timing::{duration_between, earliest};
 
 /// A new age limit is judged by what it would have erased this much later, as a young history has no
 /// old entries yet.
@@ -158,7 +159,7 @@ impl History {
         drop(limits);
         let moment = self.store.moment();
         let due = self.store.snapshot()?.next_due(max_age, &moment)?;
-        let until_due = due.map(|at| Duration::from_micros(at.saturating_sub(moment.now).max(0) as u64));
-        Ok(until_due.into_iter().chain(import_timeout).min())
+        let until_due = due.map(|at| duration_between(moment.now, at));
+        Ok(earliest(until_due, import_timeout))
     }
 }

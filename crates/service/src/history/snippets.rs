@@ -6,6 +6,7 @@ use cliplog_protocol::{Error, Reason, Result};
 use cliplog_store::{Actor, Batch, Entry, EntryId, Mode, Reader};
 
 use super::keeping::pin;
+use super::loading::existing_entry;
 use super::state::History;
 use crate::policy::{Arrival, Privacy, Source};
 
@@ -21,7 +22,7 @@ impl History {
             return Err(Error::invalid("position", "the first is 1"));
         }
         self.change(Actor::Owner, |batch| {
-            let entry = batch.entry(id)?.ok_or_else(|| Error::no_entry(id))?;
+            let entry = existing_entry(batch, id)?;
             let was_pinned = entry.pinned;
             let mut entry = pin(batch, entry, Actor::Owner)?;
             if !was_pinned {

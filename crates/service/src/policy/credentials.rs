@@ -8,6 +8,7 @@ use cliplog_formats::Content;
 use cliplog_secrets::{self as secrets, is_possible_password};
 use regex::bytes::Regex;
 
+use crate::hashing::first_u64;
 use crate::settings::UserPattern;
 
 pub(super) const MASK_START: &str = "[secret: ";
@@ -24,8 +25,7 @@ impl Credentials {
     pub fn new(is_on: bool, own: &BTreeMap<String, UserPattern>) -> Self {
         let patterns = Vec::from_iter(own.iter().map(|(name, pattern)| (name, pattern.0.as_str())));
         let in_force = is_on.then_some((secrets::EDITION, patterns));
-        let hash = blake3::hash(format!("{in_force:?}").as_bytes());
-        let edition = u64::from_le_bytes(hash.as_bytes().as_chunks().0[0]);
+        let edition = first_u64(blake3::hash(format!("{in_force:?}").as_bytes()));
         Self { is_on, own: own.clone(), edition }
     }
 

@@ -19,7 +19,8 @@ use super::in_force::Policy;
 use super::screening::Privacy;
 use super::verdict::{Arrival, Effects, Facts};
 use super::view::View;
-use crate::rules::{Assignment, Inputs, Output, StoredVariable, Subject, Text, label};
+use crate::rules::{Assignment, Inputs, Output, StoredVariable, Subject, Text, fired_trigger, label};
+use crate::timing::earliest;
 
 pub(super) struct Firing<'f> {
     policy: &'f Policy,
@@ -52,9 +53,9 @@ impl<'f> Firing<'f> {
     /// The shortest time wins.
     pub fn fire_expiry(&mut self, subject: &Subject) {
         for (rule, trigger) in self.policy.rules.matching(subject, &[Effect::Expire]) {
-            self.effects.fired.push(format!("trigger {}: {}", rule.named.name, trigger.effect));
+            self.effects.fired.push(fired_trigger(rule, trigger.effect));
             let at = trigger.after.as_ref().map(|span| self.facts.now().saturating_add(span.micros()));
-            self.effects.expires_at = at.into_iter().chain(self.effects.expires_at).min();
+            self.effects.expires_at = earliest(at, self.effects.expires_at);
         }
     }
 
@@ -78,7 +79,7 @@ impl<'f> Firing<'f> {
         }
         let matching = self.policy.rules.matching(subject, &[Effect::Pin, Effect::Run]);
         for (rule, trigger) in matching.filter(|(rule, _)| may_fire(rule)) {
-            self.effects.fired.push(format!("trigger {}: {}", rule.named.name, trigger.effect));
+            self.effects.fired.push(fired_trigger(rule, trigger.effect));
             match &trigger.action {
                 Some(action) => self.run_action(action, rule.named.private, maker(rule)),
                 None if self.effects.pin == Some(Actor::Owner) => {}

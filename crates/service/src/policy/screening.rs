@@ -6,7 +6,7 @@ use cliplog_protocol::model::Effect;
 use super::addresses;
 use super::extensions::password_manager_at;
 use super::in_force::Policy;
-use crate::rules::Subject;
+use crate::rules::{Subject, fired_trigger};
 
 const SCREENING: &[Effect] = &[Effect::Forget, Effect::Hide];
 
@@ -142,7 +142,7 @@ impl Policy {
     fn screen_by_triggers(&self, subject: &Subject) -> Finding {
         for (effect, privacy) in [(Effect::Forget, Privacy::Withheld), (Effect::Hide, Privacy::Hidden)] {
             if let Some((trigger, _)) = self.rules.matching(subject, &[effect]).next() {
-                let cause = Some(format!("trigger {}: {effect}", trigger.named.name));
+                let cause = Some(fired_trigger(trigger, effect));
                 return Finding { privacy, cause, holds_api_key: false };
             }
         }

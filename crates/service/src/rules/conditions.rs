@@ -40,6 +40,10 @@ impl<'c> Subject<'c> {
     }
 }
 
+pub(crate) fn reads_text(trigger: &Trigger) -> bool {
+    trigger.regex.is_some() || trigger.credential
+}
+
 impl RuleSet {
     pub fn asks_for_credentials(&self, effects: &[Effect]) -> bool {
         self.triggers().any(|(_, trigger)| trigger.credential && effects.contains(&trigger.effect))
@@ -67,8 +71,7 @@ impl RuleSet {
     fn matches(&self, trigger: &Trigger, subject: &Subject) -> bool {
         let sizes = trigger.min_size.unwrap_or(0)..=trigger.max_size.unwrap_or(u64::MAX);
         let is_from = |name: &str| subject.app.as_ref().is_some_and(|app| AppName::new(name).names(app));
-        let reads_text = trigger.regex.is_some() || trigger.credential;
-        (reads_text || !subject.is_recognised)
+        (reads_text(trigger) || !subject.is_recognised)
             && (subject.has_credential || !trigger.credential)
             && sizes.contains(&subject.size)
             && trigger.kind.is_none_or(|kind| kind == subject.kind)

@@ -19,7 +19,7 @@ mod conditions;
 mod running;
 
 pub(crate) use checking::{check_name, check_rule};
-pub(crate) use conditions::Subject;
-pub(crate) use rule_set::{RuleSet, label};
+pub(crate) use conditions::{Subject, reads_text};
+pub(crate) use rule_set::{RuleSet, fired_trigger, label};
 pub(crate) use running::{Inputs, Output, Text};
 pub(crate) use variable::{Assignment, Item, Origin, StoredVariable};

@@ -25,6 +25,11 @@ pub(crate) fn label(kind: RuleKind, name: &str) -> String {
     format!("{} {name}", kind.name())
 }
 
+/// How a trigger that has matched is reported.
+pub(crate) fn fired_trigger(trigger: &ListedRule, effect: Effect) -> String {
+    format!("trigger {}: {effect}", trigger.named.name)
+}
+
 impl RuleSet {
     /// Takes over the regexes that `before` has compiled.
     pub fn new(mut rules: Vec<ListedRule>, before: &Self) -> Self {

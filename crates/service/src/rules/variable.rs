@@ -74,6 +74,12 @@ impl StoredVariable {
         remains.then_some(Self { items, ..*self })
     }
 
+    /// The places, from 0, of the texts that guests are kept from.
+    pub fn private_places(&self, is_hidden: &dyn Fn(EntryId) -> bool) -> Vec<usize> {
+        let places = 0..self.items.len();
+        places.filter(|&place| self.items[place].origin.is_out_of_sight(is_hidden)).collect()
+    }
+
     pub fn check_size(&self) -> Result<()> {
         let with_line_ends: usize = self.items.iter().map(|item| item.text.len() + 1).sum();
         let size = with_line_ends.saturating_sub(1);

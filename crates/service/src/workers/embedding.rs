@@ -9,6 +9,7 @@ use super::priority::yield_priority;
 use crate::embedding::{Installed, Model, Priority};
 use crate::history::{Embedded, History, Look};
 use crate::policy::View;
+use crate::timing::earliest;
 
 const RETRY_DELAY: Duration = Duration::from_secs(30);
 /// One commit takes the vectors of this long. A new copy waits no longer for its turn.
@@ -54,7 +55,7 @@ pub(crate) fn run(history: &History, model: &Model) {
             Some(Duration::ZERO)
         });
         let idle_in = model.end_idle(model.installed());
-        signal.wait(seen, retry_in.into_iter().chain(idle_in).min());
+        signal.wait(seen, earliest(retry_in, idle_in));
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use cliplog_protocol::{Error, Result};
+use cliplog_protocol::Result;
 use cliplog_store::{Actor, EntryId, Micros, Position, Unshared};
 use cliplog_sync::merge::{Body, Change, Details, Facts, Key, Reach, Source, Target, Update, Visit};
 
 use super::reading::facts_of;
 use super::storing::{Merging, actor_of};
 use crate::history::erasing::{Erasure, erase_in};
+use crate::history::loading::existing_entry;
 use crate::policy::Privacy;
 
 impl Source for Merging<'_, '_> {
@@ -108,7 +109,7 @@ impl Target for Merging<'_, '_> {
     }
 
     fn update(&mut self, id: EntryId, mut update: Update) -> Result<bool> {
-        let entry = self.batch.entry(id)?.ok_or_else(|| Error::no_entry(id))?;
+        let entry = existing_entry(self.batch, id)?;
         self.batch.act_as(entry.holder());
         match (update.value.take(), update.details.take()) {
             (Some(value), details) => {

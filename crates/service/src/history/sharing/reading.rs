@@ -15,6 +15,7 @@ use cliplog_sync::merge::{
 use serde::Serialize;
 
 use super::values::{size_limit, value_of};
+use crate::hashing::first_u64;
 use crate::history::definitions::{load_variable, names_on};
 use crate::history::loading::{hidden_test, recognised_text};
 use crate::history::snippets::name_of;
@@ -47,7 +48,7 @@ pub(super) struct Reading<'r, 's, M: Mode> {
 /// It is made from the numbers of blobs, and so tells nothing of what they hold.
 fn digest(parts: &impl Serialize) -> u64 {
     let bytes = postcard::to_stdvec(parts).expect("it is plain data");
-    u64::from_le_bytes(blake3::hash(&bytes).as_bytes().as_chunks().0[0])
+    first_u64(blake3::hash(&bytes))
 }
 
 pub(super) fn facts_of(entry: &Entry, reach: Reach) -> Facts {

@@ -207,10 +207,7 @@ impl<'t> Merging<'_, 't> {
     /// A guest's entry merges only with one that it could see, so that it cannot test a guess.
     pub fn twin_of(&self, body: &EntryBody) -> Result<Option<EntryId>> {
         let viewer = Viewer::new(&self.setting.guest, self.batch);
-        let may_merge = |twin: &Entry| {
-            !body.is_written_by_guest
-                || viewer.present_text(twin).is_ok_and(|seen| viewer.view.may_merge_with(twin, &seen))
-        };
+        let may_merge = |twin: &Entry| !body.is_written_by_guest || viewer.may_merge_with(twin);
         let value = body.value.iter().map(|(encoding, bytes)| (*encoding, &bytes[..]));
         let twins = self.batch.twins_of(value)?.into_iter().filter(may_merge);
         Ok(twins.max_by_key(|twin| twin.hidden).map(|twin| twin.id))

@@ -113,10 +113,7 @@ pub(super) fn entry_line(
 /// Ids do not survive an import, so a text from a hidden entry is itself marked.
 fn variable_line(snapshot: &Snapshot, name: String, assigned: &BTreeSet<&str>) -> Option<Line> {
     let variable = load_variable(snapshot, &name).ok()??;
-    let is_hidden = hidden_test(snapshot);
-    let places = 0..variable.items.len();
-    let private_items =
-        places.filter(|&place| variable.items[place].origin.is_out_of_sight(&is_hidden)).collect();
+    let private_items = variable.private_places(&hidden_test(snapshot));
     // An import finds an entry by its text alone, where an action assigns the variable.
     let is_assigned = assigned.contains(name.as_str());
     let is_found_again = |entry: &Entry, item: &Item| {

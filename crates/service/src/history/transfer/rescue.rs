@@ -120,9 +120,7 @@ impl Writer<'_> {
             // An entry that is lost may have been a hidden one.
             let has_lost = self.report.lost > 0 || self.report.lost_is_estimate;
             let is_hidden = |id| self.is_hidden.get(&id).copied().unwrap_or(has_lost);
-            let places = 0..variable.items.len();
-            let private_items =
-                places.filter(|&place| variable.items[place].origin.is_out_of_sight(&is_hidden)).collect();
+            let private_items = variable.private_places(&is_hidden);
             self.define(Line {
                 name: Some(name),
                 variable: Some(variable.holding()),
