@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use cliplog_protocol::embedding::{Manifest, Vector};
 use cliplog_protocol::model::ModelStatus;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::embedder::{Embedder, Priority};
 
@@ -58,13 +58,18 @@ impl Model {
     }
 
     /// It looks in the folder each time, so the daemon need not be told of an install.
-    pub fn installed(&self) -> Installed {
+    fn current_state(&self) -> MutexGuard<'_, State> {
         let mut state = self.state.lock();
-        let found = self.look();
+        let found = self.read_folder();
         if found != state.found {
             *state = State { found, failure: None };
             (self.on_change)();
         }
+        state
+    }
+
+    pub fn installed(&self) -> Installed {
+        let state = self.current_state();
         let Some(found) = &state.found else { return Installed::None };
         let retry_in = state.failure.as_ref().and_then(|(_, at)| RETRY_DELAY.checked_sub(at.elapsed()));
         match &found.manifest {
@@ -75,7 +80,7 @@ impl Model {
         }
     }
 
-    fn look(&self) -> Option<Found> {
+    fn read_folder(&self) -> Option<Found> {
         let (_, folder) = self.place.as_ref().filter(|(_, folder)| folder.exists())?;
         let manifest = Manifest::read(folder);
         let problem = manifest.clone().and_then(|manifest| manifest.check_sizes(folder)).err();
@@ -83,9 +88,9 @@ impl Model {
         Some(Found { manifest: manifest.ok(), installed_at, problem })
     }
 
-    /// As of the last call of [`Self::installed`].
+    /// `None` where no model is installed.
     pub fn status(&self) -> Option<ModelStatus> {
-        let state = self.state.lock();
+        let state = self.current_state();
         let Found { manifest, problem, .. } = state.found.clone()?;
         let failure = state.failure.as_ref().map(|(problem, _)| problem.clone());
         Some(ModelStatus { name: manifest.map(|manifest| manifest.name), problem: problem.or(failure) })
