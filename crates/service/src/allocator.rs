@@ -37,15 +37,17 @@ fn set_trim_threshold(_bytes: i32) {
 /// Lets the next [`rest`] reach this thread's arena.
 pub(crate) fn note_thread() {
     let rests = RESTS.load(Ordering::Relaxed);
-    if NOTED_AFTER_REST.replace(rests) != rests {
-        let mut handles = HANDLES.lock();
-        if handles.len() < HANDLE_LIMIT {
-            handles.push(Vec::with_capacity(HANDLE_SIZE));
-        }
+    let is_noted = NOTED_AFTER_REST.replace(rests) == rests;
+    if is_noted {
+        return;
+    }
+    let mut handles = HANDLES.lock();
+    if handles.len() < HANDLE_LIMIT {
+        handles.push(Vec::with_capacity(HANDLE_SIZE));
     }
 }
 
-/// As [`release_memory`] after `free`, and also the free ends of the arenas, which that leaves.
+/// Calls `free`, and gives back all that is unused. Unlike [`release_memory`], it trims each thread's arena.
 pub(crate) fn rest(free: impl FnOnce()) {
     set_trim_threshold(0);
     free();

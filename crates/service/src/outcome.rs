@@ -26,7 +26,7 @@ impl Outcome {
     }
 }
 
-/// An outcome that may still be on its way to the disk.
+/// A handle to the outcome of a copy that may still be on its way to the disk.
 #[derive(Clone, Default)]
 pub(crate) struct Ticket(Arc<Shared>);
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-/// A count of happenings that threads can wait on without missing one.
+/// A counter that threads can wait on. One that reads it before it looks for work misses no wake-up.
 #[derive(Default)]
 pub(crate) struct Signal {
     count: Mutex<u64>,

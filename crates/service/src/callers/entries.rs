@@ -64,7 +64,9 @@ impl Caller {
         // A key that cancels this search must not cut short the loading, which the next one needs.
         let is_closing = || self.history().is_closing();
         let vector = model.embed(edition, passage(query), Priority::Query, &is_closing);
-        vector.inspect(|vector| pattern.set_vector(edition, vector)).is_some()
+        let Some(vector) = vector else { return false };
+        pattern.set_vector(edition, &vector);
+        true
     }
 
     pub fn entry(&self, id: EntryId, window: Window) -> Result<Detail> {
@@ -106,12 +108,12 @@ impl Caller {
         if let Some(content) = edited
             && let Some((serial, outcome)) = on_clipboard
             && outcome.entry() == Some(id)
-            && self
-                .clipboard()
-                .serve(content, Vec::new(), Ticket::of(Outcome::Entry(id)), self.actor(), serial)
-                .is_ok()
         {
-            self.tell_owner(Change::EditedClipboard);
+            let ticket = Ticket::of(Outcome::Entry(id));
+            let served = self.clipboard().serve(content, Vec::new(), ticket, self.actor(), serial);
+            if served.is_ok() {
+                self.tell_owner(Change::EditedClipboard);
+            }
         }
         Ok(())
     }

@@ -16,6 +16,7 @@ use crate::history::History;
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{Arrival, Policy, Traces, Verdict};
 
+/// The parts of one running service, which its threads and callers share.
 pub(crate) struct Joined {
     pub history: Arc<History>,
     pub clipboard: Clipboard,
@@ -28,7 +29,7 @@ pub(crate) struct Joined {
     passing_on: Mutex<()>,
     /// Locked while the first of the paste queue is copied, so that two callers get two entries.
     pub(super) queue_turn: Mutex<()>,
-    /// It holds these parts in turn, until it is stopped.
+    /// The node holds an `Arc` of these parts, so only a stop breaks the cycle.
     #[cfg(feature = "sync")]
     pub(super) sync: Mutex<Option<Arc<cliplog_sync::Node>>>,
 }
@@ -81,6 +82,7 @@ impl Joined {
     }
 }
 
+/// The history, as the clipboard may use it.
 struct HistoryIntake(Arc<History>);
 
 impl Intake for HistoryIntake {

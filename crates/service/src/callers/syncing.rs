@@ -16,6 +16,7 @@ use crate::policy::{Arrival, View};
 use crate::retry::until_uninterrupted;
 use crate::timing::duration_between;
 
+/// The service, as sync may use it.
 struct Parts(Arc<Joined>);
 
 impl Joined {
@@ -25,7 +26,9 @@ impl Joined {
 
     pub fn stop_sync(&self) {
         let node = self.sync.lock().take();
-        node.inspect(|node| node.stop());
+        if let Some(node) = node {
+            node.stop();
+        }
     }
 
     fn node(&self) -> Result<Arc<Node>> {
@@ -73,7 +76,9 @@ impl Replica for Parts {
     }
 
     fn write(&self, work: &mut dyn FnMut(&mut dyn Target) -> Result<()>) -> Result<()> {
-        self.0.history.merge_for_sync(work).map(|aftermath| self.0.pass_on(aftermath))
+        let aftermath = self.0.history.merge_for_sync(work)?;
+        self.0.pass_on(aftermath);
+        Ok(())
     }
 
     fn load_state(&self) -> Result<Option<Vec<u8>>> {

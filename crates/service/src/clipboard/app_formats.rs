@@ -7,7 +7,7 @@ use cliplog_desktop::{Desktop, Error, Listing};
 use cliplog_formats::{APP_BYTES_LIMIT, Kind, RawValue};
 
 use super::fetch::{Fetcher, Gathered};
-use super::state::{Asking, Clipboard, ClipboardState};
+use super::state::{Asking, Clipboard, ClipboardState, KnownCopy};
 use crate::policy::{Arrival, Labels, Source};
 
 /// For all the types of a copy together.
@@ -52,20 +52,23 @@ impl Clipboard {
         self.state.lock().asking = Some(asking);
     }
 
+    /// Fetches these types of the copy that was just recorded, and has them added to its entry.
     pub(super) fn complete(&self, fetcher: &Fetcher, types: &[&str], slow: &mut SlowTypes) {
         let serial = fetcher.listing.serial;
         // A rule's result may have taken its place.
         let copy = self.state.lock().last.clone().filter(|last| last.serial == serial && !last.is_served);
         let mut is_silent = false;
         let mut completion = None;
-        if let Some((content, ticket)) = copy.and_then(|copy| Some((copy.content?, copy.ticket))) {
-            let app_formats;
-            (app_formats, is_silent) = fetch(fetcher, types, slow);
-            let verdict =
-                self.intake.admit(Arrival { app_formats, ..Arrival::new(content, Source::Completed) });
+        if let Some(KnownCopy { content: Some(content), ticket, .. }) = copy {
+            let fetched = fetch(fetcher, types, slow);
+            is_silent = fetched.is_silent;
+            let arrival =
+                Arrival { app_formats: fetched.formats, ..Arrival::new(content, Source::Completed) };
+            let verdict = self.intake.admit(arrival);
             if !verdict.arrival.app_formats.is_empty() {
-                completion =
-                    Some((verdict.arrival.app_formats.clone(), self.intake.complete(ticket, verdict)));
+                let admitted = verdict.arrival.app_formats.clone();
+                let recording = self.intake.complete(ticket, verdict);
+                completion = Some((admitted, recording));
             }
         }
         let mut state = self.state.lock();
@@ -75,11 +78,11 @@ impl Clipboard {
                 last.app_formats = app_formats;
             }
         }
-        state.asking = state
-            .asking
-            .take()
-            .filter(|_| is_silent)
-            .map(|asking| Asking { given_up_at: Some(Instant::now()), ..asking });
+        if !is_silent {
+            state.asking = None;
+        } else if let Some(asking) = &mut state.asking {
+            asking.given_up_at = Some(Instant::now());
+        }
         self.advanced.notify_all();
     }
 
@@ -101,23 +104,32 @@ impl Clipboard {
     /// What the owner has said of its copy, while it may be busy with its own formats.
     pub(super) fn busy_owner(&self, desktop: &dyn Desktop) -> Option<(Listing, Labels)> {
         let state = self.state.lock();
-        let asking = state
-            .asking
-            .as_ref()
-            .filter(|asking| asking.given_up_at.is_none_or(|at| at.elapsed() < BUSY_FOR))?;
-        let (listing, labels) = (asking.listing.clone(), asking.labels.clone());
+        let asking = state.asking.as_ref()?;
+        if asking.given_up_at.is_some_and(|at| at.elapsed() >= BUSY_FOR) {
+            return None;
+        }
+        let listing = asking.listing.clone();
+        let labels = asking.labels.clone();
         drop(state);
         (desktop.serial() == Ok(listing.serial)).then_some((listing, labels))
     }
 }
 
-/// Also says whether a request is left unanswered.
-fn fetch(fetcher: &Fetcher, types: &[&str], slow: &mut SlowTypes) -> (Vec<RawValue>, bool) {
+struct FetchedFormats {
+    formats: Vec<RawValue>,
+    /// A request is left unanswered, so the owner may still be busy with it.
+    is_silent: bool,
+}
+
+fn fetch(fetcher: &Fetcher, types: &[&str], slow: &mut SlowTypes) -> FetchedFormats {
     let deadline = Instant::now() + FETCH_TIMEOUT;
     let mut formats = Vec::new();
     let mut room = APP_BYTES_LIMIT;
-    for &name in types.iter().take_while(|_| Instant::now() < deadline) {
+    for &name in types {
         let asked_at = Instant::now();
+        if asked_at >= deadline {
+            break;
+        }
         match fetcher.desktop.read(fetcher.listing.serial, name, deadline) {
             Ok(bytes) if bytes.len() <= room => {
                 room -= bytes.len();
@@ -129,10 +141,10 @@ fn fetch(fetcher: &Fetcher, types: &[&str], slow: &mut SlowTypes) -> (Vec<RawVal
                 if asked_at.elapsed() > FETCH_TIMEOUT / 2 {
                     slow.note(name);
                 }
-                return (formats, true);
+                return FetchedFormats { formats, is_silent: true };
             }
             Err(Error::Changed | Error::Unavailable(_)) => break,
         }
     }
-    (formats, false)
+    FetchedFormats { formats, is_silent: false }
 }

@@ -26,7 +26,8 @@ impl Clipboard {
         let is_live = last.serial > state.emptied_at || last.since.elapsed() < ECHO_WINDOW;
         let is_output_again = repeats_output && last.is_rule_output;
         let is_taken_over = repeats_followed && last.since.elapsed() < FOLLOWED_ECHO_WINDOW;
-        if !is_taken_over && (!is_live || !(is_output_again || is_echo(last, listing, content))) {
+        let is_repeat = is_taken_over || (is_live && (is_output_again || is_echo(last, listing, content)));
+        if !is_repeat {
             return false;
         }
         let echo =

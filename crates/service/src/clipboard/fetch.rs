@@ -12,6 +12,7 @@ const LATER_TIMEOUT: Duration = Duration::from_secs(2);
 const FIRST_TIMEOUT: Duration = Duration::from_secs(10);
 const IMAGE_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// Reads the values of one listed state of the clipboard.
 pub(super) struct Fetcher<'a> {
     pub desktop: &'a dyn Desktop,
     pub listing: &'a Listing,
@@ -19,6 +20,7 @@ pub(super) struct Fetcher<'a> {
     pub deadline: Option<Instant>,
 }
 
+/// What has been fetched of a copy so far, and why the rest could not be.
 #[derive(Default)]
 pub(super) struct Gathered {
     pub content: Content,
@@ -62,7 +64,7 @@ impl Fetcher<'_> {
         let offered = address_types.find(|name| types.iter().any(|offered| offered == name));
         let Some(name) = offered.filter(|_| !marked) else { return Ok(labels) };
         // Asked first, so that the read fails if the answer was about a later owner.
-        labels.is_private = self.desktop.is_owner_private();
+        labels.is_private_window = self.desktop.is_owner_private();
         let deadline = self.deadline.unwrap_or(Instant::now() + FIRST_TIMEOUT);
         // Capture must get to the content before the copy has settled, or a quick next one would cost it.
         let read = if self.deadline.is_none() && self.desktop.backend().copies_can_grow() {
@@ -115,31 +117,39 @@ impl Fetcher<'_> {
         };
         // An owner that is busy with one request would only queue the next.
         let is_final = |error: &&Error| !matches!(error, Error::Refused | Error::TooLarge(_));
-        let mut failure =
-            into.failures.iter().map(|(_, error)| error).find(is_final).cloned().unwrap_or(Error::Refused);
-        for source in self.desktop.backend().platform().sources(&self.listing.types, format) {
-            if failure != Error::Refused {
-                break;
-            }
-            let read = match self.deadline {
-                Some(deadline) => self.desktop.read(self.listing.serial, source.name, deadline),
-                None => {
-                    self.desktop.read_to_capture(self.listing.serial, source.name, Instant::now() + timeout)
-                }
-            };
-            failure = match read {
-                Ok(bytes) if into.content.size() + bytes.len() > COPY_LIMIT => {
-                    Error::TooLarge(into.content.size() + bytes.len())
-                }
-                Ok(bytes) => {
-                    if format == Format::Text {
-                        into.text_type = Some(source.name.to_owned());
-                    }
-                    return into.content.insert(source.representation(bytes));
-                }
-                Err(error) => error,
-            };
+        let final_error = into.failures.iter().map(|(_, error)| error).find(is_final).cloned();
+        let read = match final_error {
+            Some(error) => Err(error),
+            None => self.read_first_source(format, timeout, into),
+        };
+        if let Err(error) = read {
+            into.failures.push((format.source(), error));
         }
-        into.failures.push((format.source(), failure));
+    }
+
+    /// Tries the format's types, the best first, for as long as the owner refuses them.
+    fn read_first_source(&self, format: Format, timeout: Duration, into: &mut Gathered) -> Result<(), Error> {
+        let serial = self.listing.serial;
+        for source in self.desktop.backend().platform().sources(&self.listing.types, format) {
+            let read = match self.deadline {
+                Some(deadline) => self.desktop.read(serial, source.name, deadline),
+                None => self.desktop.read_to_capture(serial, source.name, Instant::now() + timeout),
+            };
+            let bytes = match read {
+                Ok(bytes) => bytes,
+                Err(Error::Refused) => continue,
+                Err(error) => return Err(error),
+            };
+            let size = into.content.size() + bytes.len();
+            if size > COPY_LIMIT {
+                return Err(Error::TooLarge(size));
+            }
+            if format == Format::Text {
+                into.text_type = Some(source.name.to_owned());
+            }
+            into.content.insert(source.representation(bytes));
+            return Ok(());
+        }
+        Err(Error::Refused)
     }
 }

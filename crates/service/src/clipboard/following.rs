@@ -28,13 +28,8 @@ impl Clipboard {
         if self.state.lock().last.as_ref().is_some_and(is_later) {
             return Ok(());
         }
-        self.serve_as(
-            entry,
-            KnownCopy {
-                copied_elsewhere_at: Some(copied_at),
-                ..KnownCopy::unread(serial, Ticket::of(Outcome::Entry(id)))
-            },
-        )
+        let copy = KnownCopy::unread(serial, Ticket::of(Outcome::Entry(id)));
+        self.serve_as(entry, KnownCopy { copied_elsewhere_at: Some(copied_at), ..copy })
     }
 
     /// For the entry that the clipboard holds, once another device has edited it or sent its own formats.
@@ -63,7 +58,8 @@ pub(super) fn resembles(copy: &Content, served: &Content) -> bool {
     match (copy.get(Format::Image), served.get(Format::Image)) {
         (Some(one), Some(other)) => one == other || is_same_picture(one, other).unwrap_or(false),
         _ => {
-            let (text, served_text) = (copy.text(), served.text());
+            let text = copy.text();
+            let served_text = served.text();
             !text.trim().is_empty() && text.trim().lines().eq(served_text.trim().lines())
         }
     }
@@ -74,6 +70,7 @@ fn is_same_picture(one: &Representation, other: &Representation) -> Option<bool>
         return Some(false);
     }
     let small = |image| picture::thumbnail(image, THUMBNAIL_SIDE, THUMBNAIL_SIDE).ok();
-    let (one, other) = (small(one)?, small(other)?);
+    let one = small(one)?;
+    let other = small(other)?;
     Some(one.iter().zip(other.iter()).all(|(&one, &other)| one.abs_diff(other) <= ENCODING_ERROR))
 }

@@ -8,7 +8,7 @@ use cliplog_formats::{Content, Format};
 
 use super::fetch::Fetcher;
 use super::intake::Intake;
-use crate::outcome::Ticket;
+use crate::outcome::{Outcome, Ticket};
 
 /// A marked copy so long after a bare one of the same text is taken for a copy of its own.
 const LATEST_MARKER: Duration = Duration::from_secs(10);
@@ -53,9 +53,12 @@ impl LateMarkers {
         }
         self.drop_old();
         let deadline = Instant::now() + RECORDING_TIMEOUT;
-        let ids = Vec::from_iter(
-            self.recordings.drain(..).filter_map(|(ticket, _)| ticket.wait(deadline)?.entry()),
-        );
+        let mut ids = Vec::new();
+        for (ticket, _) in self.recordings.drain(..) {
+            if let Some(Outcome::Entry(id)) = ticket.wait(deadline) {
+                ids.push(id);
+            }
+        }
         for &id in &ids {
             let copies = ids.iter().filter(|&&other| other == id).count();
             if let Err(error) = intake.take_back(id, copies as u64) {

@@ -73,16 +73,15 @@ impl Clipboard {
     /// One try at the desktop, which a new copy may interrupt.
     fn glance<'v>(&self, view: &'v View, deadline: Instant) -> Result<Look<'v>> {
         let desktop = self.desktop()?;
-        let expected = self.state.lock().expected_text();
-        let expected = expected.as_ref().map(|(serial, name)| (*serial, name.as_str()));
-        let when_busy = || self.busy_owner(&*desktop).map(|(listing, labels)| (listing, labels, None));
-        let ask =
-            || list_with_labels(&*desktop, expected, deadline).or_else(|error| when_busy().ok_or(error));
-        let (listing, labels, text) = when_busy().map_or_else(ask, Ok).map_err(listing_error)?;
+        let Listed { listing, labels, text } =
+            self.list_or_recall(&*desktop, deadline).map_err(listing_error)?;
         let in_a_moment = || deadline.min(Instant::now() + CAPTURE_TIMEOUT);
         let known = self.copy_at(listing.serial, in_a_moment());
         let served = known.as_ref().filter(|known| known.is_served).and_then(|known| known.content.clone());
-        let captured = self.busy_owner(&*desktop).and(known.as_ref()).and_then(|known| known.content.clone());
+        // An owner that is busy with its own formats is not asked again for what capture has fetched.
+        let is_owner_busy = self.busy_owner(&*desktop).is_some();
+        let captured =
+            if is_owner_busy { known.as_ref().and_then(|known| known.content.clone()) } else { None };
         let live = LiveCopy {
             labels,
             is_served: served.is_some(),
@@ -98,11 +97,31 @@ impl Clipboard {
             if let Some(refusal) = look.desktop.refusal() {
                 return Err(Error::unavailable(refusal));
             }
-            look.gathered =
-                look.fetcher().gather_beside(captured.unwrap_or_else(|| text.into_iter().collect()));
+            let at_hand = captured.unwrap_or_else(|| text.into_iter().collect());
+            look.gathered = look.fetcher().gather_beside(at_hand);
         }
         Ok(look)
     }
+
+    /// An owner that is busy would not answer, so what it told capture stands in.
+    fn list_or_recall(&self, desktop: &dyn Desktop, deadline: Instant) -> desktop::Result<Listed> {
+        let expected = self.state.lock().expected_text();
+        let expected = expected.as_ref().map(|(serial, name)| (*serial, name.as_str()));
+        let recall =
+            || self.busy_owner(desktop).map(|(listing, labels)| Listed { listing, labels, text: None });
+        if let Some(listed) = recall() {
+            return Ok(listed);
+        }
+        // It may have become busy while it was asked.
+        list_with_labels(desktop, expected, deadline).or_else(|error| recall().ok_or(error))
+    }
+}
+
+/// What an owner says of its copy before that is fetched.
+struct Listed {
+    listing: Listing,
+    labels: Labels,
+    text: Option<Representation>,
 }
 
 /// The text that is `expected` may come with them, which saves a round trip to the owner.
@@ -110,7 +129,7 @@ fn list_with_labels(
     desktop: &dyn Desktop,
     expected: Option<(Serial, &str)>,
     deadline: Instant,
-) -> desktop::Result<(Listing, Labels, Option<Representation>)> {
+) -> desktop::Result<Listed> {
     loop {
         let (listing, bytes) = match expected {
             Some((serial, name)) => desktop.list_with_value(serial, name, deadline)?,
@@ -119,9 +138,11 @@ fn list_with_labels(
         let best = desktop.backend().platform().sources(&listing.types, Format::Text).next();
         let best = best.filter(|source| expected.is_some_and(|(_, name)| name == source.name));
         let text = best.zip(bytes).map(|(source, bytes)| source.representation(bytes));
-        match (Fetcher { desktop, listing: &listing, deadline: Some(deadline) }).labels() {
+        let fetcher = Fetcher { desktop, listing: &listing, deadline: Some(deadline) };
+        match fetcher.labels() {
+            Ok(labels) => return Ok(Listed { listing, labels, text }),
             Err(desktop::Error::Changed) if Instant::now() < deadline => {}
-            labels => return Ok((listing, labels?, text)),
+            Err(error) => return Err(error),
         }
     }
 }
@@ -237,10 +258,8 @@ impl Look<'_> {
                 None => None,
             };
             let measurement_failed = format.is_some() && bytes.is_none();
-            measured.insert(
-                place,
-                RawType { name: self.view.name(name).into_owned(), bytes, measurement_failed },
-            );
+            let name = self.view.name(name).into_owned();
+            measured.insert(place, RawType { name, bytes, measurement_failed });
         }
         measured
     }

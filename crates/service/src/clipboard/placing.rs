@@ -28,12 +28,13 @@ impl Clipboard {
 
         // The lock keeps capture from taking our own write for another application's copy.
         let mut state = self.state.lock();
-        let (serial, is_served) =
-            match to_serve.map(|offers| desktop.write_with(offers, app_formats.clone(), listed_serial)) {
-                Some(Ok(serial)) => (serial, true),
-                Some(Err(error)) if listed.is_none() => return Err(Error::unavailable(error)),
-                _ => (listed_serial.unwrap_or_default(), false),
-            };
+        let written = to_serve.map(|offers| desktop.write_with(offers, app_formats.clone(), listed_serial));
+        let (serial, is_served) = match written {
+            Some(Ok(serial)) => (serial, true),
+            Some(Err(error)) if listed.is_none() => return Err(Error::unavailable(error)),
+            // Where a rule's result cannot be written, the application's own copy stays.
+            _ => (listed_serial.unwrap_or_default(), false),
+        };
         let served_result = result.filter(|_| is_served);
         let shown = served_result.unwrap_or(verdict.content()).clone();
         let is_shown_withheld = if is_served { is_concealed } else { verdict.privacy == Privacy::Withheld };
@@ -108,9 +109,8 @@ impl Clipboard {
         let desktop = self.desktop()?;
         let offers = offers(desktop.backend().platform(), content, false);
         let mut state = self.state.lock();
-        let serial = desktop
-            .write_with(offers, servable(&*desktop, &copy.app_formats), Some(replacing))
-            .map_err(Error::unavailable)?;
+        let app_formats = servable(&*desktop, &copy.app_formats);
+        let serial = desktop.write_with(offers, app_formats, Some(replacing)).map_err(Error::unavailable)?;
         self.intake.note_served(Some(copy.ticket.clone()));
         let since = Instant::now();
         self.advance(&mut state, KnownCopy { serial, is_served: true, owner: None, since, ..copy });
@@ -145,7 +145,7 @@ impl Clipboard {
     }
 }
 
-/// An import can bring any name, and so can another platform.
+/// Those that this platform knows as an application's own. An import or another device can bring any name.
 fn servable(desktop: &dyn Desktop, app_formats: &[RawValue]) -> Vec<RawValue> {
     let platform = desktop.backend().platform();
     app_formats.iter().filter(|format| platform.is_app_type(&format.name)).cloned().collect()

@@ -11,6 +11,7 @@ use cliplog_desktop::{Backend, Desktop, Listing, Serial};
 const GRACE: Duration = Duration::from_secs(5);
 const MUTTERS_TYPES: [&str; 4] = ["text/plain;charset=utf-8", "UTF8_STRING", "TARGETS", "TIMESTAMP"];
 
+/// Watches for mutter's offer of a marked copy, and says when it is due to be cleared.
 #[derive(Default)]
 pub(super) struct Revival {
     was_marked: bool,

@@ -60,10 +60,9 @@ impl Clipboard {
         drop(test);
         findings.push(("put back", place.and_then(|serial| self.put_back(saved, serial))));
         findings.push(("watching", self.await_announcement(announced)));
-        Ok(findings
-            .into_iter()
-            .map(|(name, found)| Check { name: name.into(), problem: found.err() })
-            .collect())
+        let checks =
+            findings.into_iter().map(|(name, found)| Check { name: name.into(), problem: found.err() });
+        Ok(checks.collect())
     }
 
     /// The present copy, with no content where the clipboard is empty.
@@ -143,7 +142,8 @@ impl Test<'_> {
         let replacing = self.own_serial()?;
         let offers = offers(self.desktop.backend().platform(), sample, is_concealed);
         let written = self.desktop.write(offers, Some(replacing));
-        self.pass_over(written.map_err(|error| format!("it cannot be written: {error}"))?);
+        let serial = written.map_err(|error| format!("it cannot be written: {error}"))?;
+        self.pass_over(serial);
         self.content = sample.clone();
         self.list_own()
     }

@@ -24,6 +24,7 @@ pub(crate) struct Clipboard {
     pub connection: Connection,
     pub(super) intake: Box<dyn Intake>,
     pub(super) state: Mutex<ClipboardState>,
+    /// Notified whenever `state` has moved on.
     pub(super) advanced: Condvar,
     pub(super) fingerprints: Fingerprints,
     /// Callers read one at a time. An application answers in turn, so a crowd would starve capture.
@@ -55,6 +56,7 @@ pub(super) struct Asking {
     pub given_up_at: Option<Instant>,
 }
 
+/// One state of the clipboard, and what became of it.
 #[derive(Clone)]
 pub(super) struct KnownCopy {
     pub serial: Serial,

@@ -26,7 +26,7 @@ pub(crate) struct Embedder {
     answers: Receiver<Frame>,
     timeout: Duration,
     pub used_at: Instant,
-    /// That of the model which it has loaded.
+    /// The edition of the model that it has loaded.
     pub edition: u64,
     /// Stands in for an entry on which the model fails, which then ranks by its words.
     pub blank: Vector,
@@ -64,8 +64,10 @@ impl Embedder {
         let mut embedder = Self { child, answers, timeout, used_at: Instant::now(), edition: 0, blank };
         let mut output = BufReader::new(output.ok_or(ENDED)?);
         let pass_on = move || {
-            while frame::read_within(&mut output, ANSWER_LIMIT).is_ok_and(|frame| sender.send(frame).is_ok())
-            {
+            while let Ok(frame) = frame::read_within(&mut output, ANSWER_LIMIT) {
+                if sender.send(frame).is_err() {
+                    break;
+                }
             }
         };
         thread::Builder::new().name("embedder".into()).spawn(pass_on).map_err(cannot_start)?;
@@ -81,8 +83,9 @@ impl Embedder {
 
     fn ask(&mut self, passage: &str, is_cancelled: &dyn Fn() -> bool) -> Result<(u64, Vector), String> {
         self.used_at = Instant::now();
-        // A passage fits in the pipe. A process that could not load has said why, and ended.
-        drop(frame::write(self.child.stdin.as_mut().ok_or(ENDED)?, &(), passage.as_bytes()));
+        let input = self.child.stdin.as_mut().ok_or(ENDED)?;
+        // A passage fits in the pipe, so this never blocks. Where it fails, the process has answered why.
+        drop(frame::write(input, &(), passage.as_bytes()));
         let Frame { header, payload } = loop {
             match self.answers.recv_timeout(Duration::from_millis(100)) {
                 Ok(frame) => break frame,

@@ -11,6 +11,8 @@ use parking_lot::{Mutex, MutexGuard};
 use super::embedder::{Embedder, Priority};
 
 const IDLE_TIME: Duration = Duration::from_secs(30);
+/// How soon a process that is at work is looked at again.
+const BUSY_DELAY: Duration = Duration::from_secs(1);
 const RETRY_DELAY: Duration = Duration::from_secs(60);
 
 pub(crate) struct Model {
@@ -122,7 +124,7 @@ impl Model {
 
     fn start(&self, edition: u64, priority: Priority, is_cancelled: &dyn Fn() -> bool) -> Option<Embedder> {
         let (program, folder) = self.place.as_ref()?;
-        // Whoever has waited for a process that failed need not wait for the same again.
+        // A caller that waited for the slot while a start failed must not wait for the same failure again.
         if is_cancelled() || self.installed() != Installed::Usable(edition) {
             return None;
         }
@@ -149,14 +151,18 @@ impl Model {
 
     /// Ends the processes that are idle or of another model, and says when to do so again.
     pub fn end_idle(&self, installed: Installed) -> Option<Duration> {
-        let time_left = |slot: &Mutex<Option<Embedder>>| {
-            let Some(mut slot) = slot.try_lock() else { return Some(Duration::from_secs(1)) };
-            let embedder = slot.as_ref()?;
-            let left = IDLE_TIME.checked_sub(embedder.used_at.elapsed());
-            let left = left.filter(|_| installed == Installed::Usable(embedder.edition));
-            slot.take_if(|_| left.is_none());
-            left
-        };
-        self.embedders.iter().filter_map(time_left).min()
+        self.embedders.iter().filter_map(|slot| end_if_idle(slot, installed)).min()
     }
+}
+
+/// Says when to look again, where the slot still has a process.
+fn end_if_idle(slot: &Mutex<Option<Embedder>>, installed: Installed) -> Option<Duration> {
+    let Some(mut slot) = slot.try_lock() else { return Some(BUSY_DELAY) };
+    let embedder = slot.as_ref()?;
+    let time_left = IDLE_TIME.checked_sub(embedder.used_at.elapsed());
+    if time_left.is_none() || installed != Installed::Usable(embedder.edition) {
+        *slot = None;
+        return None;
+    }
+    time_left
 }

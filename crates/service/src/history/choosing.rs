@@ -56,7 +56,9 @@ impl History {
                 continue;
             }
             chosen.ids.push(id);
-            chosen.pinned.extend(entry.pinned.then_some(id));
+            if entry.pinned {
+                chosen.pinned.push(id);
+            }
         }
         Ok(chosen)
     }
@@ -91,10 +93,13 @@ impl History {
             ids.insert(entry.id);
             Continue(())
         })?;
+        // Entries that were set aside are not in the index.
         let viewer = Viewer::new(view, snapshot);
         for id in self.strikes.all_set_aside() {
             let face = snapshot.entry(id)?.and_then(|entry| viewer.face(&entry));
-            ids.extend(face.and_then(|face| pattern.find(&face.text)).map(|_| id));
+            if face.is_some_and(|face| pattern.find(&face.text).is_some()) {
+                ids.insert(id);
+            }
         }
         // The index holds no earlier values, and what was edited out must be erased too.
         let matches = |value: &EarlierValue| {
@@ -102,8 +107,10 @@ impl History {
             content.is_ok_and(|content| pattern.find(&content.text()).is_some())
         };
         for position in snapshot.positions(Position::FIRST..=Position::LAST)? {
-            let entry = snapshot.entry(position?.id)?;
-            ids.extend(entry.filter(|entry| entry.earlier.iter().any(matches)).map(|entry| entry.id));
+            let Some(entry) = snapshot.entry(position?.id)? else { continue };
+            if entry.earlier.iter().any(matches) {
+                ids.insert(entry.id);
+            }
         }
         Ok(ids)
     }

@@ -33,7 +33,7 @@ impl History {
             None => batch.add(parts, from)?,
         };
         entry = kept.put_address(batch, entry)?;
-        // Those of an earlier copy could paste as something else. This one's own come later.
+        // An earlier copy's application formats could paste as something else, so they go. This one's come later.
         if is_fresh_copy && arrival.source.is_desktop() && !entry.pinned {
             entry = kept.put_app_formats(batch, entry)?;
         }
@@ -75,7 +75,10 @@ impl History {
 pub(super) fn complete_in(batch: &mut Batch, id: EntryId, verdict: &Verdict) -> Result<()> {
     let holds_the_copy =
         |entry: &Entry| batch.content(&entry.parts).is_ok_and(|content| content == *verdict.content());
-    if let (Some(kept), Some(entry)) = (Kept::of(verdict), batch.entry(id)?.filter(holds_the_copy)) {
+    let entry = batch.entry(id)?.filter(holds_the_copy);
+    if let Some(entry) = entry
+        && let Some(kept) = Kept::of(verdict)
+    {
         batch.act_as(Actor::Owner);
         kept.put_app_formats(batch, entry)?;
     }

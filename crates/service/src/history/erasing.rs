@@ -41,6 +41,7 @@ impl Step {
     }
 }
 
+/// Why entries go, which decides what goes with them.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Erasure {
     /// Asked for, by a command or a trigger. What rules put in variables goes too.
@@ -125,7 +126,9 @@ pub(super) fn erase_in(
         match erasure {
             Erasure::Forget => batch.forget(id)?,
             Erasure::Expire => batch.forget_expired(id)?,
-            Erasure::Evict => drop(batch.evict(id)?),
+            Erasure::Evict => {
+                batch.evict(id)?;
+            }
         }
     }
     let shown = ids.iter().copied().filter(|id| was_shown[id]);
@@ -143,9 +146,11 @@ fn update_variables(batch: &mut Batch, erasure: Erasure, was_shown: &HashMap<Ent
     for (name, variable) in load_variables(batch)? {
         let mut items = Vec::new();
         for mut item in variable.items.iter().cloned() {
-            let gone = Vec::from_iter(item.origin.entries.iter().filter_map(|id| was_shown.get(id).copied()));
-            item.origin.is_private |= gone.contains(&false);
-            if gone.is_empty() || erasure == Erasure::Evict {
+            let sources = &item.origin.entries;
+            let has_erased_source = sources.iter().any(|id| was_shown.contains_key(id));
+            let has_hidden_source = sources.iter().any(|id| was_shown.get(id) == Some(&false));
+            item.origin.is_private |= has_hidden_source;
+            if !has_erased_source || erasure == Erasure::Evict {
                 items.push(item);
             }
         }
@@ -156,7 +161,9 @@ fn update_variables(batch: &mut Batch, erasure: Erasure, was_shown: &HashMap<Ent
     for (name, variable) in changes {
         match variable {
             Some(variable) => save_variable(batch, &name, &variable)?,
-            None => drop(batch.undefine(Shelf::Variables, &name)?),
+            None => {
+                batch.undefine(Shelf::Variables, &name)?;
+            }
         }
     }
     Ok(())

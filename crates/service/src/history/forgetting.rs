@@ -33,9 +33,8 @@ impl History {
     /// Erases what has turned out to be a password, unless it was there before its last so many copies.
     pub fn take_back(&self, id: EntryId, copies: u64) -> Result<()> {
         self.erase(Actor::Owner, Erasure::Forget, |batch, _| {
-            Ok(Vec::from_iter(
-                batch.entry(id)?.filter(|entry| entry.copy_count <= copies).map(|entry| entry.id),
-            ))
+            let is_new = batch.entry(id)?.is_some_and(|entry| entry.copy_count <= copies);
+            Ok(if is_new { vec![id] } else { Vec::new() })
         })?;
         Ok(())
     }
@@ -60,10 +59,13 @@ impl History {
             }
             Ok(chosen)
         })?;
-        if let (0, Some(&id)) = (forgotten, ids.first()) {
+        if forgotten == 0
+            && let Some(&id) = ids.first()
+        {
             return Err(Error::no_entry(id));
         }
-        if until_uninterrupted(|| Ok(self.store.snapshot()?.entry_count()?))? == 0 {
+        let remaining = until_uninterrupted(|| Ok(self.store.snapshot()?.entry_count()?))?;
+        if remaining == 0 {
             self.store.sweep()?;
         }
         let mut still_in = BTreeSet::new();

@@ -17,7 +17,8 @@ pub(crate) fn with_failed_model(hint: Option<String>) -> Option<String> {
 }
 
 fn join(hints: [Option<&str>; 2]) -> Option<String> {
-    Some(Vec::from_iter(hints.into_iter().flatten()).join(" ")).filter(|hint| !hint.is_empty())
+    let joined = Vec::from_iter(hints.into_iter().flatten()).join(" ");
+    (!joined.is_empty()).then_some(joined)
 }
 
 pub(super) fn has_filter(search: &Search) -> bool {

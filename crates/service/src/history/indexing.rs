@@ -64,7 +64,9 @@ fn document(view: &View, snapshot: &Snapshot, entry: &Entry) -> Option<(Document
     for seen in viewer.values(entry) {
         keys.extend(view.index_keys(&seen));
         is_masked |= seen.is_masked;
-        face.get_or_insert_with(|| seen.into_face(entry));
+        if face.is_none() {
+            face = Some(seen.into_face(entry));
+        }
     }
     let face = face?;
     keys.extend(site_keys(viewer.address(entry).as_deref(), &face));

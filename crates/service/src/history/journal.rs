@@ -55,7 +55,11 @@ impl History {
         for event in snapshot.events_after(reached)? {
             let event = event?;
             reached = event.at;
-            events.extend(describe(view, &snapshot, &event).filter(|happening| happening.what != READ));
+            if let Some(happening) = describe(view, &snapshot, &event)
+                && happening.what != READ
+            {
+                events.push(happening);
+            }
             if events.len() == EVENTS_PER_CALL {
                 break;
             }
@@ -163,7 +167,9 @@ fn describe_note(note: Note, happening: &mut Happening) -> (&'static str, About<
         }
         Note::RuleFailed { problem, entry } => {
             happening.detail = Some(problem);
-            happening.entry_ids.extend((entry > 0).then_some(entry));
+            if entry > 0 {
+                happening.entry_ids.push(entry);
+            }
             ("rule-failed", About::OwnersBusiness)
         }
         Note::Read(read) => {

@@ -40,7 +40,8 @@ impl<'v> Kept<'v> {
         if formats.len() == entry.app_formats.len() && *formats == batch.app_formats(&entry) {
             return Ok(entry);
         }
-        batch.attach(entry.id, &Vec::from_iter(formats.iter().map(|format| (&*format.name, &*format.bytes))))
+        let named_bytes = Vec::from_iter(formats.iter().map(|format| (&*format.name, &*format.bytes)));
+        batch.attach(entry.id, &named_bytes)
     }
 
     /// Whether a new value is hidden for being like a hidden entry. Only the transaction that stores
@@ -69,8 +70,12 @@ impl<'v> Kept<'v> {
         for assignment in &effects.assignments {
             let mut assignment = assignment.clone();
             let origin = &mut assignment.item.origin;
-            origin.entries.extend(origin.is_from_copy.then_some(entry.id));
-            failures.extend(assign(batch, &assignment).err().map(|error| error.message.into()));
+            if origin.is_from_copy {
+                origin.entries.insert(entry.id);
+            }
+            if let Err(error) = assign(batch, &assignment) {
+                failures.push(error.message.into());
+            }
         }
         for problem in failures {
             Note::RuleFailed { problem, entry: entry.id }.log(batch)?;

@@ -10,6 +10,7 @@ use super::state::History;
 use crate::outcome::Outcome;
 use crate::policy::{Head, SeenPreview, View};
 
+/// Makes the lines of one page, from a stored preview or the cache where it can.
 pub(super) struct Lister<'a> {
     pub history: &'a History,
     pub view: &'a View,
@@ -44,7 +45,9 @@ impl History {
         let mut lines = Vec::new();
         for &id in ids.iter().take(room.entries) {
             let Some(entry) = snapshot.entry(id)? else { continue };
-            lines.extend(lister.face(&entry).map(|face| lister.summary(&entry, &face, 0)));
+            if let Some(face) = lister.face(&entry) {
+                lines.push(lister.summary(&entry, &face, 0));
+            }
         }
         Ok(lines)
     }

@@ -27,7 +27,8 @@ impl Queued {
     /// Only what the owner copies joins: no guest's write, and no entry that is put back.
     pub fn note_recorded(&mut self, id: EntryId, source: &Source, now: Micros) {
         self.end_if_idle(now);
-        let is_repeat = self.last_recorded.replace(id) == Some(id);
+        let is_repeat = self.last_recorded == Some(id);
+        self.last_recorded = Some(id);
         let is_owners_copy = matches!(source, Source::Copied | Source::Written(Actor::Owner));
         if self.is_collecting && is_owners_copy && !is_repeat && self.ids.len() < LENGTH_LIMIT {
             self.ids.push_back(id);
@@ -67,8 +68,9 @@ impl Queued {
             }
             QueueChange::Remove(ids) => {
                 for id in ids {
-                    let place = self.ids.iter().position(|&queued| queued == id);
-                    self.ids.remove(place.unwrap_or(usize::MAX));
+                    if let Some(place) = self.ids.iter().position(|&queued| queued == id) {
+                        self.ids.remove(place);
+                    }
                 }
                 self.emptied_at = self.ids.is_empty().then_some(now);
             }

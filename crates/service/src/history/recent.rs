@@ -1,5 +1,5 @@
-//! The newest entries as they read. Every list and every first key is answered from these, and unsealing
-//! and masking them again would be most of that work.
+//! A cache of the newest entries' faces: their texts as a view shows them. Every list and every first key of
+//! a search is answered from these, and unsealing and masking them again would be most of that work.
 
 use std::collections::BTreeMap;
 

@@ -65,13 +65,16 @@ impl History {
         // While the disk fails, the newest copy and the last job after it are kept and tried again.
         let mut failed: Vec<Job> = Vec::new();
         let mut due_in_burst = Instant::now();
-        while let Some(new_jobs) = self.queue.take((!failed.is_empty()).then_some(RETRY_DELAY), due_in_burst)
-        {
+        loop {
+            let timeout = if failed.is_empty() { None } else { Some(RETRY_DELAY) };
+            let Some(new_jobs) = self.queue.take(timeout, due_in_burst) else { return };
             let has_new_copy = new_jobs.iter().any(Job::is_copy);
             let mut jobs = if has_new_copy { Vec::new() } else { failed };
             jobs.extend(new_jobs);
-            due_in_burst = Instant::now()
-                + if jobs.iter().all(Job::is_from_desktop) { BURST_INTERVAL } else { Duration::ZERO };
+            due_in_burst = Instant::now();
+            if jobs.iter().all(Job::is_from_desktop) {
+                due_in_burst += BURST_INTERVAL;
+            }
             failed = match self.store.write(|batch| self.commit(batch, &jobs)) {
                 Ok(outcomes) => {
                     self.succeed(jobs, outcomes);
@@ -86,9 +89,13 @@ impl History {
         *self.queue.failure.lock() = None;
         self.enforce_retention_unless_busy();
         for (job, outcome) in jobs.iter().zip(outcomes) {
-            self.wanted_previews.lock().extend(outcome.entry().filter(|_| job.size() > LONG_ENTRY));
-            if let (Task::Record(verdict), Some(id)) = (&job.task, outcome.entry()) {
-                self.paste_queue.lock().note_recorded(id, &verdict.arrival.source, self.now());
+            if let Some(id) = outcome.entry() {
+                if job.size() > LONG_ENTRY {
+                    self.wanted_previews.lock().insert(id);
+                }
+                if let Task::Record(verdict) = &job.task {
+                    self.paste_queue.lock().note_recorded(id, &verdict.arrival.source, self.now());
+                }
             }
             job.ticket.resolve(outcome);
         }
@@ -106,7 +113,11 @@ impl History {
                 self.note_skipped(reason.clone());
             }
             job.ticket.resolve(Outcome::Failed(error.clone()));
-            failed.retain(|earlier| earlier.is_copy() && !job.is_copy());
+            if job.is_copy() {
+                failed.clear();
+            } else {
+                failed.retain(Job::is_copy);
+            }
             failed.push(job);
         }
         failed
@@ -120,17 +131,22 @@ impl History {
                 Task::Record(verdict) => {
                     last = Kept::of(verdict).map(|kept| self.record_in(batch, verdict, kept)).transpose()?;
                     // Other devices' clipboards follow a copy, but not what was only found here.
-                    if let Some(id) = last.filter(|_| verdict.arrival.source != Source::Found) {
-                        self.devices
-                            .note_copy(id, self.now() - job.submitted_at.elapsed().as_micros() as Micros);
+                    if let Some(id) = last
+                        && verdict.arrival.source != Source::Found
+                    {
+                        let waited = job.submitted_at.elapsed().as_micros() as Micros;
+                        self.devices.note_copy(id, self.now() - waited);
                     }
                     let is_served = verdict.effects.result.is_some() || !verdict.arrival.source.is_desktop();
                     batch.set_served(last.filter(|_| is_served && !verdict.is_concealed()));
                     outcomes.push(last.map_or(Outcome::Unrecorded, Outcome::Entry));
                 }
                 Task::Complete(copy, verdict) => {
-                    let in_this_batch =
-                        || jobs.iter().zip(&outcomes).rfind(|(job, _)| job.ticket.is(copy))?.1.entry();
+                    let in_this_batch = || {
+                        let (_, outcome) =
+                            jobs.iter().zip(&outcomes).rfind(|(job, _)| job.ticket.is(copy))?;
+                        outcome.entry()
+                    };
                     if let Some(id) = copy.entry().or_else(in_this_batch) {
                         complete_in(batch, id, verdict)?;
                     }

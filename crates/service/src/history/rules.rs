@@ -25,20 +25,16 @@ impl History {
             if let Some(old) = old {
                 view.check_replacement(&old.named.rule, &rule)?;
             }
-            let is_new = old.is_none();
-            if is_new && rules.iter().filter(|listed| view.shows_rule(&listed.named)).count() >= RULE_LIMIT {
-                return Err(Error::invalid(
-                    "name",
-                    format!("there are {RULE_LIMIT} rules, which is the limit"),
-                ));
+            let shown_count = || rules.iter().filter(|listed| view.shows_rule(&listed.named)).count();
+            if old.is_none() && shown_count() >= RULE_LIMIT {
+                let problem = format!("there are {RULE_LIMIT} rules, which is the limit");
+                return Err(Error::invalid("name", problem));
             }
             if is_owner {
                 batch.undefine(rule_shelf(!private), &label(kind, name))?;
             }
-            save_rule(
-                batch,
-                ListedRule { named: NamedRule { name: name.to_owned(), rule, private }, made_by_guest },
-            )?;
+            let named = NamedRule { name: name.to_owned(), rule, private };
+            save_rule(batch, ListedRule { named, made_by_guest })?;
             if private && kind == RuleKind::Action {
                 make_triggers_private(batch, rules, name)?;
             }
@@ -51,8 +47,10 @@ impl History {
             let found =
                 rules.find(kind, name, !view.is_guest()).filter(|listed| view.shows_rule(&listed.named));
             let private = found.ok_or_else(|| Error::no_name(kind.name()))?.named.private;
-            let mut triggers = rules.triggers_that_run(name).filter(|_| kind == RuleKind::Action);
-            if let Some(trigger) = triggers.find(|trigger| trigger.named.private == private) {
+            if kind == RuleKind::Action
+                && let Some(trigger) =
+                    rules.triggers_that_run(name).find(|trigger| trigger.named.private == private)
+            {
                 let message = format!("The trigger `{}` runs this action.", trigger.named.name);
                 return Err(Error::new(Reason::NotAllowed, message, "Remove the trigger first."));
             }

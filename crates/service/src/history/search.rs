@@ -34,6 +34,7 @@ pub(crate) enum Scope {
     Snippets,
 }
 
+/// Where the next page goes on.
 #[derive(Default, Serialize, Deserialize)]
 struct Cursor {
     rank: Option<Rank>,
@@ -96,11 +97,15 @@ impl History {
         };
         let viewer = Viewer::new(view, &snapshot);
         let device = search.device.as_deref().map(|wanted| DeviceFilter::new(wanted, &self.devices));
-        let face = |entry: &Entry| match &site {
-            _ if device.as_ref().is_some_and(|device| !device.passes(&snapshot, entry)) => None,
-            _ if !snapshot.was_copied_in(entry, &period).unwrap_or(false) => None,
-            Some(site) => site.pick(&viewer, entry, || lister.face(entry)),
-            None => lister.face(entry),
+        let face = |entry: &Entry| {
+            let is_from_device = device.as_ref().is_none_or(|device| device.passes(&snapshot, entry));
+            if !is_from_device || !snapshot.was_copied_in(entry, &period).unwrap_or(false) {
+                return None;
+            }
+            match &site {
+                Some(site) => site.pick(&viewer, entry, || lister.face(entry)),
+                None => lister.face(entry),
+            }
         };
         let hints = Hints {
             copied_by: search.until.as_ref().map(|_| *period.end()),
@@ -198,7 +203,8 @@ fn leading_pins(lister: &Lister, scope: Scope, query: &Query) -> Result<Vec<Entr
         let is_named = |entry: &Entry| {
             name_of(snapshot, entry).is_some_and(|name| pattern.matches(&view.searched_name(&name)))
         };
-        collect(&Pattern::ANY, &|entry| is_named(entry).then(|| (query.face)(entry))?)?;
+        let face_if_named = |entry: &Entry| if is_named(entry) { (query.face)(entry) } else { None };
+        collect(&Pattern::ANY, &face_if_named)?;
     }
     if scope == Scope::Snippets {
         collect(pattern, query.face)?;

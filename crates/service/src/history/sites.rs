@@ -44,7 +44,10 @@ impl Site {
         if seen_origin.is_some_and(|origin| self.has(&origin)) {
             return face();
         }
-        (entry.kind == Kind::Url).then(face)?.filter(|face| face.kind == Kind::Url && self.has(&face.text))
+        if entry.kind != Kind::Url {
+            return None;
+        }
+        face().filter(|face| face.kind == Kind::Url && self.has(&face.text))
     }
 
     fn has(&self, address: &str) -> bool {

@@ -35,7 +35,10 @@ impl History {
             if let Some(other) = arrangement.in_place_of {
                 place = in_order(batch)?.iter().position(|pin| pin.id == other);
             }
-            place.map_or(Ok(()), |place| move_to(batch, id, place))
+            if let Some(place) = place {
+                move_to(batch, id, place)?;
+            }
+            Ok(())
         })
     }
 

@@ -26,6 +26,7 @@ use crate::rules::RuleSet;
 use crate::settings::ConfigFile;
 use crate::signal::Signal;
 
+/// The store and what is kept in memory beside it. Each file of this folder adds the methods for one job.
 pub(crate) struct History {
     pub(super) store: Store,
     pub(super) policies: Policies,
@@ -149,9 +150,11 @@ impl History {
         Ok(value)
     }
 
-    /// For after a call. One that only counts, as a status bar's does, must not keep the caches.
+    /// Counts a call as activity only if it used a cache, so that a polling status bar lets the caches go.
     pub fn note_caches(&self) {
-        if self.store.take_index_use() | self.recent.take_use() {
+        let has_used_index = self.store.take_index_use();
+        let has_used_recent = self.recent.take_use();
+        if has_used_index || has_used_recent {
             self.activity.note();
         }
     }

@@ -1,6 +1,6 @@
 //! Setting aside the entries on which a worker dies.
 //!
-//! The work is noted in a file before it begins, since a process that runs out of memory gets no last word.
+//! The work is noted in a file before it begins, since a process that runs out of memory is killed at once.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -28,6 +28,7 @@ pub(crate) enum Task {
 
 type Work = (Task, EntryId);
 
+/// Counts the crashes on each entry, so that one bad entry cannot bring the daemon down at every start.
 pub(crate) struct Strikes {
     /// `None` where the history is in memory only.
     file: Option<PathBuf>,
@@ -69,7 +70,9 @@ impl Strikes {
         if self.is_set_aside(task, id) {
             return None;
         }
-        self.change(|state| _ = state.under_way.insert((task, id)));
+        self.change(|state| {
+            state.under_way.insert((task, id));
+        });
         Some(Attempt { strikes: self, work: (task, id), has_died: false })
     }
 
@@ -85,7 +88,7 @@ impl Strikes {
         if self.is_set_aside(task, id) {
             return None;
         }
-        let attempt = (weight >= RISKY_WEIGHT).then(|| self.begin(task, id)).flatten();
+        let attempt = if weight >= RISKY_WEIGHT { self.begin(task, id) } else { None };
         if let Ok(value) = without_panic(|| Ok(work())) {
             return Some((value, attempt));
         }
@@ -96,7 +99,9 @@ impl Strikes {
     }
 
     fn set_aside(&self, task: Task, id: EntryId) {
-        self.change(|state| _ = state.deaths.insert((task, id), LIMIT));
+        self.change(|state| {
+            state.deaths.insert((task, id), LIMIT);
+        });
     }
 
     /// Work that a stop cuts short is nobody's fault.
@@ -119,7 +124,8 @@ impl Strikes {
             *count = count.saturating_add(1);
         }
         if deaths.is_empty() {
-            return drop(fs::remove_file(file));
+            drop(fs::remove_file(file));
+            return;
         }
         let json = serde_json::to_vec(&Vec::from_iter(deaths)).expect("counts are plain data");
         let opened = Folders::private_file().truncate(true).open(file);

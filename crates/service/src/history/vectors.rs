@@ -17,7 +17,8 @@ use crate::policy::View;
 const CLEARED_AT_ONCE: usize = 5000;
 /// So many entries are looked at under one snapshot.
 const LOOKED_AT_ONCE: usize = 5000;
-/// Stored while a check is under way, and once the model is removed.
+/// The lens is the edition of the masking that the vectors were made under. This stands for none: while a
+/// check is under way, and once the model is removed.
 const NO_LENS: u64 = u64::MAX;
 
 /// An entry that waits, with its passage for each audience where those differ.
@@ -68,7 +69,10 @@ impl History {
     pub fn use_model(&self, model: Option<u64>) -> Result<()> {
         let snapshot = self.store.snapshot()?;
         let stored = snapshot.vector_editions()?.model;
-        let is_in_use = model.map_or(stored == 0 && snapshot.embedded_count()? == 0, |model| model == stored);
+        let is_in_use = match model {
+            Some(model) => model == stored,
+            None => stored == 0 && snapshot.embedded_count()? == 0,
+        };
         drop(snapshot);
         if is_in_use {
             return Ok(());

@@ -29,7 +29,7 @@ impl History {
     ) -> Result<T> {
         let deadline = Instant::now() + timeout;
         let goes_on = || Instant::now() < deadline && !is_cancelled() && !self.is_closing();
-        let pause = || deadline.saturating_duration_since(Instant::now()).min(CANCEL_CHECK);
+        let next_check = || deadline.saturating_duration_since(Instant::now()).min(CANCEL_CHECK);
         loop {
             let seen = self.signals.changed.count();
             let result = attempt()?;
@@ -38,7 +38,12 @@ impl History {
             }
             let others = self.waiting_calls.fetch_add(1, Ordering::Relaxed);
             let has_room = others < WAITING_LIMIT || actor == Actor::Owner;
-            while has_room && goes_on() && !self.signals.changed.wait(seen, Some(pause())) {}
+            while has_room && goes_on() {
+                let has_changed = self.signals.changed.wait(seen, Some(next_check()));
+                if has_changed {
+                    break;
+                }
+            }
             self.waiting_calls.fetch_sub(1, Ordering::Relaxed);
             if !has_room {
                 let message = format!("{WAITING_LIMIT} calls are waiting already, which is the limit.");

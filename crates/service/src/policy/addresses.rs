@@ -35,7 +35,7 @@ const SECRET_ENDINGS: [&str; 23] = [
     "assertion",
     "samlresponse",
 ];
-/// A long made word after one of these is part of a link that lets its holder in.
+/// A long generated word after one of these is part of a link that lets its holder in.
 const SECRET_FOLDERS: [&str; 8] =
     ["reset", "invit", "verif", "confirm", "activat", "token", "magic", "login"];
 const SHORTEST_PATH_SECRET: usize = 16;
@@ -50,8 +50,9 @@ pub(super) fn to_keep(address: &str) -> Option<String> {
     if url[..Position::BeforePath] == *address {
         return Some(address.to_owned()).filter(|origin| origin.len() <= LENGTH_LIMIT);
     }
-    let shortenings = [Position::AfterFragment, Position::AfterPath, Position::BeforePath];
-    shortenings.into_iter().map(|end| &url[..end]).find(|kept| kept.len() <= LENGTH_LIMIT).map(str::to_owned)
+    let ends = [Position::AfterFragment, Position::AfterPath, Position::BeforePath];
+    let longest_that_fits = ends.into_iter().map(|end| &url[..end]).find(|kept| kept.len() <= LENGTH_LIMIT);
+    longest_that_fits.map(str::to_owned)
 }
 
 /// The scheme and the host alone.
@@ -68,7 +69,8 @@ pub(super) fn without_credentials(address: &str, credentials: &Credentials) -> S
     let (origin, path) = page.split_at(path_at);
     let mut judge = Judge { credentials, is_past_secret_folder: false };
     let mut safe = origin.to_owned();
-    safe.push_str(&Vec::from_iter(path.split('/').take_while(|part| judge.is_safe(part))).join("/"));
+    let safe_folders = Vec::from_iter(path.split('/').take_while(|part| judge.is_safe(part)));
+    safe.push_str(&safe_folders.join("/"));
     for (mark, part) in [('?', query), ('#', fragment)] {
         let kept = Vec::from_iter(
             part.split('&').filter(|parameter| judge.is_safe(parameter) && !ends_in_password(parameter)),
@@ -81,7 +83,7 @@ pub(super) fn without_credentials(address: &str, credentials: &Credentials) -> S
     credentials.mask_name(&safe).into_owned()
 }
 
-/// Takes the parts of an address in their order.
+/// Tells which parts of an address are safe to show. It must get them in order, as a folder taints the rest.
 struct Judge<'c> {
     credentials: &'c Credentials,
     is_past_secret_folder: bool,
@@ -108,7 +110,7 @@ impl Judge<'_> {
     }
 }
 
-/// In a path such a word is more often the page's own id.
+/// For parameters only: in a path, what looks like a password is more often the page's own id.
 fn ends_in_password(parameter: &str) -> bool {
     let decoded = percent_decode_str(parameter).decode_utf8_lossy();
     is_possible_password(decoded.trim_end_matches('=').rsplit('=').next().unwrap_or_default())

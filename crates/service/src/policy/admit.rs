@@ -39,11 +39,12 @@ pub(crate) fn admit(policy: &Arc<Policy>, mut arrival: Arrival, facts: &dyn Fact
 }
 
 fn subject<'a>(policy: &Policy, arrival: &'a Arrival) -> Subject<'a> {
+    let app = arrival.app_names();
     match arrival.source {
         Source::Recognised(size) => {
-            policy.subject_in_image(&arrival.content, size, arrival.app_names().as_deref(), &[Effect::Expire])
+            policy.subject_in_image(&arrival.content, size, app.as_deref(), &[Effect::Expire])
         }
-        _ => policy.subject(&arrival.content, arrival.app_names().as_deref(), &[Effect::Expire]),
+        _ => policy.subject(&arrival.content, app.as_deref(), &[Effect::Expire]),
     }
 }
 

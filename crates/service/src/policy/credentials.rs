@@ -1,6 +1,7 @@
 //! Masking credentials: those that cliplog knows, and those of the user's own patterns.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -79,7 +80,8 @@ impl Credentials {
         if spans.is_empty() {
             return text.into();
         }
-        spans.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
+        // Of two that start together, the longer gives the name.
+        spans.sort_by_key(|(span, _)| (span.start, Reverse(span.end)));
         let mut masked = String::new();
         let mut done = 0;
         for (span, name) in spans {
@@ -93,7 +95,10 @@ impl Credentials {
 
     pub fn mask_recognised<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let masked = self.mask(text);
-        match self.is_on.then(|| self.without_stray_spaces(&masked)).flatten() {
+        if !self.is_on {
+            return masked;
+        }
+        match self.without_stray_spaces(&masked) {
             Some(joined) => self.mask_name(&joined).into_owned().into(),
             None => masked,
         }

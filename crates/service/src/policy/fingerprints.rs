@@ -75,7 +75,8 @@ mod tests {
 
     #[test]
     fn a_fingerprint_lapses_soon_after_its_copy_has_gone_and_else_after_a_day() {
-        let (prints, password) = (Fingerprints::default(), Content::from_text("plain words"));
+        let prints = Fingerprints::default();
+        let password = Content::from_text("plain words");
         prints.remember(&password, 0);
         assert!(prints.knows(&password, 600 * MINUTE) && !prints.knows(&password, 1441 * MINUTE));
         prints.start_lapsing(600 * MINUTE);

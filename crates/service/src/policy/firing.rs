@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cliplog_formats::{Content, Kind};
-use cliplog_protocol::model::{Effect, EntryId, ListedRule, Rule, RuleKind, Step};
+use cliplog_protocol::model::{Effect, EntryId, ListedRule, NamedRule, Rule, RuleKind, Step};
 use cliplog_protocol::time::timestamp;
 use cliplog_store::Actor;
 use jiff::civil::Date;
@@ -22,6 +22,7 @@ use super::view::View;
 use crate::rules::{Assignment, Inputs, Output, StoredVariable, Subject, Text, fired_trigger, label};
 use crate::timing::earliest;
 
+/// Gathers the effects of the rules on one copy, as they fire in turn.
 pub(super) struct Firing<'f> {
     policy: &'f Policy,
     guest_view: View,
@@ -74,7 +75,7 @@ impl<'f> Firing<'f> {
         {
             let steps = [Step::Template { template: abbreviation.template.clone() }];
             self.apply(label(RuleKind::Abbreviation, &rule.named.name), &steps, maker(rule));
-            // The abbreviation alone is nothing to remember.
+            // The abbreviation alone is not worth keeping, so it is as private as its expansion.
             return self.effects.result_privacy;
         }
         let matching = self.policy.rules.matching(subject, &[Effect::Pin, Effect::Run]);
@@ -93,8 +94,10 @@ impl<'f> Firing<'f> {
     pub fn run_action(&mut self, name: &str, with_private: bool, set_off_by: Actor) {
         let label = label(RuleKind::Action, name);
         let found = self.policy.rules.find(RuleKind::Action, name, with_private);
-        let Some((rule, Rule::Action(action))) = found.map(|rule| (rule, &rule.named.rule)) else {
-            return self.effects.failures.push(format!("{label}: it does not exist"));
+        let Some(rule @ ListedRule { named: NamedRule { rule: Rule::Action(action), .. }, .. }) = found
+        else {
+            self.effects.failures.push(format!("{label}: it does not exist"));
+            return;
         };
         let actor = if set_off_by == Actor::Guest { Actor::Guest } else { maker(rule) };
         self.apply(label, &action.steps, actor);
@@ -131,16 +134,20 @@ impl<'f> Firing<'f> {
         }
         let mut tells_too_much = is_shut_off;
         if is_shut_off {
-            output.assignments.iter_mut().for_each(|assignment| assignment.item.origin.is_private = true);
+            for assignment in &mut output.assignments {
+                assignment.item.origin.is_private = true;
+            }
         } else if has_credential || sight.has_read_private.get() {
             tells_too_much = self.compare_with_guests_run(steps, &original, &mut output);
         }
         self.screen_assignments(output.assignments);
         if is_changed {
-            let privacy = match (output.used_secret, tells_too_much) {
-                (true, _) => Privacy::Withheld,
-                (false, true) => Privacy::Hidden,
-                (false, false) => Privacy::Open,
+            let privacy = if output.used_secret {
+                Privacy::Withheld
+            } else if tells_too_much {
+                Privacy::Hidden
+            } else {
+                Privacy::Open
             };
             self.effects.is_result_a_guests |= actor == Actor::Guest;
             self.set_result(output.text, privacy);

@@ -22,6 +22,7 @@ pub(crate) enum Privacy {
     Withheld,
 }
 
+/// What screening makes of a copy, and why.
 #[derive(Default)]
 pub(super) struct Finding {
     pub privacy: Privacy,
@@ -41,7 +42,7 @@ pub(crate) struct Labels {
     /// The page that a browser's copy came from.
     pub address: Option<String>,
     /// That page was in a private window.
-    pub is_private: bool,
+    pub is_private_window: bool,
 }
 
 /// What rules by application are matched against. macOS translates a name, and never a bundle id.
@@ -53,8 +54,11 @@ pub(crate) fn app_names(name: Option<&str>, id: Option<&str>) -> Option<String> 
 impl Labels {
     /// The address that may be recorded with `content`.
     pub fn source_of(&self, content: &Content) -> Option<String> {
+        if self.is_private_window {
+            return None;
+        }
         let in_html = || Some(content.get(Format::Html)?.source_address()?.to_owned());
-        self.address.clone().or_else(in_html).filter(|_| !self.is_private)
+        self.address.clone().or_else(in_html)
     }
 }
 
@@ -81,9 +85,12 @@ impl Policy {
         is_open.then_some(address)
     }
 
-    /// They can hold more than the copy's text shows.
+    /// Drops those that hold the API key, since they can hold more than the copy's text shows.
     pub(super) fn screen_app_formats(&self, formats: &mut Vec<RawValue>) {
-        let Some(access) = self.preferences.access.as_ref().filter(|_| !formats.is_empty()) else { return };
+        let Some(access) = &self.preferences.access else { return };
+        if formats.is_empty() {
+            return;
+        }
         let in_utf16 = Vec::from_iter(access.key.encode_utf16().flat_map(u16::to_le_bytes));
         let holds = |format: &RawValue, key| memchr::memmem::find(&format.bytes, key).is_some();
         formats.retain(|format| !holds(format, access.key.as_bytes()) && !holds(format, &in_utf16));

@@ -107,6 +107,7 @@ pub(crate) trait Facts {
 /// A decision that `admit` has made. Nothing else can make or change one.
 pub(crate) struct Verdict(pub(super) Decision);
 
+/// A verdict's fields. They stand apart so that any module can read them, and none can build a verdict.
 pub(crate) struct Decision {
     pub arrival: Arrival,
     pub privacy: Privacy,
@@ -171,7 +172,7 @@ impl Decision {
         self.privacy == Privacy::Hidden || self.effects.result_privacy == Privacy::Hidden
     }
 
-    /// The same text in other formats is no less private. A guest's is exempt, or it could test a guess.
+    /// Whether it is hidden where a hidden entry holds the same text. A guest's is not, or it could test a guess.
     pub fn is_hidden_with_its_like(&self) -> bool {
         self.actor() == Actor::Owner
     }

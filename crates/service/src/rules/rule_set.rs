@@ -33,7 +33,10 @@ pub(crate) fn fired_trigger(trigger: &ListedRule, effect: Effect) -> String {
 impl RuleSet {
     /// Takes over the regexes that `before` has compiled.
     pub fn new(mut rules: Vec<ListedRule>, before: &Self) -> Self {
-        rules.sort_by(|a, b| (&a.named.name, !a.named.private).cmp(&(&b.named.name, !b.named.private)));
+        rules.sort_by(|a, b| {
+            let private_first = b.named.private.cmp(&a.named.private);
+            a.named.name.cmp(&b.named.name).then(private_first)
+        });
         let mut compiled = HashMap::new();
         for source in rules.iter().flat_map(|listed| regexes(&listed.named.rule)) {
             let known = before.regexes.get(source).cloned();

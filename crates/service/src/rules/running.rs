@@ -40,6 +40,7 @@ pub(crate) struct Output {
     pub used_secret: bool,
 }
 
+/// One run of an action's steps, with what it has made so far.
 struct Run<'r> {
     rules: &'r RuleSet,
     inputs: &'r dyn Inputs,

@@ -44,7 +44,7 @@ pub(super) fn strip(text: &str) -> String {
             let name = pair.split('=').next().unwrap_or(pair).to_ascii_lowercase();
             PREFIXES.iter().any(|prefix| name.starts_with(prefix))
                 || NAMES.contains(&name.as_str())
-                || name == "si" && has_share_id
+                || (name == "si" && has_share_id)
         };
         let kept = Vec::from_iter(link[2].split('&').filter(|pair| !is_tracker(pair)));
         if kept.is_empty() { link[1].to_owned() } else { format!("{}?{}", &link[1], kept.join("&")) }

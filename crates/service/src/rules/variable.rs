@@ -19,6 +19,7 @@ pub(crate) struct StoredVariable {
     pub is_traced: bool,
 }
 
+/// One text of a variable.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Item {
     pub text: String,
@@ -55,6 +56,7 @@ pub(crate) struct Assignment {
 }
 
 impl StoredVariable {
+    /// One that was set by hand, and so comes from no entry.
     pub fn typed(holding: Holding) -> Self {
         Self::from(Body { holding, origins: Vec::new(), traced: true })
     }

@@ -71,7 +71,9 @@ impl ConfigFile {
     /// would drop the user's patterns, and erase a history that may be larger than the default size.
     fn is_being_saved(&self, seen: Option<Stamp>) -> bool {
         let emptied = match seen {
-            Some(file) => Some(file).filter(|file| file.size == 0),
+            Some(file) if file.size == 0 => Some(file),
+            Some(_) => None,
+            // Removing a file changes its folder's time.
             None => self.path.parent().and_then(stamp),
         };
         emptied.is_some_and(|stamp| stamp.modified.elapsed().is_ok_and(|age| age < LONGEST_SAVE))

@@ -26,6 +26,7 @@ struct Pass<'a> {
     edition: u64,
     /// All of a pass goes by one policy, so that the stored lens says what the vectors are of.
     view: View,
+    /// Set where the masking has changed, so that every entry is checked. It is stored when that is done.
     check: Option<VectorEditions>,
     /// What is left to look at, newest last. Each is the two ends of a range.
     left: Vec<(Position, Position)>,
@@ -62,7 +63,10 @@ pub(crate) fn run(history: &History, model: &Model) {
 /// Says when to go on, where that does not wait for a change.
 fn work(history: &History, model: &Model, has_changed: impl Fn() -> bool) -> Result<Option<Duration>> {
     let edition = match model.installed() {
-        Installed::None => return history.use_model(None).map(|()| None),
+        Installed::None => {
+            history.use_model(None)?;
+            return Ok(None);
+        }
         Installed::Unusable(retry_in) => {
             let has_work = history.unembedded_count(None)? > 0;
             return Ok(retry_in.filter(|_| has_work));
@@ -95,9 +99,11 @@ impl Pass<'_> {
 
     /// Embeds one batch, and says whether there is more to do.
     fn step(&mut self) -> Result<bool> {
-        let is_wanted =
-            !self.history.is_closing() && self.model.installed() == Installed::Usable(self.edition);
-        if !is_wanted || (self.check.is_none() && self.history.unembedded_count(Some(self.edition))? == 0) {
+        if self.history.is_closing() || self.model.installed() != Installed::Usable(self.edition) {
+            return Ok(false);
+        }
+        let is_done = self.check.is_none() && self.history.unembedded_count(Some(self.edition))? == 0;
+        if is_done {
             return Ok(false);
         }
         if let Some(newest) = self.history.newest_position()?.filter(|newest| *newest > self.newest) {

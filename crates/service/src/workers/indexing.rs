@@ -29,11 +29,14 @@ pub(crate) fn run(history: &History) {
             return;
         }
         history.flush_reads();
-        let indexed =
-            index(history, true).inspect_err(|error| tracing::warn!("the index is behind: {error}"));
+        let mut retry_in = None;
+        if let Err(error) = index(history, true) {
+            tracing::warn!("the index is behind: {error}");
+            retry_in = Some(RETRY_DELAY);
+        }
         release_memory();
-        let retry = indexed.is_err().then_some(RETRY_DELAY);
-        if history.signals.chores.wait(seen, retry) {
+        let has_work = history.signals.chores.wait(seen, retry_in);
+        if has_work {
             await_lull(history);
         }
     }
@@ -44,7 +47,11 @@ fn await_lull(history: &History) {
     let chores = &history.signals.chores;
     loop {
         let seen = chores.count();
-        if history.is_closing() || start.elapsed() >= LONGEST_LAG || !chores.wait(seen, Some(LULL)) {
+        if history.is_closing() || start.elapsed() >= LONGEST_LAG {
+            return;
+        }
+        let is_still_busy = chores.wait(seen, Some(LULL));
+        if !is_still_busy {
             return;
         }
         // Whole segments need no lull: an import fills them as it goes.
@@ -97,11 +104,13 @@ fn index_backlog(history: &History) -> Result<bool> {
                 }
             }
         });
-        // A thread that lives on would keep freed blocks from all over what a build took.
+        // Not on this thread, which lives on: its arena would keep the memory that a build has freed.
         let building = scope.spawn(|| {
             without_panic(|| {
-                let has_built = step()?;
-                while has_built && step()? {}
+                let mut has_built = false;
+                while step()? {
+                    has_built = true;
+                }
                 Ok(has_built)
             })
         });

@@ -41,8 +41,11 @@ pub(crate) fn run(history: &History) {
         if history.is_closing() {
             return;
         }
-        let next = recogniser.step().inspect_err(|error| tracing::warn!("an image was not read: {error}"));
-        if let Next::Wait(time) = next.unwrap_or(Next::Wait(None)) {
+        let next = recogniser.step().unwrap_or_else(|error| {
+            tracing::warn!("an image was not read: {error}");
+            Next::Wait(None)
+        });
+        if let Next::Wait(time) = next {
             history.signals.changed.wait(seen, time);
         }
     }
@@ -54,8 +57,10 @@ impl Recogniser<'_> {
         if !delay.is_zero() {
             return Ok(Next::Wait(Some(delay)));
         }
-        let is_on = self.history.policy().config.recognise_text;
-        let Some(program) = is_on.then(tesseract::find).flatten() else { return Ok(Next::Wait(None)) };
+        if !self.history.policy().config.recognise_text {
+            return Ok(Next::Wait(None));
+        }
+        let Some(program) = tesseract::find() else { return Ok(Next::Wait(None)) };
         let Some(attempt) = self.history.strikes.begin(Task::Recognition, id) else {
             self.history.note_failed_recognition(id)?;
             return Ok(Next::Go);

@@ -25,9 +25,9 @@ impl History {
         })?;
         self.erased.lock().append(&mut aftermath.erased);
         if has_events {
-            self.announce()
+            self.announce();
         } else {
-            self.activity.note()
+            self.activity.note();
         }
         Ok(aftermath)
     }

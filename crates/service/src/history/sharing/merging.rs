@@ -113,19 +113,17 @@ impl Target for Merging<'_, '_> {
         self.batch.act_as(entry.holder());
         match (update.value.take(), update.details.take()) {
             (Some(value), details) => {
-                if !self.replace_value(
-                    &entry,
-                    value,
-                    actor_of(update.is_written_by_guest),
-                    details.unwrap_or_default(),
-                )? {
+                let writer = actor_of(update.is_written_by_guest);
+                let is_taken = self.replace_value(&entry, value, writer, details.unwrap_or_default())?;
+                if !is_taken {
                     return Ok(false);
                 }
             }
             (None, Some(details)) => self.replace_details(&entry, details)?,
             (None, None) => {}
         }
-        self.update_rest(&entry, update).map(|()| true)
+        self.update_rest(&entry, update)?;
+        Ok(true)
     }
 
     fn set_hidden(&mut self, id: EntryId, is_hidden: bool) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use cliplog_formats::{Content, Kind};
 use cliplog_protocol::Result;
@@ -26,7 +27,7 @@ use crate::rules::{Item, StoredVariable};
 /// What holds through one transaction or snapshot.
 pub(super) struct Setting<'h> {
     pub history: &'h History,
-    pub policy: std::sync::Arc<Policy>,
+    pub policy: Arc<Policy>,
     pub guest: View,
     pub own_name: String,
     /// The variables' names, by their keys.
@@ -35,11 +36,13 @@ pub(super) struct Setting<'h> {
 
 impl<'h> Setting<'h> {
     pub fn of(history: &'h History) -> Self {
-        let (policy, own_name) = (history.policy(), history.devices.own_name());
+        let policy = history.policy();
+        let own_name = history.devices.own_name();
         Self { history, guest: View::guest(policy.clone()), policy, own_name, names: OnceCell::new() }
     }
 }
 
+/// A snapshot or a transaction, as the merge rules read it.
 pub(super) struct Reading<'r, 's, M: Mode> {
     pub setting: &'r Setting<'r>,
     pub reader: &'r Reader<'s, M>,
@@ -135,7 +138,8 @@ impl<M: Mode> Reading<'_, '_, M> {
 
     /// With those of its earlier values that are `wanted`.
     fn body_of(&self, entry: &Entry, content: Content, wanted: &dyn Fn(&Content) -> bool) -> EntryBody {
-        let (reader, history) = (self.reader, self.setting.history);
+        let reader = self.reader;
+        let history = self.setting.history;
         let earlier = entry.earlier.iter().filter_map(|value| {
             let content = reader.content(&value.parts).ok().filter(wanted)?;
             Some((value_of(content), value.replaced_at))
@@ -149,6 +153,8 @@ impl<M: Mode> Reading<'_, '_, M> {
             position: entry.pin_position,
         };
         let moment = history.store.moment();
+        let other_device = entry.device.and_then(|name| reader.label(name));
+        let is_fresh = |at: &i64| (0..FRESH_FOR).contains(&(moment.now - at));
         EntryBody {
             value: value_of(content),
             earlier: earlier.collect(),
@@ -157,17 +163,11 @@ impl<M: Mode> Reading<'_, '_, M> {
                 formats: formats.collect(),
             },
             app: entry.app.and_then(|app| reader.label(app)),
-            device: entry
-                .device
-                .and_then(|name| reader.label(name))
-                .unwrap_or_else(|| self.setting.own_name.clone()),
+            device: other_device.unwrap_or_else(|| self.setting.own_name.clone()),
             copied_at: entry.copied_at,
             first_copied_at: entry.first_copied_at,
             jumped: entry.time_of_age(0, &moment).saturating_sub(entry.copied_at),
-            fresh_at: history
-                .devices
-                .time_of_latest(entry.id)
-                .filter(|at| (0..FRESH_FOR).contains(&(moment.now - at))),
+            fresh_at: history.devices.time_of_latest(entry.id).filter(is_fresh),
             is_a_guests: entry.holder() == Actor::Guest,
             is_written_by_guest: entry.written_by == Actor::Guest,
             pin: entry.pinned.then(pin),
@@ -196,16 +196,18 @@ impl<M: Mode> Reading<'_, '_, M> {
         if self.reach_with(entry, content.clone()) != Reach::Everywhere {
             return None;
         }
-        let (guest, limit) = (&self.setting.guest, size_limit(&self.setting.policy.config));
-        let mut body = self
-            .body_of(entry, content, &|value| value.size() <= limit && !guest.see(value.clone()).is_masked);
+        let guest = &self.setting.guest;
+        let limit = size_limit(&self.setting.policy.config);
+        let may_leave = |value: &Content| value.size() <= limit && !guest.see(value.clone()).is_masked;
+        let mut body = self.body_of(entry, content, &may_leave);
         // What an edit took out may still be spelled in the address.
         let was_masked = body.earlier.len() < entry.earlier.len();
         body.details.address = body.details.address.and_then(|address| guest.address(&address, was_masked));
         body.app = body.app.map(|app| guest.name(&app).into_owned());
         if let Some(pin) = &mut body.pin {
-            pin.name.take_if(|name| guest.text(name) != *name);
+            pin.name = pin.name.take().filter(|name| guest.text(name) == *name);
         }
+        // Without its zero bytes, UTF-16 reads as text too.
         let is_plain = |bytes: &[u8]| guest.shows_name(&String::from_utf8_lossy(bytes).replace('\0', ""));
         if body.size() > limit || !body.details.formats.iter().all(|(_, bytes)| is_plain(bytes)) {
             body.details.formats.clear();

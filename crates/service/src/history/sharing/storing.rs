@@ -23,6 +23,7 @@ pub(crate) struct Aftermath {
     pub(super) erased: Vec<EntryId>,
 }
 
+/// A transaction in which another device's records are stored.
 pub(super) struct Merging<'m, 't> {
     pub setting: Setting<'m>,
     pub batch: &'m mut Batch<'t>,
@@ -61,18 +62,16 @@ impl<'t> Merging<'_, 't> {
     }
 
     pub fn add_entry(&mut self, body: EntryBody, count: u64) -> Result<Option<EntryId>> {
-        let (actor, count) = (actor_of(body.is_a_guests), count.max(1));
+        let actor = actor_of(body.is_a_guests);
+        let count = count.max(1);
         let is_spared = body.pin.as_ref().is_some_and(|pin| !pin.is_a_guests);
         let has_expired = !is_spared && body.expires_at.is_some_and(|at| at <= self.setting.history.now());
-        let verdict = self.judge_value(
-            body.value,
-            actor_of(body.is_written_by_guest),
-            body.app.as_deref(),
-            body.details,
-        );
-        let Some(kept) = verdict.as_ref().and_then(Kept::of).filter(|_| !has_expired) else {
+        let writer = actor_of(body.is_written_by_guest);
+        let verdict = self.judge_value(body.value, writer, body.app.as_deref(), body.details);
+        let Some(kept) = verdict.as_ref().and_then(Kept::of) else { return Ok(None) };
+        if has_expired {
             return Ok(None);
-        };
+        }
         self.batch.act_as(actor);
         let copies = Copies {
             device: body.device,
@@ -88,8 +87,13 @@ impl<'t> Merging<'_, 't> {
         let entry = self.batch.add_synced(parts, self.to_store(&copies))?;
         self.note_if_fresh(entry.id, &copies);
         let entry = self.put_with(kept, entry, repeats_hidden)?;
-        let (earlier, pin, expires_at) = (body.earlier, body.pin.map(Some), body.expires_at);
-        self.update_rest(&entry, Update { earlier, pin, expires_at, ..Update::default() })?;
+        let rest = Update {
+            earlier: body.earlier,
+            pin: body.pin.map(Some),
+            expires_at: body.expires_at,
+            ..Update::default()
+        };
+        self.update_rest(&entry, rest)?;
         Ok(Some(entry.id))
     }
 
@@ -112,8 +116,10 @@ impl<'t> Merging<'_, 't> {
         details: Details,
     ) -> Result<bool> {
         let verdict = self.judge_value(value, writer, None, details);
-        let kept = verdict.as_ref().and_then(Kept::of).filter(|_| entry.earlier.len() < EARLIER_LIMIT);
-        let Some(kept) = kept else { return Ok(false) };
+        let Some(kept) = verdict.as_ref().and_then(Kept::of) else { return Ok(false) };
+        if entry.earlier.len() >= EARLIER_LIMIT {
+            return Ok(false);
+        }
         let repeats_hidden = kept.repeats_hidden(self.batch)?;
         let parts = kept.put(self.batch)?;
         self.batch.act_as(writer);
@@ -197,7 +203,7 @@ impl<'t> Merging<'_, 't> {
         if !entry.pinned || entry.pinned_by != actor {
             self.batch.pin(entry.id, true)?;
         }
-        pin.name.take_if(|name| self.setting.history.name_problem(name).is_some());
+        pin.name = pin.name.filter(|name| self.setting.history.name_problem(name).is_none());
         if pin.name != name_of(self.batch, entry) || pin.position != entry.pin_position {
             self.batch.arrange(entry.id, pin.name.as_deref(), pin.position)?;
         }

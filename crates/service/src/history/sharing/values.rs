@@ -41,8 +41,10 @@ pub(super) fn formats_of(details: Details, config: &Config) -> Vec<RawValue> {
     let fits = formats.len() <= APP_TYPES_LIMIT
         && formats.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() <= APP_BYTES_LIMIT
         && formats.iter().all(|(name, _)| name.len() <= TYPE_NAME_LIMIT);
-    let kept = formats.into_iter().filter(|_| fits && config.keep_app_formats);
-    kept.map(|(name, bytes)| RawValue { name, bytes: bytes.into_vec().into() }).collect()
+    if !fits || !config.keep_app_formats {
+        return Vec::new();
+    }
+    formats.into_iter().map(|(name, bytes)| RawValue { name, bytes: bytes.into_vec().into() }).collect()
 }
 
 /// The name of an application or of a device.

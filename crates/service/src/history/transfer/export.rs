@@ -34,32 +34,45 @@ impl History {
                 exported.next_cursor = Some(encode_cursor(&position));
                 return Ok((exported, lines));
             }
-            let Some(Ok(line)) = snapshot.entry(position.id)?.map(|entry| {
+            let line = snapshot.entry(position.id)?.map(|entry| {
                 let rank = twins.of(&snapshot, &entry.parts)?.partition_point(|&twin| twin < position);
                 entry_line(&entry, rank, &|blob| snapshot.blob(blob))
-            }) else {
+            });
+            let Some(Ok(line)) = line else {
                 exported.damaged += 1;
                 continue;
             };
             append(&mut lines, line)?;
             exported.entries += 1;
         }
-        let variables = names_on(&snapshot, Shelf::Variables)?.into_iter();
-        let secrets = if with_secrets { names_on(&snapshot, Shelf::Secrets)? } else { Vec::new() };
+        exported.damaged += self.append_definitions(&mut lines, &snapshot, with_secrets)?;
+        Ok((exported, lines))
+    }
+
+    /// Returns how many were damaged.
+    fn append_definitions(
+        &self,
+        lines: &mut Vec<u8>,
+        snapshot: &Snapshot,
+        with_secrets: bool,
+    ) -> Result<usize> {
+        let variables = names_on(snapshot, Shelf::Variables)?.into_iter();
+        let secrets = if with_secrets { names_on(snapshot, Shelf::Secrets)? } else { Vec::new() };
         let rules = self.policy().rules.clone();
         let assigned = rules.assigned_variables();
-        let variable_lines = variables.map(|name| variable_line(&snapshot, name, &assigned));
-        let secret_lines = secrets.into_iter().map(|name| secret_line(&snapshot, name));
+        let variable_lines = variables.map(|name| variable_line(snapshot, name, &assigned));
+        let secret_lines = secrets.into_iter().map(|name| secret_line(snapshot, name));
+        let mut damaged = 0;
         for line in variable_lines.chain(secret_lines) {
             match line {
-                Some(line) => append(&mut lines, line)?,
-                None => exported.damaged += 1,
+                Some(line) => append(lines, line)?,
+                None => damaged += 1,
             }
         }
         for line in rule_lines(&rules) {
-            append(&mut lines, line)?;
+            append(lines, line)?;
         }
-        Ok((exported, lines))
+        Ok(damaged)
     }
 }
 

@@ -84,8 +84,8 @@ impl History {
         for name in [&mut line.app, &mut line.device].into_iter().flatten() {
             name.truncate(name.floor_char_boundary(APP_LIMIT));
         }
-        line.pin_name = line.pin_name.map(|name| name.trim().to_owned());
-        line.pin_name.take_if(|name| name.is_empty() || self.name_problem(name).is_some());
+        let pin_name = line.pin_name.take().map(|name| name.trim().to_owned());
+        line.pin_name = pin_name.filter(|name| !name.is_empty() && self.name_problem(name).is_none());
         let facts = StoredFacts::new(&self.store);
         let app = line.app.clone();
         let judge = |arrival| {
@@ -97,7 +97,8 @@ impl History {
         };
         let mut earlier = Vec::new();
         for value in &mut line.earlier_values {
-            earlier.push((judge(Arrival::new(value.take_content()?, Source::Imported))?, value.replaced_at));
+            let verdict = judge(Arrival::new(value.take_content()?, Source::Imported))?;
+            earlier.push((verdict, value.replaced_at));
         }
         let labels = Labels { address: line.source_url.take(), ..Labels::default() };
         let has_withheld_source = policy.reason_to_withhold(&labels).is_some();
@@ -134,9 +135,10 @@ impl Judged {
         let line = &self.line;
         let shows_what_is_withheld = self.recognised.as_ref().is_some_and(|verdict| !verdict.is_kept());
         let is_withheld = shows_what_is_withheld || self.has_withheld_source;
-        let Some(present) = Kept::of(&self.present).filter(|_| !is_withheld) else {
+        if is_withheld {
             return Ok(Taken::Withheld);
-        };
+        }
+        let Some(present) = Kept::of(&self.present) else { return Ok(Taken::Withheld) };
         let from = Provenance {
             origin: Origin::Imported,
             app: line.app.as_deref(),
@@ -146,7 +148,8 @@ impl Judged {
         };
         let parts = present.put(batch)?;
         let twin = self.twin(twins.of(batch, &parts)?, from.copied_at);
-        let (mut entry, taken) = match twin.map(|twin| batch.entry(twin.id)).transpose()?.flatten() {
+        let existing = twin.map(|twin| batch.entry(twin.id)).transpose()?.flatten();
+        let (mut entry, taken) = match existing {
             Some(twin) if from.copied_at.is_some_and(|at| at > twin.copied_at) => {
                 let app = from.app.filter(|_| twin.past_labels() < PAST_APPS_LIMIT);
                 (batch.copy_again(twin.id, Provenance { app, ..from })?, Taken::AlreadyThere)
@@ -205,19 +208,31 @@ impl Judged {
         now: Micros,
     ) -> Result<Entry> {
         let repeats_hidden = present.repeats_hidden(batch)?;
-        let kept_earlier = self.earlier.iter().filter_map(|(verdict, at)| Some((Kept::of(verdict)?, *at)));
-        let (mut all_kept, times): (Vec<_>, Vec<_>) = kept_earlier.unzip();
-        let mut values =
-            all_kept.iter().map(|kept| kept.put(batch)).collect::<cliplog_store::Result<Vec<_>>>()?;
+        let mut all_kept = Vec::new();
+        let mut values = Vec::new();
+        let mut times = Vec::new();
+        for (verdict, replaced_at) in &self.earlier {
+            let Some(kept) = Kept::of(verdict) else { continue };
+            values.push(kept.put(batch)?);
+            times.push(*replaced_at);
+            all_kept.push(kept);
+        }
         values.push(parts);
         all_kept.push(present);
+        // The oldest value makes the entry, and each later one is an edit of it.
         let mut entry = batch.add(values.remove(0), from)?;
         for (value, replaced_at) in values.into_iter().zip(times) {
             entry = batch.edit(entry.id, value, past(replaced_at, now))?;
         }
         if let Some(device) = self.line.device.as_deref() {
-            let (last_at, first_at, count) = (entry.copied_at, entry.first_copied_at, entry.copy_count);
-            let copies = Copies { device: Some(device), app: None, last_at, first_at, count, fresh_at: None };
+            let copies = Copies {
+                device: Some(device),
+                app: None,
+                last_at: entry.copied_at,
+                first_at: entry.first_copied_at,
+                count: entry.copy_count,
+                fresh_at: None,
+            };
             entry = batch.merge_copies(entry.id, copies)?;
         }
         if let Some(recognised) = self.recognised.as_ref().and_then(Kept::of) {

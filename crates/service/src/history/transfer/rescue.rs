@@ -14,6 +14,7 @@ use crate::history::definitions::decode_rule;
 use crate::rules::{RuleSet, StoredVariable};
 use crate::settings::keys;
 
+/// A damaged history, opened to save what can still be read.
 pub struct Rescue {
     remains: Remains,
     /// Keeps a daemon from starting meanwhile.
@@ -102,7 +103,9 @@ impl Writer<'_> {
         let mut named = BTreeMap::new();
         for definition in self.remains.definitions(shelf) {
             match definition.and_then(|(name, body)| Some((decode(&name, &body)?, name))) {
-                Some((value, name)) => drop(named.insert(name, value)),
+                Some((value, name)) => {
+                    named.insert(name, value);
+                }
                 None => self.report.definitions_lost += 1,
             }
         }

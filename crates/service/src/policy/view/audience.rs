@@ -11,6 +11,7 @@ use crate::policy::addresses;
 use crate::policy::credentials::MASK_START;
 use crate::policy::in_force::Policy;
 
+/// One audience under one policy. All that a caller is given is made by its methods.
 #[derive(Clone)]
 pub(crate) struct View {
     audience: Audience,
@@ -59,7 +60,7 @@ impl View {
         self.policy.credentials.edition ^ cliplog_formats::EDITION.rotate_right(8)
     }
 
-    /// Whether joining these texts would bring a password out from under its mask, which needs it alone.
+    /// A password is masked only while it stands alone, so joining it to another text would uncover it.
     pub fn joining_unmasks<'t>(&self, mut texts: impl ExactSizeIterator<Item = &'t str>) -> bool {
         texts.len() > 1 && texts.any(|text| self.policy.credentials.is_only_a_guess(text))
     }

@@ -27,6 +27,7 @@ struct Basis {
     recognised_size: u32,
 }
 
+/// The start of a long text.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Head {
     pub text: String,

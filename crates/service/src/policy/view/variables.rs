@@ -84,7 +84,9 @@ impl View {
         let mut pieces = Vec::new();
         let mut length = 0;
         for Item { text, .. } in &seen.items {
-            let piece = excerpt(text, offset.saturating_sub(length), end.saturating_sub(length.max(offset)));
+            let skipped = offset.saturating_sub(length);
+            let room = end.saturating_sub(length.max(offset));
+            let piece = excerpt(text, skipped, room);
             let is_empty_item_within = text.is_empty() && (offset..end).contains(&length);
             if !piece.text.is_empty() || is_empty_item_within {
                 pieces.push(piece.text.to_owned());
