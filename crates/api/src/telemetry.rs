@@ -13,7 +13,7 @@ use percent_encoding::percent_decode_str;
 use crate::environment;
 
 const USUAL_ENDPOINT: &str = "http://localhost:4318";
-/// Stands for the time-out of 0, which means none.
+/// Stands for the timeout of 0, which means none.
 const NO_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
 /// Sends what is left when it is dropped.
@@ -46,10 +46,8 @@ fn exporter() -> Result<Reporting, String> {
         Some(exact) => exact.to_string(),
         None => {
             let base = environment::web_address("OTEL_EXPORTER_OTLP_ENDPOINT")?;
-            format!(
-                "{}/v1/traces",
-                base.as_ref().map_or(USUAL_ENDPOINT, |base| base.as_str()).trim_end_matches('/')
-            )
+            let base = base.as_ref().map_or(USUAL_ENDPOINT, |base| base.as_str());
+            format!("{}/v1/traces", base.trim_end_matches('/'))
         }
     };
     let headers = pairs(&exporter_setting("HEADERS").unwrap_or_default()).collect();

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 const CONNECTION_LIMIT: usize = 256;
 /// It also ends connections that stay idle.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(10);
+const RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Cancelling `stop` also cuts the connections that are open.
 pub(super) async fn serve(listener: TcpListener, router: Router, stop: CancellationToken) {
@@ -21,7 +22,7 @@ pub(super) async fn serve(listener: TcpListener, router: Router, stop: Cancellat
     let accept = async {
         while let Ok(permit) = room.clone().acquire_owned().await {
             let Ok((stream, _)) = listener.accept().await else {
-                tokio::time::sleep(Duration::from_millis(100)).await;
+                tokio::time::sleep(RETRY_DELAY).await;
                 continue;
             };
             keep_from_children(&stream);
@@ -30,10 +31,12 @@ pub(super) async fn serve(listener: TcpListener, router: Router, stop: Cancellat
             builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(64 << 10);
             let connection =
                 builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()));
-            tokio::spawn(
-                stop.clone()
-                    .run_until_cancelled_owned(async move { (connection.await.is_ok(), drop(permit)) }),
-            );
+            let converse = async move {
+                // A connection that fails concerns its client alone.
+                drop(connection.await);
+                drop(permit);
+            };
+            tokio::spawn(stop.clone().run_until_cancelled_owned(converse));
         }
     };
     stop.run_until_cancelled(accept).await;

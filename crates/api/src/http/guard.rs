@@ -30,11 +30,15 @@ pub(super) enum Hosts {
 }
 
 impl Hosts {
-    fn admit(&self, host: Option<&str>) -> bool {
+    fn allow(&self, host: Option<&str>) -> bool {
         let Self::Loopback(public) = self else { return true };
         let is_public = |host: &str| public.as_ref().is_some_and(|public| public.eq_ignore_ascii_case(host));
         host.is_some_and(|host| is_loopback(host) || is_public(host))
     }
+}
+
+fn forbidden(detail: &str) -> Problem {
+    Problem::new(StatusCode::FORBIDDEN, "not_allowed", detail)
 }
 
 /// A browser sends `Origin`, and a page that has rebound its name to loopback sends its own `Host`.
@@ -45,15 +49,10 @@ pub(super) async fn keep_pages_out(
 ) -> Result<Response, Problem> {
     let host = request.headers().get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     if request.headers().contains_key(header::ORIGIN) {
-        return Err(Problem::new(
-            StatusCode::FORBIDDEN,
-            "not_allowed",
-            "A request with an Origin header is refused.",
-        ));
-    } else if !hosts.admit(host.as_ref().map(Authority::host)) {
-        return Err(Problem::new(
-            StatusCode::FORBIDDEN,
-            "not_allowed",
+        return Err(forbidden("A request with an Origin header is refused."));
+    }
+    if !hosts.allow(host.as_ref().map(Authority::host)) {
+        return Err(forbidden(
             "The Host header must name loopback, or with `mcp --http` and tokens the host of MCP_PUBLIC_URL.",
         ));
     }
@@ -79,9 +78,8 @@ pub(super) async fn take_body(request: Request, next: Next) -> Result<Response, 
         return Err(too_large());
     }
     // A little more is read, since a client that is cut off while it sends never sees the answer.
-    let body = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, 2 * BODY_LIMIT))
-        .await
-        .map_err(too_slow)?;
+    let reading = axum::body::to_bytes(body, 2 * BODY_LIMIT);
+    let body = tokio::time::timeout(BODY_TIMEOUT, reading).await.map_err(too_slow)?;
     let body = body.ok().filter(|body| body.len() <= BODY_LIMIT).ok_or_else(too_large)?;
     Ok(next.run(Request::from_parts(parts, Body::from(body))).await)
 }

@@ -77,14 +77,9 @@ impl Issuer {
             None => self.discover().await,
         };
         let set = self.fetch(&url).await?;
+        let keys = set["keys"].as_array()?;
         // A key of an unknown kind must not spoil the others.
-        Some(
-            set["keys"]
-                .as_array()?
-                .iter()
-                .filter_map(|key| serde_json::from_value(key.clone()).ok())
-                .collect(),
-        )
+        Some(keys.iter().filter_map(|key| serde_json::from_value(key.clone()).ok()).collect())
     }
 
     /// RFC 8414 puts the well-known part before an issuer's path, and OpenID after it.
@@ -112,7 +107,10 @@ impl Issuer {
         let response = self.client.get(url).send().await.and_then(reqwest::Response::error_for_status);
         let mut response = response.inspect_err(|error| tracing::warn!("{error}")).ok()?;
         let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.ok()?.filter(|_| body.len() < DOCUMENT_LIMIT) {
+        while let Some(chunk) = response.chunk().await.ok()? {
+            if body.len() >= DOCUMENT_LIMIT {
+                break;
+            }
             body.extend_from_slice(&chunk);
         }
         serde_json::from_slice(&body).ok()

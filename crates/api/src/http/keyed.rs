@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
-use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn, from_fn_with_state};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use cliplog_service::model::{Access, Listening};
 use cliplog_service::{Error, Guests, Reason, Result};
 use parking_lot::Mutex;
@@ -25,9 +24,11 @@ pub struct KeyedListener {
     state: Mutex<Option<Bound>>,
 }
 
+/// The port that is asked for, and its socket or why it has none.
 struct Bound {
     port: u16,
     socket: std::result::Result<TcpListener, Error>,
+    /// Dropping it cuts every connection.
     _serving: Option<DropGuard>,
 }
 
@@ -63,8 +64,8 @@ impl KeyedListener {
             let message = format!("Port {} cannot be used: {error}.", access.port);
             Error::new(Reason::Busy, message, "Pick another with `cliplog api enable --port N`.")
         };
-        let socket = match state.as_ref().filter(|bound| bound.port == access.port).map(|bound| &bound.socket)
-        {
+        let on_same_port = state.as_ref().filter(|bound| bound.port == access.port);
+        let socket = match on_same_port.map(|bound| &bound.socket) {
             Some(Ok(socket)) => socket.try_clone(),
             _ => TcpListener::bind((Ipv4Addr::LOCALHOST, access.port)),
         };
@@ -72,7 +73,9 @@ impl KeyedListener {
         let prepare = |socket: TcpListener| {
             connections::keep_from_children(&socket);
             socket.set_nonblocking(true)?;
-            Ok((socket.local_addr()?.port(), tokio::net::TcpListener::from_std(socket.try_clone()?)?, socket))
+            let port = socket.local_addr()?.port();
+            let listener = tokio::net::TcpListener::from_std(socket.try_clone()?)?;
+            Ok((port, listener, socket))
         };
         let (port, listener, socket) = socket.and_then(prepare).map_err(busy)?;
         let stop = CancellationToken::new();
@@ -111,6 +114,5 @@ async fn require_key(State(expected): State<blake3::Hash>, request: Request, nex
         return next.run(request).await;
     }
     let detail = "Send the key from `cliplog api key` in the x-api-key header, or as a bearer token.";
-    ([(header::WWW_AUTHENTICATE, "Bearer")], Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail))
-        .into_response()
+    Problem::unauthorized("Bearer", detail)
 }

@@ -18,6 +18,8 @@ mod queries;
 
 mod openapi;
 
+mod call;
+
 mod rest;
 
 mod keyed;

@@ -14,8 +14,10 @@ use crate::mcp::catalogue::flat;
 use crate::mcp::live::{Slice, Write};
 
 fn schema<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::draft2020_12()
-        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let settings = SchemaSettings::draft2020_12().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 

@@ -5,12 +5,22 @@ use axum::response::{IntoResponse, Response};
 use cliplog_service::{Error, Reason};
 use serde_json::{Value, json};
 
-pub(super) struct Problem(StatusCode, Value);
+pub(super) struct Problem {
+    status: StatusCode,
+    body: Value,
+}
 
 impl Problem {
     pub fn new(status: StatusCode, reason: &str, detail: &str) -> Self {
         let title = status.canonical_reason();
-        Self(status, json!({"title": title, "status": status.as_u16(), "detail": detail, "reason": reason}))
+        let body = json!({"title": title, "status": status.as_u16(), "detail": detail, "reason": reason});
+        Self { status, body }
+    }
+
+    /// `challenge` tells the client which credential to send.
+    pub fn unauthorized(challenge: &str, detail: &str) -> Response {
+        let problem = Self::new(StatusCode::UNAUTHORIZED, "unauthorized", detail);
+        ([(header::WWW_AUTHENTICATE, challenge)], problem).into_response()
     }
 }
 
@@ -26,18 +36,18 @@ impl From<Error> for Problem {
             Reason::Busy => StatusCode::TOO_MANY_REQUESTS,
             Reason::StorageFailed => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        let Self(_, mut body) = Self::new(status, "", &error.to_string());
+        let mut body = Self::new(status, "", &error.to_string()).body;
         body["reason"] = json!(error.reason);
         for (name, value) in *error.details {
             body[name] = value;
         }
-        Self(status, body)
+        Self { status, body }
     }
 }
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        (self.0, [(header::CONTENT_TYPE, "application/problem+json")], format!("{:#}\n", self.1))
-            .into_response()
+        let headers = [(header::CONTENT_TYPE, "application/problem+json")];
+        (self.status, headers, format!("{:#}\n", self.body)).into_response()
     }
 }

@@ -42,11 +42,9 @@ impl PublicAddress {
         let is_secure = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
         let named = |name| Authority::try_from(headers.get(name)?.as_bytes()).ok();
         let host = named("x-forwarded-host").or_else(|| named(header::HOST.as_str()));
-        format!(
-            "{}://{}",
-            if is_secure { "https" } else { "http" },
-            host.as_ref().map_or("localhost", Authority::as_str)
-        )
+        let host = host.as_ref().map_or("localhost", Authority::as_str);
+        let scheme = if is_secure { "https" } else { "http" };
+        format!("{scheme}://{host}")
     }
 
     /// What a client asks its token for, and which then is the token's audience.

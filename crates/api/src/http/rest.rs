@@ -4,177 +4,152 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::{FromRequestParts, Path, Query};
-use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use bytes::Bytes;
-use cliplog_service::model::{Amendment, EntryId, Holding, Room, Rule, RuleKind, Search, Window, Writing};
-use cliplog_service::{Error, Guest, Guests, Result};
+use cliplog_service::Guests;
+use cliplog_service::model::{Amendment, Holding, Room, Rule, RuleKind, Search, Window, Writing};
 use futures_util::stream::{self, StreamExt};
 use http_range_header::{RangeUnsatisfiableError, parse_range_header};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
+use super::call::{Answer, Call, object, pretty};
 use super::problem::Problem;
-use super::queries::{Paging, Reading};
-use crate::arguments::{client_name_in, parse};
+use super::queries::Reading;
+use crate::arguments::parse;
 use crate::mcp::budget::Budget;
 use crate::mcp::live::{Slice, Write};
 use crate::runtime::blocking;
 
-type Answer = std::result::Result<Response, Problem>;
 const EVENT_WAIT: Duration = Duration::from_secs(3600);
 
-/// One request, by one guest.
-struct Call {
-    guest: Guest,
-    parts: Parts,
-    /// The route's `{parameter}`, where it has one.
-    name: String,
-}
-
-impl FromRequestParts<Guests> for Call {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, guests: &Guests) -> std::result::Result<Self, Problem> {
-        let name = Option::<Path<String>>::from_request_parts(parts, guests).await;
-        let name = name
-            .map_err(|_| Error::invalid("path", "it is not UTF-8"))?
-            .map(|name| name.0)
-            .unwrap_or_default();
-        Ok(Self { guest: guests.named(&client_name_in(&parts.headers)), parts: parts.clone(), name })
-    }
-}
-
-impl Call {
-    fn query<T: DeserializeOwned>(&self) -> Result<T> {
-        let query = Query::try_from_uri(&self.parts.uri);
-        query.map(|query| query.0).map_err(|rejection| Error::invalid("", rejection.body_text()))
-    }
-
-    fn id(&self) -> Result<EntryId> {
-        self.name.parse().map_err(|_| Error::invalid("id", "expected an entry's number"))
-    }
-
-    /// Runs `work`, and cancels it if the client leaves.
-    async fn run<T: Send + 'static>(
-        self,
-        work: impl FnOnce(&Self, &dyn Fn() -> bool) -> T + Send + 'static,
-    ) -> T {
-        let left = CancellationToken::new();
-        let _guard = left.clone().drop_guard();
-        blocking(move || work(&self, &|| left.is_cancelled())).await
-    }
-
-    async fn json<T: Serialize>(self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Answer {
-        Ok(self.run(|call, _| work(call).map(pretty)).await?)
-    }
-
-    async fn done(self, work: impl FnOnce(&Self) -> Result<()> + Send + 'static) -> Answer {
-        Ok(self.run(|call, _| work(call)).await.map(|()| StatusCode::NO_CONTENT.into_response())?)
-    }
-
-    /// One page of a list that is in the order of its names.
-    fn page(&self, field: &str, all: impl IntoIterator<Item = Value>) -> Result<Value> {
-        let Paging { limit, cursor } = self.query()?;
-        let limit = limit.unwrap_or(usize::MAX).min(Room::WHOLE.entries);
-        let mut rest = all.into_iter().filter(|item| item["name"].as_str() > cursor.as_deref());
-        let items = Vec::from_iter(rest.by_ref().take(limit));
-        let mut page = json!({field: items});
-        match items.last() {
-            _ if limit == 0 => return Err(Error::invalid("limit", "it must be 1 or more")),
-            Some(last) if rest.next().is_some() => page["nextCursor"] = last["name"].clone(),
-            _ => {}
-        }
-        Ok(page)
-    }
-}
-
-fn pretty(value: impl Serialize) -> Response {
-    ([(header::CONTENT_TYPE, "application/json")], format!("{:#}\n", json!(value))).into_response()
-}
-
-fn object(body: &[u8]) -> Result<Value> {
-    let body = serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body));
-    body.map(Value::Object).map_err(|_| Error::invalid("body", "it is not a JSON object"))
-}
-
 pub(super) fn routes(guests: Guests) -> Router {
-    let clipboard = get(|call: Call| {
-        call.json(|call| {
-            Ok(Slice::of(&call.guest.read(call.query::<Reading>()?.format, None)?, 0, usize::MAX))
-        })
-    })
-    .put(|call: Call, body: Bytes| {
-        call.json(move |call| parse::<Write>(object(&body)?)?.run(&call.guest, true, Budget::UNLIMITED))
-    })
-    .delete(|call: Call| call.json(|call| call.guest.replace(Writing::Clear)));
-    let entry = get(|call: Call| call.json(|call| call.guest.entry(call.id()?, Window::WHOLE)))
-        .patch(|call: Call, body: Bytes| {
-            call.json(move |call| {
-                call.guest.amend(call.id()?, parse::<Amendment>(object(&body)?)?)?;
-                call.guest.entry(call.id()?, Window::WHOLE)
-            })
-        })
-        .delete(|call: Call| call.done(|call| call.guest.delete(call.id()?)));
-    let variable = get(|call: Call| call.json(|call| call.guest.variable(&call.name, 0, usize::MAX)))
-        .put(|call: Call, body: Bytes| {
-            call.json(move |call| {
-                call.guest.set_variable(&call.name, &parse::<Holding>(object(&body)?)?)?;
-                call.guest.variable(&call.name, 0, usize::MAX)
-            })
-        })
-        .delete(|call: Call| call.done(|call| call.guest.remove_variable(&call.name)));
-    let variables =
-        |call: &Call| call.page("variables", call.guest.variables()?.iter().map(|variable| json!(variable)));
-    let router = Router::new()
-        .route("/v1/status", get(|call: Call| call.json(|call| call.guest.status())))
-        .route("/v1/clipboard", clipboard)
-        .route("/v1/history", get(history))
-        .route("/v1/history/{id}", entry)
+    let mut router = Router::new()
+        .route("/v1/status", get(status))
+        .route("/v1/clipboard", get(read_clipboard).put(write_clipboard).delete(clear_clipboard))
+        .route("/v1/history", get(search))
+        .route("/v1/history/{id}", get(entry).patch(amend_entry).delete(delete_entry))
         .route("/v1/representations/{representationId}", get(representation))
         .route("/v1/events", get(events))
-        .route("/v1/variables", get(move |call: Call| call.json(variables)))
-        .route("/v1/variables/{name}", variable)
+        .route("/v1/variables", get(variables))
+        .route("/v1/variables/{name}", get(variable).put(set_variable).delete(remove_variable))
         .route("/v1/openapi.json", get(async || pretty(super::openapi::document())));
-    [RuleKind::Action, RuleKind::Trigger, RuleKind::Abbreviation]
-        .into_iter()
-        .fold(router, with_rules)
-        .with_state(guests)
+    for kind in [RuleKind::Action, RuleKind::Trigger, RuleKind::Abbreviation] {
+        let path = format!("/v1/{}s", kind.name());
+        let all = get(move |call: Call| rules(call, kind));
+        let one = get(move |call: Call| rule(call, kind))
+            .put(move |call: Call, body: Bytes| set_rule(call, kind, body))
+            .delete(move |call: Call| remove_rule(call, kind));
+        router = router.route(&path, all).route(&format!("{path}/{{name}}"), one);
+    }
+    router.with_state(guests)
 }
 
-fn with_rules(router: Router<Guests>, kind: RuleKind) -> Router<Guests> {
-    let list = move |call: &Call| {
-        call.page(&format!("{}s", kind.name()), call.guest.rules(kind).iter().map(|rule| rule.to_object()))
-    };
-    let one =
-        get(move |call: Call| call.json(move |call| Ok(call.guest.rule(kind, &call.name)?.to_object())))
-            .put(move |call: Call, body: Bytes| {
-                call.json(move |call| {
-                    // What a GET gave can be put back with its name.
-                    let mut fields = object(&body)?;
-                    if let Some(fields) = fields.as_object_mut() {
-                        fields.remove("name");
-                    }
-                    let rule: Rule = parse(json!({kind.name(): fields}))?;
-                    Ok(call.guest.set_rule(&call.name, rule)?.to_object())
-                })
-            })
-            .delete(move |call: Call| call.done(move |call| call.guest.remove_rule(kind, &call.name)));
-    let path = format!("/v1/{}s", kind.name());
-    router.route(&path, get(move |call: Call| call.json(list))).route(&format!("{path}/{{name}}"), one)
+async fn status(call: Call) -> Answer {
+    call.json(|call| call.guest.status()).await
 }
 
-async fn history(call: Call) -> Answer {
+async fn read_clipboard(call: Call) -> Answer {
+    call.json(|call| {
+        let Reading { format } = call.query()?;
+        let value = call.guest.read(format, None)?;
+        Ok(Slice::of(&value, 0, usize::MAX))
+    })
+    .await
+}
+
+async fn write_clipboard(call: Call, body: Bytes) -> Answer {
+    call.json(move |call| {
+        let write: Write = parse(object(&body)?)?;
+        write.run(&call.guest, true, Budget::UNLIMITED)
+    })
+    .await
+}
+
+async fn clear_clipboard(call: Call) -> Answer {
+    call.json(|call| call.guest.replace(Writing::Clear)).await
+}
+
+async fn search(call: Call) -> Answer {
     let search: Search = call.query()?;
-    Ok(call
-        .run(move |call, is_cancelled| call.guest.search(&search, Room::WHOLE, is_cancelled).map(pretty))
-        .await?)
+    let page =
+        call.run(move |call, is_cancelled| call.guest.search(&search, Room::WHOLE, is_cancelled).map(pretty));
+    Ok(page.await?)
+}
+
+async fn entry(call: Call) -> Answer {
+    call.json(|call| call.guest.entry(call.id()?, Window::WHOLE)).await
+}
+
+async fn amend_entry(call: Call, body: Bytes) -> Answer {
+    call.json(move |call| {
+        let id = call.id()?;
+        let amendment: Amendment = parse(object(&body)?)?;
+        call.guest.amend(id, amendment)?;
+        call.guest.entry(id, Window::WHOLE)
+    })
+    .await
+}
+
+async fn delete_entry(call: Call) -> Answer {
+    call.done(|call| call.guest.delete(call.id()?)).await
+}
+
+async fn variables(call: Call) -> Answer {
+    call.json(|call| {
+        let variables = call.guest.variables()?;
+        call.page("variables", variables.iter().map(|variable| json!(variable)))
+    })
+    .await
+}
+
+async fn variable(call: Call) -> Answer {
+    call.json(|call| call.guest.variable(&call.name, 0, usize::MAX)).await
+}
+
+async fn set_variable(call: Call, body: Bytes) -> Answer {
+    call.json(move |call| {
+        let holding: Holding = parse(object(&body)?)?;
+        call.guest.set_variable(&call.name, &holding)?;
+        call.guest.variable(&call.name, 0, usize::MAX)
+    })
+    .await
+}
+
+async fn remove_variable(call: Call) -> Answer {
+    call.done(|call| call.guest.remove_variable(&call.name)).await
+}
+
+async fn rules(call: Call, kind: RuleKind) -> Answer {
+    call.json(move |call| {
+        let rules = call.guest.rules(kind);
+        call.page(&format!("{}s", kind.name()), rules.iter().map(|rule| rule.to_object()))
+    })
+    .await
+}
+
+async fn rule(call: Call, kind: RuleKind) -> Answer {
+    call.json(move |call| Ok(call.guest.rule(kind, &call.name)?.to_object())).await
+}
+
+async fn set_rule(call: Call, kind: RuleKind, body: Bytes) -> Answer {
+    call.json(move |call| {
+        // What a GET gave can be put back with its name.
+        let mut fields = object(&body)?;
+        if let Some(fields) = fields.as_object_mut() {
+            fields.remove("name");
+        }
+        let rule: Rule = parse(json!({kind.name(): fields}))?;
+        Ok(call.guest.set_rule(&call.name, rule)?.to_object())
+    })
+    .await
+}
+
+async fn remove_rule(call: Call, kind: RuleKind) -> Answer {
+    call.done(move |call| call.guest.remove_rule(kind, &call.name)).await
 }
 
 /// Always a download: copied HTML must never run as a page.

@@ -34,13 +34,21 @@ struct Gate {
     address: PublicAddress,
 }
 
+#[derive(Clone, Copy)]
+enum AuthMode {
+    None,
+    Jwt,
+    Oauth,
+}
+
 impl Standalone {
     pub fn from_env() -> Result<Self, String> {
-        type Make = fn() -> Result<Verifier, String>;
-        let modes: [(_, Option<Make>); 3] =
-            [("none", None), ("jwt", Some(Verifier::shared_secret)), ("oauth", Some(Verifier::oauth))];
-        let verifier =
-            environment::choice("MCP_AUTH_MODE", &modes)?.flatten().map(|make| make()).transpose()?;
+        let modes = [("none", AuthMode::None), ("jwt", AuthMode::Jwt), ("oauth", AuthMode::Oauth)];
+        let verifier = match environment::choice("MCP_AUTH_MODE", &modes)? {
+            None | Some(AuthMode::None) => None,
+            Some(AuthMode::Jwt) => Some(Verifier::shared_secret()?),
+            Some(AuthMode::Oauth) => Some(Verifier::oauth()?),
+        };
         let host = environment::text("MCP_HTTP_HOST").unwrap_or("127.0.0.1".into());
         if verifier.is_none() && !guard::is_loopback(&host) {
             return Err("MCP_HTTP_HOST must be loopback unless MCP_AUTH_MODE is jwt or oauth".into());
@@ -50,16 +58,13 @@ impl Standalone {
         if !path.starts_with('/') || !is_plain || path.starts_with(METADATA_PATH) {
             return Err("MCP_HTTP_ENDPOINT_PATH must be a plain path such as /mcp".into());
         }
-        let gate = |verifier: Verifier| {
+        let mut gate = None;
+        if let Some(verifier) = verifier {
             let address = PublicAddress::from_env(&path, verifier.audience())?;
-            Ok::<_, String>(Arc::new(Gate { verifier, address }))
-        };
-        Ok(Self {
-            gate: verifier.map(gate).transpose()?,
-            host,
-            port: environment::parsed("MCP_HTTP_PORT", "a port number")?.unwrap_or(3010),
-            path,
-        })
+            gate = Some(Arc::new(Gate { verifier, address }));
+        }
+        let port = environment::parsed("MCP_HTTP_PORT", "a port number")?.unwrap_or(3010);
+        Ok(Self { host, port, path, gate })
     }
 
     /// History is never served without a credential.
@@ -114,16 +119,14 @@ async fn require_token(State(gate): State<Arc<Gate>>, request: Request, next: Ne
         }
         Err(Refusal::Invalid) => {
             let mut challenge = String::from(r#"Bearer realm="cliplog""#);
-            challenge.extend(token.map(|_| r#", error="invalid_token""#));
-            let metadata =
-                |_| format!(r#", resource_metadata="{}{METADATA_PATH}""#, address.base(request.headers()));
-            challenge.extend(verifier.oauth_issuer().map(metadata));
-            let detail = "Send a valid bearer token in the Authorization header.";
-            (
-                [(header::WWW_AUTHENTICATE, challenge)],
-                Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail),
-            )
-                .into_response()
+            if token.is_some() {
+                challenge += r#", error="invalid_token""#;
+            }
+            if verifier.oauth_issuer().is_some() {
+                let base = address.base(request.headers());
+                challenge += &format!(r#", resource_metadata="{base}{METADATA_PATH}""#);
+            }
+            Problem::unauthorized(&challenge, "Send a valid bearer token in the Authorization header.")
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Checking bearer tokens: JWTs under a shared secret, or from an OAuth issuer.
 
-use jsonwebtoken::{Algorithm, DecodingKey, Validation};
+use jsonwebtoken::{Algorithm, DecodingKey, Header, Validation};
 use serde_json::Value;
 
 use super::issuer::Issuer;
@@ -57,26 +57,35 @@ impl Verifier {
 
     pub async fn check(&self, token: &str) -> Result<(), Refusal> {
         let header = jsonwebtoken::decode_header(token).or(Err(Refusal::Invalid))?;
-        let is_valid_by = |keys: &[DecodingKey]| keys.iter().any(|key| self.is_valid(token, header.alg, key));
         let is_valid = match (&self.keys, header.alg) {
             (Keys::Shared(key), Algorithm::HS256) => self.is_valid(token, header.alg, key),
             (Keys::Published(issuer), Algorithm::RS256 | Algorithm::ES256 | Algorithm::PS256) => {
-                let known = issuer.keys_for(&header);
-                if is_valid_by(&known) {
-                    true
-                } else if known.iter().any(|key| is_signed_by(token, header.alg, key)) {
-                    false
-                } else if issuer.refresh().await {
-                    is_valid_by(&issuer.keys_for(&header))
-                } else if known.is_empty() {
-                    return Err(Refusal::IssuerDown);
-                } else {
-                    false
-                }
+                self.is_valid_at_issuer(issuer, token, &header).await?
             }
             _ => false,
         };
-        is_valid.then_some(()).ok_or(Refusal::Invalid)
+        if is_valid { Ok(()) } else { Err(Refusal::Invalid) }
+    }
+
+    /// Fetches the keys again only for a token that none of the known ones has signed.
+    async fn is_valid_at_issuer(
+        &self,
+        issuer: &Issuer,
+        token: &str,
+        header: &Header,
+    ) -> Result<bool, Refusal> {
+        let is_valid_by = |keys: &[DecodingKey]| keys.iter().any(|key| self.is_valid(token, header.alg, key));
+        let known = issuer.keys_for(header);
+        if is_valid_by(&known) {
+            return Ok(true);
+        }
+        if known.iter().any(|key| is_signed_by(token, header.alg, key)) {
+            return Ok(false);
+        }
+        if issuer.refresh().await {
+            return Ok(is_valid_by(&issuer.keys_for(header)));
+        }
+        if known.is_empty() { Err(Refusal::IssuerDown) } else { Ok(false) }
     }
 
     fn is_valid(&self, token: &str, algorithm: Algorithm, key: &DecodingKey) -> bool {
@@ -84,15 +93,16 @@ impl Verifier {
         validation.validate_nbf = true;
         validation.validate_aud = self.audience.is_some();
         validation.leeway = LEEWAY_SECONDS;
-        let required =
-            [Some("exp"), self.issuer.as_ref().map(|_| "iss"), self.audience.as_ref().map(|_| "aud")];
-        validation.set_required_spec_claims(&Vec::from_iter(required.into_iter().flatten()));
+        let mut required = vec!["exp"];
         if let Some(issuer) = &self.issuer {
+            required.push("iss");
             validation.set_issuer(&[issuer]);
         }
         if let Some(audience) = &self.audience {
+            required.push("aud");
             validation.set_audience(&[audience]);
         }
+        validation.set_required_spec_claims(&required);
         let decoded = jsonwebtoken::decode::<Value>(token, key, &validation);
         decoded.is_ok_and(|token| self.is_for_resource(&token.claims))
     }
@@ -104,7 +114,7 @@ impl Verifier {
     }
 }
 
-/// Whatever it claims. An issuer may put a new key under the id of the old one.
+/// Checks the signature alone. The key's id would not do: an issuer may put a new key under the id of the old one.
 fn is_signed_by(token: &str, algorithm: Algorithm, key: &DecodingKey) -> bool {
     let mut validation = Validation::new(algorithm);
     validation.validate_exp = false;

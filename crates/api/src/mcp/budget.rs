@@ -23,8 +23,12 @@ impl Budget {
 
     /// How many bytes of the start of a text it has room for.
     pub fn bytes_of(self, text: &[u8]) -> usize {
-        let mut starts = text.iter().enumerate().filter(|&(_, byte)| byte & 0xC0 != 0x80);
-        if text.len() <= self.0 { text.len() } else { starts.nth(self.0).map_or(text.len(), |(at, _)| at) }
+        if text.len() <= self.0 {
+            return text.len();
+        }
+        let is_continuation = |byte: u8| byte & 0xC0 == 0x80;
+        let mut character_starts = (0..text.len()).filter(|&at| !is_continuation(text[at]));
+        character_starts.nth(self.0).unwrap_or(text.len())
     }
 
     /// Cuts a text to what is left, and says whether that took anything off.

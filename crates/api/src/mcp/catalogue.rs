@@ -117,20 +117,22 @@ pub struct Offering {
 
 impl Offering {
     fn tools(self) -> impl Iterator<Item = Tool> {
-        let is_in_set = move |tool: &Tool| {
-            self.toolset == Toolset::All || tool.is_live() == (self.toolset == Toolset::Live)
+        let is_in_set = move |tool: &Tool| match self.toolset {
+            Toolset::All => true,
+            Toolset::Live => tool.is_live(),
+            Toolset::History => !tool.is_live(),
         };
         Tool::ALL.into_iter().filter(is_in_set).filter(move |tool| !(self.read_only && tool.writes()))
     }
 
     pub(super) fn find(self, name: &str) -> Option<Tool> {
-        self.tools().find(|tool| tool.name() == name || *tool == Tool::Status && name == OLD_STATUS_NAME)
+        self.tools().find(|tool| tool.name() == name || (*tool == Tool::Status && name == OLD_STATUS_NAME))
     }
 
     /// The `tools` of `tools/list`.
     pub fn list(self) -> Value {
         let describe = |tool: Tool| {
-            let name = if (tool, self.toolset) == (Tool::Status, Toolset::History) {
+            let name = if tool == Tool::Status && self.toolset == Toolset::History {
                 OLD_STATUS_NAME
             } else {
                 tool.name()

@@ -78,11 +78,14 @@ impl GetEntry {
         }
         let has_image =
             window.offset == 0 && entry.formats.iter().any(|stored| stored.format == Format::Image);
-        // An image that does not decode still has an entry to tell of.
-        Ok(match has_image.then(|| live::fit(&guest.entry_value(self.id, Format::Image)?)) {
-            Some(Ok(image)) => reply::picture(&image, json!(entry)),
-            _ => reply::structured(entry),
-        })
+        if has_image {
+            let image = guest.entry_value(self.id, Format::Image).and_then(|image| live::fit(&image));
+            // An image that does not decode still has an entry to tell of.
+            if let Ok(image) = image {
+                return Ok(reply::picture(&image, json!(entry)));
+            }
+        }
+        Ok(reply::structured(entry))
     }
 }
 

@@ -25,10 +25,9 @@ pub(super) fn tidy(arguments: Value, schema: &Value) -> Value {
 }
 
 fn as_integer(value: &Value) -> Option<Value> {
-    let float = value
-        .as_f64()
-        .filter(|float| value.is_f64() && float.fract() == 0.0 && float.abs() <= EXACT_LIMIT)?;
-    Some((float as i64).into())
+    let float = value.as_f64()?;
+    let is_whole = value.is_f64() && float.fract() == 0.0 && float.abs() <= EXACT_LIMIT;
+    is_whole.then(|| (float as i64).into())
 }
 
 /// Zero is blank only for a number that cannot be zero.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cliplog_protocol::guest::ToolCall;
 use cliplog_protocol::model::Toolset;
-use cliplog_protocol::{Error, Result, VERSION};
+use cliplog_protocol::{Result, VERSION};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
     PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -108,14 +108,20 @@ impl ServerHandler for Server {
         let cancelled = context.ct;
         let outcome = blocking(move || runner(call, &|| cancelled.is_cancelled())).await;
         tracing::debug!("{} {}", tool.name(), if outcome.is_ok() { "succeeded" } else { "failed" });
-        let result = outcome.or_else(|mut error: Error| {
-            span.fail(error.reason);
-            let is_malformed = error.details.remove(MALFORMED).is_some();
-            if is_malformed && !tool.is_live() {
-                return Err(ErrorData::invalid_params(error.message.to_string(), Some(reply::data(&error))));
+        let result = match outcome {
+            Ok(result) => result,
+            Err(mut error) => {
+                span.fail(error.reason);
+                let is_malformed = error.details.remove(MALFORMED).is_some();
+                if is_malformed && !tool.is_live() {
+                    return Err(ErrorData::invalid_params(
+                        error.message.to_string(),
+                        Some(reply::data(&error)),
+                    ));
+                }
+                reply::failure(&error)
             }
-            Ok(reply::failure(&error))
-        })?;
+        };
         let CallToolResult { content, structured_content, is_error, .. } = typed(result)?;
         let mut result = CallToolResult::success(content);
         result.structured_content = structured_content;

@@ -1,5 +1,7 @@
-//! JavaScript writes half of an emoji that was cut as an escape that no JSON parser here takes. Its
-//! request would never be answered, so the half becomes U+FFFD, as it does wherever JavaScript saves text.
+//! Replacing lone surrogates in JSON with U+FFFD, as JavaScript does wherever it saves text.
+//!
+//! JavaScript sends half of an emoji that was cut as an escape. No parser here takes that, so its request
+//! would never be answered.
 
 use std::io;
 
