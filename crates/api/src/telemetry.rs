@@ -38,7 +38,7 @@ impl Telemetry {
 }
 
 /// The library reads these variables too, but takes a blank one for set.
-fn exporter() -> Result<Reporting, String> {
+fn exporter() -> Result<LoggingExporter, String> {
     if exporter_setting("PROTOCOL").is_some_and(|protocol| !protocol.eq_ignore_ascii_case("http/protobuf")) {
         tracing::warn!("traces are sent as http/protobuf, whatever OTEL_EXPORTER_OTLP_PROTOCOL says");
     }
@@ -58,7 +58,7 @@ fn exporter() -> Result<Reporting, String> {
     }
     builder
         .build()
-        .map(Reporting)
+        .map(LoggingExporter)
         .map_err(|error| format!("the OTEL_EXPORTER_OTLP variables cannot be used: {error}"))
 }
 
@@ -83,9 +83,9 @@ fn pairs(list: &str) -> impl Iterator<Item = (String, String)> {
 
 /// The library itself logs nothing of spans that it could not send.
 #[derive(Debug)]
-struct Reporting(opentelemetry_otlp::SpanExporter);
+struct LoggingExporter(opentelemetry_otlp::SpanExporter);
 
-impl SpanExporter for Reporting {
+impl SpanExporter for LoggingExporter {
     async fn export(&self, batch: Vec<SpanData>) -> OTelSdkResult {
         self.0.export(batch).await.inspect_err(|error| tracing::warn!("traces were not sent: {error}"))
     }

@@ -17,7 +17,7 @@ const RETRY_DELAY: Duration = Duration::from_millis(100);
 
 /// Cancelling `stop` also cuts the connections that are open.
 pub(super) async fn serve(listener: TcpListener, router: Router, stop: CancellationToken) {
-    keep_from_children(&listener);
+    disable_inheritance(&listener);
     let room = Arc::new(Semaphore::new(CONNECTION_LIMIT));
     let accept = async {
         while let Ok(permit) = room.clone().acquire_owned().await {
@@ -25,7 +25,7 @@ pub(super) async fn serve(listener: TcpListener, router: Router, stop: Cancellat
                 tokio::time::sleep(RETRY_DELAY).await;
                 continue;
             };
-            keep_from_children(&stream);
+            disable_inheritance(&stream);
             drop(stream.set_nodelay(true));
             let mut builder = hyper::server::conn::http1::Builder::new();
             builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(64 << 10);
@@ -44,9 +44,9 @@ pub(super) async fn serve(listener: TcpListener, router: Router, stop: Cancellat
 
 /// Windows lets a child inherit a cloned or accepted socket, which then stays open while that child runs.
 #[cfg(windows)]
-pub(super) fn keep_from_children(socket: &impl std::os::windows::io::AsSocket) {
+pub(super) fn disable_inheritance(socket: &impl std::os::windows::io::AsSocket) {
     drop(socket2::SockRef::from(socket).set_no_inherit(true));
 }
 
 #[cfg(not(windows))]
-pub(super) fn keep_from_children<T>(_socket: &T) {}
+pub(super) fn disable_inheritance<T>(_socket: &T) {}

@@ -42,7 +42,7 @@ fn forbidden(detail: &str) -> Problem {
 }
 
 /// A browser sends `Origin`, and a page that has rebound its name to loopback sends its own `Host`.
-pub(super) async fn keep_pages_out(
+pub(super) async fn refuse_browsers(
     State(hosts): State<Hosts>,
     request: Request,
     next: Next,
@@ -63,7 +63,7 @@ pub(super) async fn keep_pages_out(
 }
 
 /// It runs after authentication, so that a stranger's body is never held.
-pub(super) async fn take_body(request: Request, next: Next) -> Result<Response, Problem> {
+pub(super) async fn buffer_body(request: Request, next: Next) -> Result<Response, Problem> {
     let too_large = || {
         Problem::new(
             StatusCode::PAYLOAD_TOO_LARGE,

@@ -21,13 +21,13 @@ pub(super) struct Issuer {
     url: Url,
     keys_url: Option<Url>,
     client: reqwest::Client,
-    known: Mutex<Known>,
+    known: Mutex<KeyCache>,
     /// Held during a fetch, which must not hold up a token whose key is known. It has the last try's time.
     fetching: tokio::sync::Mutex<Option<Instant>>,
 }
 
 #[derive(Default)]
-struct Known {
+struct KeyCache {
     keys: Vec<Jwk>,
     fetched_at: Option<Instant>,
 }
@@ -65,7 +65,7 @@ impl Issuer {
             let keys = self.fetch_keys().await;
             *tried_at = Some(Instant::now());
             if let Some(keys) = keys {
-                *self.known.lock() = Known { keys, fetched_at: *tried_at };
+                *self.known.lock() = KeyCache { keys, fetched_at: *tried_at };
             }
         }
         self.known.lock().fetched_at == *tried_at

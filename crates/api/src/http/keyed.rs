@@ -21,11 +21,11 @@ use crate::mcp::{Offering, Server, dispatch};
 pub struct KeyedListener {
     guests: Guests,
     runtime: Handle,
-    state: Mutex<Option<Bound>>,
+    state: Mutex<Option<Binding>>,
 }
 
 /// The port that is asked for, and its socket or why it has none.
-struct Bound {
+struct Binding {
     port: u16,
     socket: std::result::Result<TcpListener, Error>,
     /// Dropping it cuts every connection.
@@ -40,16 +40,16 @@ impl KeyedListener {
             && let Err(error) = listener.apply(access.clone())
         {
             tracing::error!("{error}");
-            *listener.state.lock() = Some(Bound { port: access.port, socket: Err(error), _serving: None });
+            *listener.state.lock() = Some(Binding { port: access.port, socket: Err(error), _serving: None });
         }
         listener
     }
 
     pub fn describe(&self) -> Option<Listening> {
         let state = self.state.lock();
-        state.as_ref().map(|bound| Listening {
-            port: bound.port,
-            problem: bound.socket.as_ref().err().map(Error::to_string),
+        state.as_ref().map(|binding| Listening {
+            port: binding.port,
+            problem: binding.socket.as_ref().err().map(Error::to_string),
         })
     }
 
@@ -64,14 +64,14 @@ impl KeyedListener {
             let message = format!("Port {} cannot be used: {error}.", access.port);
             Error::new(Reason::Busy, message, "Pick another with `cliplog api enable --port N`.")
         };
-        let on_same_port = state.as_ref().filter(|bound| bound.port == access.port);
-        let socket = match on_same_port.map(|bound| &bound.socket) {
+        let on_same_port = state.as_ref().filter(|binding| binding.port == access.port);
+        let socket = match on_same_port.map(|binding| &binding.socket) {
             Some(Ok(socket)) => socket.try_clone(),
             _ => TcpListener::bind((Ipv4Addr::LOCALHOST, access.port)),
         };
         let _runtime = self.runtime.enter();
         let prepare = |socket: TcpListener| {
-            connections::keep_from_children(&socket);
+            connections::disable_inheritance(&socket);
             socket.set_nonblocking(true)?;
             let port = socket.local_addr()?.port();
             let listener = tokio::net::TcpListener::from_std(socket.try_clone()?)?;
@@ -79,7 +79,7 @@ impl KeyedListener {
         };
         let (port, listener, socket) = socket.and_then(prepare).map_err(busy)?;
         let stop = CancellationToken::new();
-        *state = Some(Bound { port, socket: Ok(socket), _serving: Some(stop.clone().drop_guard()) });
+        *state = Some(Binding { port, socket: Ok(socket), _serving: Some(stop.clone().drop_guard()) });
         self.runtime.spawn(connections::serve(listener, self.router(&access.key), stop));
         access.port = port;
         Ok(access)
@@ -100,9 +100,9 @@ impl KeyedListener {
             .fallback(guard::no_route)
             .method_not_allowed_fallback(guard::no_method)
             .layer(DefaultBodyLimit::disable())
-            .layer(from_fn(guard::take_body))
+            .layer(from_fn(guard::buffer_body))
             .layer(from_fn_with_state(blake3::hash(key.as_bytes()), require_key))
-            .layer(from_fn_with_state(guard::Hosts::Loopback(None), guard::keep_pages_out))
+            .layer(from_fn_with_state(guard::Hosts::Loopback(None), guard::refuse_browsers))
     }
 }
 

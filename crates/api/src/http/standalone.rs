@@ -25,11 +25,11 @@ pub struct Standalone {
     host: String,
     port: u16,
     path: String,
-    gate: Option<Arc<Gate>>,
+    auth: Option<Arc<TokenAuth>>,
 }
 
 /// What lets a request with a token in, and tells any other where to get one.
-struct Gate {
+struct TokenAuth {
     verifier: Verifier,
     address: PublicAddress,
 }
@@ -58,18 +58,18 @@ impl Standalone {
         if !path.starts_with('/') || !is_plain || path.starts_with(METADATA_PATH) {
             return Err("MCP_HTTP_ENDPOINT_PATH must be a plain path such as /mcp".into());
         }
-        let mut gate = None;
+        let mut auth = None;
         if let Some(verifier) = verifier {
             let address = PublicAddress::from_env(&path, verifier.audience())?;
-            gate = Some(Arc::new(Gate { verifier, address }));
+            auth = Some(Arc::new(TokenAuth { verifier, address }));
         }
         let port = environment::parsed("MCP_HTTP_PORT", "a port number")?.unwrap_or(3010);
-        Ok(Self { host, port, path, gate })
+        Ok(Self { host, port, path, auth })
     }
 
     /// History is never served without a credential.
     pub fn is_authenticated(&self) -> bool {
-        self.gate.is_some()
+        self.auth.is_some()
     }
 
     pub async fn serve(self, server: Server, stop: CancellationToken) -> Result<(), String> {
@@ -79,37 +79,37 @@ impl Standalone {
             bound.map_err(|error| format!("MCP_HTTP_HOST and MCP_HTTP_PORT cannot be used: {error}"))?;
         let mut router = Router::new()
             .route(&self.path, transport::route(move || server.clone()))
-            .layer(from_fn(guard::take_body));
-        if let Some(gate) = &self.gate {
-            router = router.layer(from_fn_with_state(gate.clone(), require_token));
+            .layer(from_fn(guard::buffer_body));
+        if let Some(auth) = &self.auth {
+            router = router.layer(from_fn_with_state(auth.clone(), require_token));
         }
-        if let Some(gate) = self.gate.clone().filter(|gate| gate.verifier.oauth_issuer().is_some()) {
-            let metadata = get(metadata).with_state(gate);
+        if let Some(auth) = self.auth.clone().filter(|auth| auth.verifier.oauth_issuer().is_some()) {
+            let metadata = get(metadata).with_state(auth);
             router = router
                 .route(METADATA_PATH, metadata.clone())
                 .route(&format!("{METADATA_PATH}{}", self.path), metadata);
         }
         let router = router.fallback(guard::no_route).method_not_allowed_fallback(guard::no_method);
-        let public_host = self.gate.as_ref().and_then(|gate| gate.address.host());
+        let public_host = self.auth.as_ref().and_then(|auth| auth.address.host());
         let hosts = if address.ip().is_loopback() { Hosts::Loopback(public_host) } else { Hosts::Any };
-        let router = router.layer(from_fn_with_state(hosts, guard::keep_pages_out));
+        let router = router.layer(from_fn_with_state(hosts, guard::refuse_browsers));
         eprintln!("cliplog: listening on http://{address}{}", self.path);
         connections::serve(listener, router, stop).await;
         Ok(())
     }
 }
 
-async fn metadata(State(gate): State<Arc<Gate>>, headers: HeaderMap) -> impl IntoResponse {
+async fn metadata(State(auth): State<Arc<TokenAuth>>, headers: HeaderMap) -> impl IntoResponse {
     let document = json!({
-        "resource": gate.address.resource(&headers),
-        "authorization_servers": [gate.verifier.oauth_issuer()],
+        "resource": auth.address.resource(&headers),
+        "authorization_servers": [auth.verifier.oauth_issuer()],
         "bearer_methods_supported": ["header"],
     });
     ([(header::CONTENT_TYPE, "application/json")], document.to_string())
 }
 
-async fn require_token(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
-    let Gate { verifier, address } = &*gate;
+async fn require_token(State(auth): State<Arc<TokenAuth>>, request: Request, next: Next) -> Response {
+    let TokenAuth { verifier, address } = &*auth;
     let token = bearer(request.headers()).map(str::to_owned);
     match verifier.check(token.as_deref().unwrap_or_default()).await {
         Ok(()) => next.run(request).await,

@@ -26,7 +26,7 @@ pub(super) fn route(server: impl Fn() -> Server + Send + Sync + 'static) -> Meth
     post(move |request: Request| async move {
         let (mut parts, body) = request.into_parts();
         let mut body = Vec::from(axum::body::to_bytes(body, BODY_LIMIT).await.unwrap_or_default());
-        surrogates::mend(&mut body);
+        surrogates::replace_lone(&mut body);
         if serde_json::from_slice::<ClientJsonRpcMessage>(&body).is_err() {
             return refusal(serde_json::from_slice(&body).ok());
         }

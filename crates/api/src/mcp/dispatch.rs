@@ -20,7 +20,7 @@ fn arguments<T: serde::de::DeserializeOwned>(given: Value) -> Result<T> {
 pub(crate) fn run(call: ToolCall, guests: &Guests, is_cancelled: &dyn Fn() -> bool) -> Result<Value> {
     let ToolCall { tool, arguments: given, client, has_history, max_chars } = call;
     let budget = Budget::of(max_chars);
-    // No client means a limit of 0 or "", so one that sends it fills every unset argument.
+    // A limit of 0 or "" is never meant, so a client that sends one fills every unset argument.
     let fills_blanks = given["limit"].as_f64() == Some(0.0) || given["limit"] == "";
     let given = leniency::tidy(given, catalogue::input(tool));
     let guest = &guests.named(&client);

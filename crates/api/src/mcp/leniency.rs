@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 /// Gemini CLI adds it to every call.
-const NOT_OURS: &str = "wait_for_previous";
+const IGNORED_ARGUMENT: &str = "wait_for_previous";
 /// Past this, a float no longer holds every integer.
 const EXACT_LIMIT: f64 = (1u64 << 53) as f64;
 
@@ -17,7 +17,7 @@ pub(super) fn tidy(arguments: Value, schema: &Value) -> Value {
             schema["required"].as_array().is_some_and(|required| required.contains(&name.clone().into()));
         let is_unset =
             !is_required && schema["properties"].get(&name).is_some_and(|kind| is_blank(&value, kind));
-        if name != NOT_OURS && !is_unset {
+        if name != IGNORED_ARGUMENT && !is_unset {
             tidied.insert(name, value);
         }
     }

@@ -17,7 +17,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use super::catalogue::{INSTRUCTIONS, Offering};
 use super::dispatch::MALFORMED;
 use super::reply;
-use super::surrogates::mend_lines;
+use super::surrogates::replace_lone_in_lines;
 use crate::arguments::client_name_in;
 use crate::runtime::blocking;
 use crate::telemetry::ToolSpan;
@@ -38,7 +38,7 @@ impl Server {
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> std::result::Result<(), String> {
-        match self.serve((mend_lines(input), output)).await {
+        match self.serve((replace_lone_in_lines(input), output)).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             // rmcp's own message quotes the request.

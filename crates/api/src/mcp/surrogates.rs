@@ -13,7 +13,7 @@ const ESCAPE: usize = br"\ud83d".len();
 /// A longer line is passed on in pieces, and refused for its size.
 const PIECE_LIMIT: u64 = 64 << 20;
 
-pub(crate) fn mend(json: &mut [u8]) {
+pub(crate) fn replace_lone(json: &mut [u8]) {
     let mut at = 0;
     while let Some(skipped) = json.get(at..).and_then(|rest| rest.iter().position(|&byte| byte == b'\\')) {
         at += skipped;
@@ -33,11 +33,13 @@ fn unit_at(json: &[u8], at: usize) -> Option<u16> {
     u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
 }
 
-pub(super) fn mend_lines(input: impl AsyncRead + Send + Unpin + 'static) -> impl AsyncRead + Send + Unpin {
+pub(super) fn replace_lone_in_lines(
+    input: impl AsyncRead + Send + Unpin + 'static,
+) -> impl AsyncRead + Send + Unpin {
     let lines = futures_util::stream::try_unfold(BufReader::new(input), |mut input| async move {
         let mut line = Vec::new();
         (&mut input).take(PIECE_LIMIT).read_until(b'\n', &mut line).await?;
-        mend(&mut line);
+        replace_lone(&mut line);
         io::Result::Ok((!line.is_empty()).then(|| (Bytes::from(line), input)))
     });
     StreamReader::new(Box::pin(lines))

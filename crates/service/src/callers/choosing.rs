@@ -46,7 +46,7 @@ impl Owner {
 
     /// Puts the first of the queue on the clipboard. Where that fails, it stays in the queue.
     pub fn copy_next(&self) -> Result<Written> {
-        let _turn = self.parts.queue_turn.lock();
+        let _guard = self.parts.paste_queue_lock.lock();
         let Some(&id) = self.change_queue(QueueChange::None)?.ids.first() else {
             let hint = "Run `cliplog queue start`, then copy what is to be pasted.";
             return Err(Error::new(Reason::NotFound, "The paste queue is empty.", hint));

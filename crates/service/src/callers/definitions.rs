@@ -79,7 +79,7 @@ impl Owner {
     /// What would become of a copy of `text`.
     pub fn try_rules(&self, text: String, app: Option<&str>) -> Trial {
         let arrival = Arrival::new(Content::from_text(text), Source::Copied);
-        let verdict = self.history().rehearse(Arrival { app: app.map(str::to_owned), ..arrival });
+        let verdict = self.history().dry_run(Arrival { app: app.map(str::to_owned), ..arrival });
         let effects = &verdict.effects;
         let shown = effects.result.as_ref().unwrap_or(verdict.content());
         let is_seen = !verdict.is_concealed() && !verdict.is_hidden();

@@ -14,7 +14,7 @@ use crate::clipboard::{Clipboard, Connection, Intake};
 use crate::embedding::Model;
 use crate::history::History;
 use crate::outcome::{Outcome, Ticket};
-use crate::policy::{Arrival, Policy, Traces, Verdict};
+use crate::policy::{Arrival, LiveFacts, Policy, Verdict};
 
 /// The parts of one running service, which its threads and callers share.
 pub(crate) struct Joined {
@@ -26,9 +26,9 @@ pub(crate) struct Joined {
     /// The threads that recording needs, while they wait to start again.
     pub failed_workers: Mutex<BTreeSet<&'static str>>,
     /// Locked while erasures are passed on, so that whoever has passed them on knows that all are.
-    passing_on: Mutex<()>,
+    erasure_lock: Mutex<()>,
     /// Locked while the first of the paste queue is copied, so that two callers get two entries.
-    pub(super) queue_turn: Mutex<()>,
+    pub(super) paste_queue_lock: Mutex<()>,
     /// The node holds an `Arc` of these parts, so only a stop breaks the cycle.
     #[cfg(feature = "sync")]
     pub(super) sync: Mutex<Option<Arc<cliplog_sync::Node>>>,
@@ -51,8 +51,8 @@ impl Joined {
             clipboard,
             folders,
             failed_workers: Mutex::default(),
-            passing_on: Mutex::default(),
-            queue_turn: Mutex::default(),
+            erasure_lock: Mutex::default(),
+            paste_queue_lock: Mutex::default(),
             #[cfg(feature = "sync")]
             sync: Mutex::default(),
         }
@@ -72,7 +72,7 @@ impl Joined {
     }
 
     pub(super) fn pass_on_erasures(&self) {
-        let _turn = self.passing_on.lock();
+        let _guard = self.erasure_lock.lock();
         self.clipboard.clear_if_among(&self.history.take_erased());
     }
 
@@ -130,7 +130,7 @@ impl Intake for HistoryIntake {
         self.0.note_withheld(reason);
     }
 
-    fn traces_of(&self, content: &Content, entry: Option<EntryId>) -> Result<Traces> {
-        self.0.traces_of(content, entry)
+    fn live_facts(&self, content: &Content, entry: Option<EntryId>) -> Result<LiveFacts> {
+        self.0.live_facts(content, entry)
     }
 }

@@ -5,34 +5,29 @@ use cliplog_protocol::model::{Inspection, Value};
 use cliplog_protocol::{Reason, Result};
 
 use super::caller::Caller;
-use crate::clipboard::{Auto, Look, READ_TIMEOUT, value_changed};
+use crate::clipboard::{AutoFormat, Look, READ_TIMEOUT, value_changed};
 use crate::policy::View;
 
 impl Caller {
     /// The richest format that can be read, where none is asked for.
     /// With `expected`, it fails unless the value has that representation id.
     pub fn read(&self, format: Option<Format>, expected: Option<&str>) -> Result<Value> {
-        self.read_or_point_back(format, expected, true)
+        self.read_live(format, expected, true)
     }
 
     /// As [`Self::read`], for a caller that cannot reach the history: no hint points there.
     pub fn read_live_only(&self, format: Option<Format>, expected: Option<&str>) -> Result<Value> {
-        self.read_or_point_back(format, expected, false)
+        self.read_live(format, expected, false)
     }
 
     pub fn inspect(&self) -> Result<Inspection> {
         self.with_view(|view| Ok(self.clipboard().look(view, READ_TIMEOUT)?.inspect()))
     }
 
-    fn read_or_point_back(
-        &self,
-        format: Option<Format>,
-        expected: Option<&str>,
-        has_history: bool,
-    ) -> Result<Value> {
+    fn read_live(&self, format: Option<Format>, expected: Option<&str>, has_history: bool) -> Result<Value> {
         self.with_view(|view| {
             let mut look = self.clipboard().look(view, READ_TIMEOUT)?;
-            let auto = if has_history { Auto::AsRecorded } else { Auto::Richest };
+            let auto = if has_history { AutoFormat::AsRecorded } else { AutoFormat::Richest };
             let value = match expected {
                 None => look.value(format, auto)?,
                 Some(id) => match value_with_id(view, &mut look, format, id)? {
@@ -53,7 +48,7 @@ impl Caller {
 /// `None` where the clipboard no longer holds it.
 fn value_with_id(view: &View, look: &mut Look, format: Option<Format>, id: &str) -> Result<Option<Value>> {
     let format = format.or_else(|| view.format_with_id(&look.seen().ok()?, id));
-    match look.value(format, Auto::Richest) {
+    match look.value(format, AutoFormat::Richest) {
         Ok(value) => Ok(Some(value).filter(|value| value.representation_id == id)),
         Err(error) if matches!(error.reason, Reason::FormatUnavailable | Reason::RepresentationChanged) => {
             Ok(None)

@@ -11,17 +11,17 @@ use cliplog_sync::{Network, Node, Replica};
 
 use super::caller::Owner;
 use super::joined::Joined;
-use crate::history::Aftermath;
+use crate::history::MergeEffects;
 use crate::policy::{Arrival, View};
 use crate::retry::until_uninterrupted;
 use crate::timing::duration_between;
 
 /// The service, as sync may use it.
-struct Parts(Arc<Joined>);
+struct ServiceReplica(Arc<Joined>);
 
 impl Joined {
     pub fn start_sync(self: &Arc<Self>) {
-        *self.sync.lock() = Some(Node::open(Arc::new(Parts(self.clone()))));
+        *self.sync.lock() = Some(Node::open(Arc::new(ServiceReplica(self.clone()))));
     }
 
     pub fn stop_sync(&self) {
@@ -35,7 +35,7 @@ impl Joined {
         self.sync.lock().clone().ok_or_else(|| Error::storage("the daemon is stopping"))
     }
 
-    fn pass_on(&self, Aftermath { fresh, revised, .. }: Aftermath) {
+    fn update_clipboard(&self, MergeEffects { fresh, revised, .. }: MergeEffects) {
         self.pass_on_erasures();
         if !self.history.policy().config.sync.clipboard {
             return;
@@ -57,7 +57,7 @@ impl Joined {
     }
 }
 
-impl Replica for Parts {
+impl Replica for ServiceReplica {
     fn now(&self) -> Micros {
         self.0.history.now()
     }
@@ -76,8 +76,8 @@ impl Replica for Parts {
     }
 
     fn write(&self, work: &mut dyn FnMut(&mut dyn Target) -> Result<()>) -> Result<()> {
-        let aftermath = self.0.history.merge_for_sync(work)?;
-        self.0.pass_on(aftermath);
+        let effects = self.0.history.merge_for_sync(work)?;
+        self.0.update_clipboard(effects);
         Ok(())
     }
 

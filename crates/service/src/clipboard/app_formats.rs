@@ -7,7 +7,7 @@ use cliplog_desktop::{Desktop, Error, Listing};
 use cliplog_formats::{APP_BYTES_LIMIT, Kind, RawValue};
 
 use super::fetch::{Fetcher, Gathered};
-use super::state::{Asking, Clipboard, ClipboardState, KnownCopy};
+use super::state::{AppFormatRequest, Clipboard, ClipboardState, KnownCopy};
 use crate::policy::{Arrival, Labels, Source};
 
 /// For all the types of a copy together.
@@ -28,9 +28,9 @@ impl SlowTypes {
     /// The types to ask an owner for, which has given `gathered`.
     pub fn worth_asking<'l>(&self, fetcher: &Fetcher<'l>, gathered: &Gathered) -> Vec<&'l str> {
         let types = fetcher.desktop.backend().platform().app_types(&fetcher.listing.types);
-        let has_struggled = gathered.failures.iter().any(|(_, error)| *error != Error::Refused);
+        let has_had_trouble = gathered.failures.iter().any(|(_, error)| *error != Error::Refused);
         // A file manager's own types say to move the files.
-        if types.is_empty() || has_struggled || gathered.content.kind() == Kind::Files {
+        if types.is_empty() || has_had_trouble || gathered.content.kind() == Kind::Files {
             return Vec::new();
         }
         let is_slow =
@@ -47,13 +47,14 @@ impl SlowTypes {
 
 impl Clipboard {
     /// Comes before the copy is made known, so that no live read queues up behind the requests.
-    pub(super) fn begin_asking(&self, listing: &Listing, labels: &Labels) {
-        let asking = Asking { listing: listing.clone(), labels: labels.clone(), given_up_at: None };
-        self.state.lock().asking = Some(asking);
+    pub(super) fn begin_app_formats(&self, listing: &Listing, labels: &Labels) {
+        let request =
+            AppFormatRequest { listing: listing.clone(), labels: labels.clone(), given_up_at: None };
+        self.state.lock().app_format_request = Some(request);
     }
 
     /// Fetches these types of the copy that was just recorded, and has them added to its entry.
-    pub(super) fn complete(&self, fetcher: &Fetcher, types: &[&str], slow: &mut SlowTypes) {
+    pub(super) fn fetch_app_formats(&self, fetcher: &Fetcher, types: &[&str], slow: &mut SlowTypes) {
         let serial = fetcher.listing.serial;
         // A rule's result may have taken its place.
         let copy = self.state.lock().last.clone().filter(|last| last.serial == serial && !last.is_served);
@@ -79,9 +80,9 @@ impl Clipboard {
             }
         }
         if !is_silent {
-            state.asking = None;
-        } else if let Some(asking) = &mut state.asking {
-            asking.given_up_at = Some(Instant::now());
+            state.app_format_request = None;
+        } else if let Some(request) = &mut state.app_format_request {
+            request.given_up_at = Some(Instant::now());
         }
         self.advanced.notify_all();
     }
@@ -89,11 +90,11 @@ impl Clipboard {
     /// Waits a moment for the present copy to be whole in the history, so that it can be put back so.
     pub fn await_app_formats(&self) {
         let deadline = Instant::now() + WRITE_DELAY;
-        let is_asking = |state: &mut ClipboardState| {
-            state.asking.as_ref().is_some_and(|asking| asking.given_up_at.is_none())
+        let is_fetching = |state: &mut ClipboardState| {
+            state.app_format_request.as_ref().is_some_and(|request| request.given_up_at.is_none())
         };
         let mut state = self.state.lock();
-        self.advanced.wait_while_until(&mut state, is_asking, deadline);
+        self.advanced.wait_while_until(&mut state, is_fetching, deadline);
         let completion = state.completion.clone();
         drop(state);
         if let Some(ticket) = completion {
@@ -104,12 +105,12 @@ impl Clipboard {
     /// What the owner has said of its copy, while it may be busy with its own formats.
     pub(super) fn busy_owner(&self, desktop: &dyn Desktop) -> Option<(Listing, Labels)> {
         let state = self.state.lock();
-        let asking = state.asking.as_ref()?;
-        if asking.given_up_at.is_some_and(|at| at.elapsed() >= BUSY_FOR) {
+        let request = state.app_format_request.as_ref()?;
+        if request.given_up_at.is_some_and(|at| at.elapsed() >= BUSY_FOR) {
             return None;
         }
-        let listing = asking.listing.clone();
-        let labels = asking.labels.clone();
+        let listing = request.listing.clone();
+        let labels = request.labels.clone();
         drop(state);
         (desktop.serial() == Ok(listing.serial)).then_some((listing, labels))
     }

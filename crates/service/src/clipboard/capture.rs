@@ -185,14 +185,14 @@ impl<'c> Capture<'c> {
         if app_types.is_empty() {
             self.admit_copy(fetched);
         } else {
-            clipboard.begin_asking(listing, labels);
+            clipboard.begin_app_formats(listing, labels);
             self.admit_copy(fetched);
             // An echo with other types is another manager's, whose own formats must not replace the copy's.
             let is_from_its_application = self.last_types == listing.types;
             if !is_from_its_application {
                 app_types.clear();
             }
-            clipboard.complete(fetcher, &app_types, &mut self.slow_types);
+            clipboard.fetch_app_formats(fetcher, &app_types, &mut self.slow_types);
         }
         if listing.needs_takeover && gathered.failures.is_empty() {
             self.take_over(listing.serial, listing.serial, true);

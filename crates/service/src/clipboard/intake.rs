@@ -8,7 +8,7 @@ use cliplog_protocol::model::EntryId;
 use cliplog_protocol::time::Micros;
 
 use crate::outcome::Ticket;
-use crate::policy::{Arrival, Policy, Traces, Verdict};
+use crate::policy::{Arrival, LiveFacts, Policy, Verdict};
 
 pub(crate) trait Intake: Send + Sync {
     fn policy(&self) -> Arc<Policy>;
@@ -26,5 +26,5 @@ pub(crate) trait Intake: Send + Sync {
     fn last_served(&self) -> Result<Option<(EntryId, Content, Vec<RawValue>)>>;
     fn note_skipped(&self, reason: String);
     fn note_withheld(&self, reason: String);
-    fn traces_of(&self, content: &Content, entry: Option<EntryId>) -> Result<Traces>;
+    fn live_facts(&self, content: &Content, entry: Option<EntryId>) -> Result<LiveFacts>;
 }

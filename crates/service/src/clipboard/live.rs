@@ -14,7 +14,7 @@ use cliplog_store::Actor;
 use super::fetch::{Fetcher, Gathered};
 use super::state::Clipboard;
 use crate::outcome::Outcome;
-use crate::policy::{Labels, LiveCopy, Privacy, Seen, Traces, View};
+use crate::policy::{Labels, LiveCopy, LiveFacts, Privacy, Seen, View};
 
 pub(crate) const READ_TIMEOUT: Duration = Duration::from_millis(2600);
 /// Capture knows things that the bytes do not tell, so a read gives it a moment to catch up.
@@ -22,7 +22,7 @@ const CAPTURE_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// What a read takes where it names no format.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Auto {
+pub(crate) enum AutoFormat {
     Richest,
     /// It passes over an image that only pictures the text.
     AsRecorded,
@@ -48,32 +48,32 @@ pub(crate) fn value_changed() -> Error {
 impl Clipboard {
     pub fn look<'v>(&self, view: &'v View, timeout: Duration) -> Result<Look<'v>> {
         let deadline = Instant::now() + timeout;
-        let turn = self.reading.try_lock_until(deadline);
-        let mut look = self.glance(view, deadline)?;
+        let guard = self.reading.try_lock_until(deadline);
+        let mut look = self.try_look(view, deadline)?;
         while look.gathered.was_interrupted() && Instant::now() < deadline {
-            look = self.glance(view, deadline)?;
+            look = self.try_look(view, deadline)?;
         }
-        drop(turn);
+        drop(guard);
         // The owner reads a live copy however private it is.
         if view.is_guest() && !look.is_withheld {
-            let (privacy, traces) = self.judge(&look)?;
+            let (privacy, facts) = self.judge(&look)?;
             look.is_withheld = privacy != Privacy::Open;
-            look.is_allowed = traces.is_allowed;
+            look.is_allowed = facts.is_allowed;
         }
         Ok(look)
     }
 
-    pub fn judge(&self, look: &Look) -> Result<(Privacy, Traces)> {
+    pub fn judge(&self, look: &Look) -> Result<(Privacy, LiveFacts)> {
         let content = &look.gathered.content;
-        let traces = self.intake.traces_of(content, look.entry())?;
-        let privacy = look.view.live_privacy(&look.live, content, &traces, self.repeats_withheld(content));
-        Ok((privacy, traces))
+        let facts = self.intake.live_facts(content, look.entry())?;
+        let privacy = look.view.live_privacy(&look.live, content, &facts, self.repeats_withheld(content));
+        Ok((privacy, facts))
     }
 
     /// One try at the desktop, which a new copy may interrupt.
-    fn glance<'v>(&self, view: &'v View, deadline: Instant) -> Result<Look<'v>> {
+    fn try_look<'v>(&self, view: &'v View, deadline: Instant) -> Result<Look<'v>> {
         let desktop = self.desktop()?;
-        let Listed { listing, labels, text } =
+        let LabelledListing { listing, labels, text } =
             self.list_or_recall(&*desktop, deadline).map_err(listing_error)?;
         let in_a_moment = || deadline.min(Instant::now() + CAPTURE_TIMEOUT);
         let known = self.copy_at(listing.serial, in_a_moment());
@@ -104,11 +104,12 @@ impl Clipboard {
     }
 
     /// An owner that is busy would not answer, so what it told capture stands in.
-    fn list_or_recall(&self, desktop: &dyn Desktop, deadline: Instant) -> desktop::Result<Listed> {
+    fn list_or_recall(&self, desktop: &dyn Desktop, deadline: Instant) -> desktop::Result<LabelledListing> {
         let expected = self.state.lock().expected_text();
         let expected = expected.as_ref().map(|(serial, name)| (*serial, name.as_str()));
-        let recall =
-            || self.busy_owner(desktop).map(|(listing, labels)| Listed { listing, labels, text: None });
+        let recall = || {
+            self.busy_owner(desktop).map(|(listing, labels)| LabelledListing { listing, labels, text: None })
+        };
         if let Some(listed) = recall() {
             return Ok(listed);
         }
@@ -118,7 +119,7 @@ impl Clipboard {
 }
 
 /// What an owner says of its copy before that is fetched.
-struct Listed {
+struct LabelledListing {
     listing: Listing,
     labels: Labels,
     text: Option<Representation>,
@@ -129,7 +130,7 @@ fn list_with_labels(
     desktop: &dyn Desktop,
     expected: Option<(Serial, &str)>,
     deadline: Instant,
-) -> desktop::Result<Listed> {
+) -> desktop::Result<LabelledListing> {
     loop {
         let (listing, bytes) = match expected {
             Some((serial, name)) => desktop.list_with_value(serial, name, deadline)?,
@@ -140,7 +141,7 @@ fn list_with_labels(
         let text = best.zip(bytes).map(|(source, bytes)| source.representation(bytes));
         let fetcher = Fetcher { desktop, listing: &listing, deadline: Some(deadline) };
         match fetcher.labels() {
-            Ok(labels) => return Ok(Listed { listing, labels, text }),
+            Ok(labels) => return Ok(LabelledListing { listing, labels, text }),
             Err(desktop::Error::Changed) if Instant::now() < deadline => {}
             Err(error) => return Err(error),
         }
@@ -169,7 +170,7 @@ impl Look<'_> {
     }
 
     /// The richest format that can be read, where none is asked for.
-    pub fn value(&mut self, wanted: Option<Format>, auto: Auto) -> Result<Value> {
+    pub fn value(&mut self, wanted: Option<Format>, auto: AutoFormat) -> Result<Value> {
         let seen = self.seen()?;
         let offered = if seen.is_masked || self.live.is_served {
             seen.formats()
@@ -178,7 +179,7 @@ impl Look<'_> {
         };
         let why = if offered.is_empty() { "the clipboard holds none" } else { "it is not on offer" };
         let mut failure = Error::no_format(wanted, why);
-        let skips_image = auto == Auto::AsRecorded && !seen.content.wants_image();
+        let skips_image = auto == AutoFormat::AsRecorded && !seen.content.wants_image();
         let is_wanted = |&&source: &&Format| match wanted {
             Some(wanted) => wanted.source() == source,
             None => !(source == Format::Image && skips_image),

@@ -41,5 +41,5 @@ mod self_test;
 pub use connection::Connect;
 pub(crate) use connection::{Connection, Roaming};
 pub(crate) use intake::Intake;
-pub(crate) use live::{Auto, Look, READ_TIMEOUT, value_changed};
+pub(crate) use live::{AutoFormat, Look, READ_TIMEOUT, value_changed};
 pub(crate) use state::Clipboard;

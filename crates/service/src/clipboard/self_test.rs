@@ -19,7 +19,7 @@ const STEP_TIMEOUT: Duration = Duration::from_secs(3);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const OVERTAKEN: &str = "something else was copied during the test, and is left as it is";
 
-type Finding = std::result::Result<(), String>;
+type CheckResult = std::result::Result<(), String>;
 
 struct Test<'c> {
     clipboard: &'c Clipboard,
@@ -54,14 +54,14 @@ impl Clipboard {
             content,
             is_overtaken: false,
         };
-        let mut findings = Vec::from_iter(Format::OFFERED.map(|format| (format.name(), test.format(format))));
-        findings.push(("marker", test.marker()));
+        let mut results = Vec::from_iter(Format::OFFERED.map(|format| (format.name(), test.format(format))));
+        results.push(("marker", test.marker()));
         let place = test.own_serial();
         drop(test);
-        findings.push(("put back", place.and_then(|serial| self.put_back(saved, serial))));
-        findings.push(("watching", self.await_announcement(announced)));
+        results.push(("put back", place.and_then(|serial| self.put_back(saved, serial))));
+        results.push(("watching", self.await_announcement(announced)));
         let checks =
-            findings.into_iter().map(|(name, found)| Check { name: name.into(), problem: found.err() });
+            results.into_iter().map(|(name, found)| Check { name: name.into(), problem: found.err() });
         Ok(checks.collect())
     }
 
@@ -90,7 +90,7 @@ impl Clipboard {
         Ok(KnownCopy { content: Some(gathered.content), ..known })
     }
 
-    fn put_back(&self, saved: KnownCopy, replacing: Serial) -> Finding {
+    fn put_back(&self, saved: KnownCopy, replacing: Serial) -> CheckResult {
         let written = match saved.content {
             Some(_) => self.serve_again(saved, replacing),
             None => self.clear(Some(replacing)).map(drop),
@@ -98,7 +98,7 @@ impl Clipboard {
         written.map_err(|error| error.message.into())
     }
 
-    fn await_announcement(&self, count_before: u64) -> Finding {
+    fn await_announcement(&self, count_before: u64) -> CheckResult {
         let deadline = Instant::now() + STEP_TIMEOUT;
         while self.connection.announcement_count() == count_before {
             if Instant::now() >= deadline {
@@ -111,7 +111,7 @@ impl Clipboard {
 }
 
 impl Test<'_> {
-    fn format(&mut self, format: Format) -> Finding {
+    fn format(&mut self, format: Format) -> CheckResult {
         let sample = samples::of(format);
         let listing = self.write(&sample, false)?;
         if listing.marked {
@@ -133,7 +133,7 @@ impl Test<'_> {
         Ok(())
     }
 
-    fn marker(&mut self) -> Finding {
+    fn marker(&mut self) -> CheckResult {
         let listing = self.write(&samples::concealed(), true)?;
         if listing.marked { Ok(()) } else { Err("a password's marker is not seen".into()) }
     }

@@ -42,7 +42,7 @@ pub(super) struct ClipboardState {
     /// It stays known through the states that a takeover leaves between.
     pub rule_output: Option<RuleOutput>,
     /// Set from when an owner is to be asked for its own formats until it has answered.
-    pub asking: Option<Asking>,
+    pub app_format_request: Option<AppFormatRequest>,
     /// The last state whose text capture has read, and the type that it read.
     pub text_type: Option<(Serial, String)>,
     /// The recording of the last own formats.
@@ -50,7 +50,7 @@ pub(super) struct ClipboardState {
 }
 
 /// What is known of an owner that may be too busy to say it again.
-pub(super) struct Asking {
+pub(super) struct AppFormatRequest {
     pub listing: Listing,
     pub labels: Labels,
     pub given_up_at: Option<Instant>,

@@ -84,7 +84,8 @@ impl Embedder {
     fn ask(&mut self, passage: &str, is_cancelled: &dyn Fn() -> bool) -> Result<(u64, Vector), String> {
         self.used_at = Instant::now();
         let input = self.child.stdin.as_mut().ok_or(ENDED)?;
-        // A passage fits in the pipe, so this never blocks. Where it fails, the process has answered why.
+        // A passage fits in the pipe, so this never blocks. A failure is ignored, since a process that
+        // could not load has answered why before it ended.
         drop(frame::write(input, &(), passage.as_bytes()));
         let Frame { header, payload } = loop {
             match self.answers.recv_timeout(Duration::from_millis(100)) {

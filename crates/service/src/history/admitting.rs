@@ -10,7 +10,7 @@ use cliplog_store::{EntryId, Snapshot, Store};
 use super::definitions::{load_secret, load_variable};
 use super::loading::recognised_text;
 use super::state::History;
-use crate::policy::{Arrival, EntryState, Facts, Traces, Verdict, admit};
+use crate::policy::{Arrival, EntryState, Facts, LiveFacts, Verdict, admit};
 use crate::rules::StoredVariable;
 
 /// Most copies need no fact, so the snapshot is taken at the first question.
@@ -18,12 +18,12 @@ pub(super) struct StoredFacts<'s> {
     store: &'s Store,
     snapshot: OnceCell<Option<Snapshot<'s>>>,
     /// Leaves secrets as their placeholders.
-    is_rehearsal: bool,
+    is_dry_run: bool,
 }
 
 impl<'s> StoredFacts<'s> {
     pub fn new(store: &'s Store) -> Self {
-        Self { store, snapshot: OnceCell::new(), is_rehearsal: false }
+        Self { store, snapshot: OnceCell::new(), is_dry_run: false }
     }
 
     fn snapshot(&self) -> Option<&Snapshot<'s>> {
@@ -42,7 +42,7 @@ impl Facts for StoredFacts<'_> {
 
     fn secret(&self, name: &str) -> Option<String> {
         let value = load_secret(self.snapshot()?, name)?;
-        Some(if self.is_rehearsal { format!("{{{{secret.{name}}}}}") } else { value })
+        Some(if self.is_dry_run { format!("{{{{secret.{name}}}}}") } else { value })
     }
 
     fn is_hidden(&self, id: EntryId) -> bool {
@@ -64,13 +64,13 @@ impl History {
     }
 
     /// As [`Self::admit`], with no secret filled in. Its verdict is to be shown, and not carried out.
-    pub fn rehearse(&self, arrival: Arrival) -> Verdict {
-        let facts = StoredFacts { is_rehearsal: true, ..StoredFacts::new(&self.store) };
+    pub fn dry_run(&self, arrival: Arrival) -> Verdict {
+        let facts = StoredFacts { is_dry_run: true, ..StoredFacts::new(&self.store) };
         admit(&self.policy(), arrival, &facts)
     }
 
     /// What is known here of a live copy, which was recorded as `entry`.
-    pub fn traces_of(&self, content: &Content, entry: Option<EntryId>) -> Result<Traces> {
+    pub fn live_facts(&self, content: &Content, entry: Option<EntryId>) -> Result<LiveFacts> {
         let snapshot = self.store.snapshot()?;
         let stored = entry.map(|id| snapshot.entry(id)).transpose()?;
         let is_allowed = match &stored {
@@ -89,6 +89,6 @@ impl History {
             let holders = snapshot.holders_of(&image.bytes)?;
             recognised.extend(holders.iter().map(|holder| recognised_text(&snapshot, holder)));
         }
-        Ok(Traces { entry, is_allowed, repeats_hidden, recognised })
+        Ok(LiveFacts { entry, is_allowed, repeats_hidden, recognised })
     }
 }

@@ -7,7 +7,7 @@ use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, EntryId};
 
 use super::keeping::{Kept, hide};
 use super::loading::{Viewer, existing_entry};
-use super::snippets::{put_last, take_out};
+use super::snippets::{arrange_last, clear_arrangement};
 use super::state::History;
 use crate::policy::{Arrival, Source, Verdict, View};
 
@@ -23,9 +23,9 @@ impl History {
                 let is_new_pin = !entry.pinned;
                 entry = batch.pin(id, pinned)?;
                 if !pinned {
-                    entry = take_out(batch, entry)?;
+                    entry = clear_arrangement(batch, entry)?;
                 } else if is_new_pin {
-                    entry = put_last(batch, &entry)?;
+                    entry = arrange_last(batch, &entry)?;
                 }
             }
             let Some(verdict) = &verdict else { return Ok(None) };

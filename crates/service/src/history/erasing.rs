@@ -13,26 +13,26 @@ use super::state::History;
 use crate::policy::View;
 
 /// The most entries to erase in one transaction.
-const LARGEST_STEP: usize = 20_000;
-/// Only a step this small may use the reserve. A larger one could use it up, and still fail.
-const SMALLEST_STEP: usize = 8;
+const LARGEST_CHUNK: usize = 20_000;
+/// Only a chunk this small may use the reserve. A larger one could use it up, and still fail.
+const SMALLEST_CHUNK: usize = 8;
 
-/// How much to try at once. A full disk makes the steps smaller, until one fits and frees room for more.
+/// How much to try at once. A full disk makes the chunks smaller, until one fits and frees room for more.
 #[derive(Clone, Copy)]
-struct Step {
+struct Chunk {
     entries: usize,
     sacrifice: Sacrifice,
 }
 
-impl Step {
+impl Chunk {
     fn after_success(self) -> Self {
-        Self { entries: (self.entries * 2).min(LARGEST_STEP), sacrifice: Sacrifice::Nothing }
+        Self { entries: (self.entries * 2).min(LARGEST_CHUNK), sacrifice: Sacrifice::Nothing }
     }
 
     fn after_full_disk(self) -> Option<Self> {
         Some(match self.sacrifice {
-            _ if self.entries > SMALLEST_STEP => {
-                Self { entries: (self.entries / 16).max(SMALLEST_STEP), ..self }
+            _ if self.entries > SMALLEST_CHUNK => {
+                Self { entries: (self.entries / 16).max(SMALLEST_CHUNK), ..self }
             }
             Sacrifice::Nothing => Self { sacrifice: Sacrifice::Reserve, ..self },
             Sacrifice::Reserve => Self { sacrifice: Sacrifice::Index, ..self },
@@ -63,27 +63,27 @@ impl History {
     ) -> Result<usize> {
         let guest_view = View::guest(self.policy());
         let mut erased = 0;
-        let mut step = Step { entries: LARGEST_STEP, sacrifice: Sacrifice::Nothing };
+        let mut chunk = Chunk { entries: LARGEST_CHUNK, sacrifice: Sacrifice::Nothing };
         let outcome = loop {
-            let attempt = self.store.write_sacrificing(step.sacrifice, |batch| {
+            let attempt = self.store.write_sacrificing(chunk.sacrifice, |batch| {
                 batch.act_as(actor);
-                let ids = choose(batch, step.entries)?;
+                let ids = choose(batch, chunk.entries)?;
                 erase_in(batch, &guest_view, erasure, &ids)?;
                 Result::Ok(ids)
             });
-            match (attempt, step.after_full_disk()) {
+            match (attempt, chunk.after_full_disk()) {
                 (Ok(ids), _) => {
                     erased += ids.len();
                     self.erased.lock().extend(&ids);
-                    if ids.len() < step.entries {
+                    if ids.len() < chunk.entries {
                         break Ok(erased);
                     }
                     self.keep_reserve();
-                    step = step.after_success();
+                    chunk = chunk.after_success();
                 }
                 (Err(error), Some(smaller)) if error.is_disk_full() || error.is_interrupted() => {
                     self.is_erasing_on_full_disk.store(true, Ordering::Relaxed);
-                    step = smaller;
+                    chunk = smaller;
                 }
                 (Err(error), _) => break Err(error),
             }
@@ -91,7 +91,7 @@ impl History {
         self.keep_reserve();
         self.is_erasing_on_full_disk.store(false, Ordering::Relaxed);
         if erased > 0 {
-            self.announce();
+            self.signal_change();
             self.signals.erased.raise();
         }
         outcome

@@ -16,9 +16,9 @@ use crate::policy::View;
 use crate::retry::until_uninterrupted;
 
 /// Bounds on looking for other entries that hold a forgotten text.
-const TRACED_ENTRIES: usize = 20;
-const TRACED_HOLDERS: usize = 50;
-const TRACED_BYTES: usize = 1000;
+const SEARCHED_ENTRIES: usize = 20;
+const SEARCHED_HOLDERS: usize = 50;
+const SEARCHED_BYTES: usize = 1000;
 
 impl History {
     pub fn delete(&self, view: &View, id: EntryId) -> Result<()> {
@@ -42,8 +42,9 @@ impl History {
     /// Passes over ids that are not in use, unless all of them are such.
     pub fn forget(&self, view: &View, ids: BTreeSet<EntryId>) -> Result<Forgotten> {
         let ids = Vec::from_iter(ids);
-        let texts = Vec::from_iter(ids.iter().take(TRACED_ENTRIES).filter_map(|&id| self.text_of(view, id)));
-        // How many of the first ids are known to be gone, so that no step looks at them again.
+        let texts =
+            Vec::from_iter(ids.iter().take(SEARCHED_ENTRIES).filter_map(|&id| self.text_of(view, id)));
+        // How many of the first ids are known to be gone, so that no chunk looks at them again.
         let gone = Cell::new(0);
         let forgotten = self.erase(Actor::Owner, Erasure::Forget, |batch, most| {
             let mut chosen = Vec::new();
@@ -87,14 +88,14 @@ impl History {
         let viewer = Viewer::new(view, &snapshot);
         let mut holders = Vec::from_iter(snapshot.holders_of(text.as_bytes())?.iter().map(|entry| entry.id));
         let text = text.trim();
-        let start = Pattern::substring(&text[..text.floor_char_boundary(TRACED_BYTES)]);
+        let start = Pattern::substring(&text[..text.floor_char_boundary(SEARCHED_BYTES)]);
         let mut checked = 0;
         each_match(view, &snapshot, &start, |entry| {
             if viewer.face(&entry).is_some_and(|face| face.text.contains(text)) {
                 holders.push(entry.id);
             }
             checked += 1;
-            if checked < TRACED_HOLDERS { Continue(()) } else { Break(()) }
+            if checked < SEARCHED_HOLDERS { Continue(()) } else { Break(()) }
         })?;
         Ok(holders)
     }

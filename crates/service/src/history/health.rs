@@ -62,7 +62,7 @@ impl History {
         if report.is_sound() {
             self.store.sweep()?;
         }
-        self.signals.chores.raise();
+        self.signals.indexing.raise();
         Ok(Verification {
             sound: report.is_sound(),
             entries: report.entries,

@@ -5,7 +5,7 @@ use std::time::Instant;
 use cliplog_protocol::Result;
 use cliplog_store::Retention;
 
-use super::limits::{Import, Setting};
+use super::limits::{Import, LimitKind};
 use super::state::History;
 
 impl History {
@@ -37,7 +37,7 @@ impl History {
         self.judge_settings(&mut limits)?;
         if !is_last {
             // Should the daemon end before the import does, its next start judges these limits anew.
-            self.save_limits(Setting::Age.copy(limits.in_force(), Retention::UNLIMITED));
+            self.save_limits(LimitKind::Age.copy(limits.in_force(), Retention::UNLIMITED));
         }
         let snapshot = self.store.snapshot()?;
         limits.import = Some(Import {

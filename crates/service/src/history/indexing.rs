@@ -88,7 +88,7 @@ impl History {
         if built.as_ref().is_err_and(|error| error.is_damage())
             && let Some(attempt) = lens.attempt.take()
         {
-            attempt.end_in_death();
+            attempt.end_in_crash();
         }
         Ok(built?)
     }

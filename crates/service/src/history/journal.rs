@@ -7,7 +7,7 @@ use cliplog_store::{Actor, Batch, Change, Derivation, EntryId, Event, Micros, Or
 
 use super::cursors::parse_mark;
 use super::definitions::load_variable;
-use super::loading::hidden_test;
+use super::loading::is_hidden_in;
 use super::log_notes::Note;
 use super::state::History;
 use crate::policy::{About, View};
@@ -21,7 +21,7 @@ impl History {
         if self.reads.add(client, what, entries) >= PENDING_READS {
             self.flush_reads();
         } else {
-            self.signals.chores.raise();
+            self.signals.indexing.raise();
         }
     }
 
@@ -94,7 +94,7 @@ fn describe(view: &View, snapshot: &Snapshot, event: &Event) -> Option<Happening
         client: None,
         detail: None,
     };
-    let is_hidden = hidden_test(snapshot);
+    let is_hidden = is_hidden_in(snapshot);
     let about_entry = |id| About::Entry(snapshot.entry(id).ok().flatten().map(Box::new));
     let (what, about) = match event.change {
         Change::Added { id, origin, .. } | Change::CopiedAgain { id, origin, .. } => match origin {
@@ -108,17 +108,17 @@ fn describe(view: &View, snapshot: &Snapshot, event: &Event) -> Option<Happening
         Change::Pinned { id, pinned: true } => ("pinned", about_entry(id)),
         Change::Pinned { id, pinned: false } => ("unpinned", about_entry(id)),
         Change::Recognised { id, .. } => ("recognised", about_entry(id)),
-        Change::Hidden { hidden: true, .. } => ("hidden", About::OwnersBusiness),
-        Change::Hidden { hidden: false, .. } => ("unhidden", About::OwnersBusiness),
-        Change::Allowed { allowed: true, .. } => ("allowed", About::OwnersBusiness),
-        Change::Allowed { allowed: false, .. } => ("disallowed", About::OwnersBusiness),
+        Change::Hidden { hidden: true, .. } => ("hidden", About::OwnerOnly),
+        Change::Hidden { hidden: false, .. } => ("unhidden", About::OwnerOnly),
+        Change::Allowed { allowed: true, .. } => ("allowed", About::OwnerOnly),
+        Change::Allowed { allowed: false, .. } => ("disallowed", About::OwnerOnly),
         Change::Derived { id, what: Derivation::RecognisedText, value } => match value {
             Some(_) => ("recognised", about_entry(id)),
-            None => ("not-recognised", About::OwnersBusiness),
+            None => ("not-recognised", About::OwnerOnly),
         },
         Change::Expires { at, .. } => {
             happening.detail = Some(timestamp(at).to_string());
-            ("expires", About::OwnersBusiness)
+            ("expires", About::OwnerOnly)
         }
         Change::Defined { shelf, name, .. } => {
             let name = snapshot.label(name)?;
@@ -128,9 +128,9 @@ fn describe(view: &View, snapshot: &Snapshot, event: &Event) -> Option<Happening
                     let stored = load_variable(snapshot, &name).ok().flatten();
                     (format!("variable {name}"), About::Variable { name, stored, is_hidden: &is_hidden })
                 }
-                Shelf::Secrets => (format!("secret {name}"), About::OwnersBusiness),
+                Shelf::Secrets => (format!("secret {name}"), About::OwnerOnly),
                 Shelf::SharedRules => (name.clone(), About::Name(name)),
-                Shelf::OwnerRules => (name, About::OwnersBusiness),
+                Shelf::OwnerRules => (name, About::OwnerOnly),
             };
             happening.detail = Some(detail);
             ("defined", about)
@@ -139,7 +139,7 @@ fn describe(view: &View, snapshot: &Snapshot, event: &Event) -> Option<Happening
             let note = serde_json::from_slice(&snapshot.blob(body).ok()?).ok()?;
             describe_note(note, &mut happening)
         }
-        Change::Arranged { name: Some(_), .. } => ("arranged", About::OwnersBusiness),
+        Change::Arranged { name: Some(_), .. } => ("arranged", About::OwnerOnly),
         // A tombstone has a note beside it, and a new pin's place its `Pinned`.
         Change::Forgotten { .. }
         | Change::Arranged { .. }
@@ -163,23 +163,23 @@ fn describe_note(note: Note, happening: &mut Happening) -> (&'static str, About<
         }
         Note::Removed { what, private } => {
             happening.detail = Some(what.clone());
-            ("removed", if private { About::OwnersBusiness } else { About::Name(what) })
+            ("removed", if private { About::OwnerOnly } else { About::Name(what) })
         }
         Note::RuleFailed { problem, entry } => {
             happening.detail = Some(problem);
             if entry > 0 {
                 happening.entry_ids.push(entry);
             }
-            ("rule-failed", About::OwnersBusiness)
+            ("rule-failed", About::OwnerOnly)
         }
         Note::Read(read) => {
             happening.client = Some(read.client);
             happening.detail = Some(read.what);
             happening.entry_ids = read.entries;
-            (READ, About::OwnersBusiness)
+            (READ, About::OwnerOnly)
         }
-        Note::Paused => ("paused", About::OwnersBusiness),
-        Note::Resumed => ("resumed", About::OwnersBusiness),
-        Note::AccessChanged => ("api-changed", About::OwnersBusiness),
+        Note::Paused => ("paused", About::OwnerOnly),
+        Note::Resumed => ("resumed", About::OwnerOnly),
+        Note::AccessChanged => ("api-changed", About::OwnerOnly),
     }
 }

@@ -47,7 +47,7 @@ impl<'v> Kept<'v> {
     /// Whether a new value is hidden for being like a hidden entry. Only the transaction that stores
     /// it can tell, since that entry may be a moment older.
     pub fn repeats_hidden(self, batch: &Batch) -> Result<bool> {
-        Ok(self.0.is_hidden_with_its_like() && batch.hides(self.0.content())?)
+        Ok(self.0.inherits_hiding() && batch.hides(self.0.content())?)
     }
 
     /// Hides, pins and expires the entry, and changes the variables, as the verdict says.

@@ -62,13 +62,13 @@ impl Limits {
 
 /// One of the three limits, so that each can be judged alone.
 #[derive(Clone, Copy)]
-pub(super) enum Setting {
+pub(super) enum LimitKind {
     Size,
     Entries,
     Age,
 }
 
-impl Setting {
+impl LimitKind {
     pub const ALL: [Self; 3] = [Self::Size, Self::Entries, Self::Age];
 
     /// `limits`, with this one as it is in `source`.

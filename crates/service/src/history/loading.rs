@@ -98,6 +98,6 @@ pub(super) fn recognised_text(reader: &Reader<impl Mode>, entry: &Entry) -> Stri
 }
 
 /// Where that cannot be read, an entry counts as hidden.
-pub(super) fn hidden_test(reader: &Reader<impl Mode>) -> impl Fn(EntryId) -> bool {
+pub(super) fn is_hidden_in(reader: &Reader<impl Mode>) -> impl Fn(EntryId) -> bool {
     |id| reader.is_hidden(id).unwrap_or(true)
 }

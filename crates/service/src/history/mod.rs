@@ -100,8 +100,8 @@ mod sharing;
 pub(crate) use hints::with_failed_model;
 pub(crate) use search::Scope;
 #[cfg(feature = "sync")]
-pub(crate) use sharing::Aftermath;
+pub(crate) use sharing::MergeEffects;
 pub(crate) use state::History;
 pub(crate) use strikes::Task;
 pub use transfer::{Rescue, export_schema};
-pub(crate) use vectors::{Embedded, Look};
+pub(crate) use vectors::{Embedded, Scan};

@@ -24,7 +24,7 @@ impl History {
         let store = Store::open_with(Arc::new(disk), &master, opening)
             .map_err(|error| if error.is_damage() { damaged(folders, error) } else { error.into() })?;
         let strikes = Strikes::load(Some(folders.data.join("strikes")));
-        let history = without_panic(|| Self::over(store, &master, config, strikes));
+        let history = without_panic(|| Self::new(store, &master, config, strikes));
         let history = history.map_err(|error| damaged(folders, error.message.trim_end_matches('.')))?;
         // A full disk must not keep the history shut. The next start tries again.
         if let Err(error) = without_panic(|| history.trace_variables()) {
@@ -36,7 +36,7 @@ impl History {
     pub fn in_memory(config: ConfigFile, opening: Opening) -> Result<Self> {
         let master = MasterKey::generate();
         let store = Store::open_with(Arc::new(disk::Memory::default()), &master, opening)?;
-        Self::over(store, &master, config, Strikes::load(None))
+        Self::new(store, &master, config, Strikes::load(None))
     }
 }
 

@@ -14,7 +14,7 @@ const LENGTH_LIMIT: usize = 1000;
 const IDLE_LIMIT: Micros = 5 * 60 * 1_000_000;
 
 #[derive(Default)]
-pub(super) struct Queued {
+pub(super) struct PasteQueueState {
     is_collecting: bool,
     ids: VecDeque<EntryId>,
     /// A second press of the copy key, or another manager's takeover, must not add an entry twice.
@@ -23,7 +23,7 @@ pub(super) struct Queued {
     emptied_at: Option<Micros>,
 }
 
-impl Queued {
+impl PasteQueueState {
     /// Only what the owner copies joins: no guest's write, and no entry that is put back.
     pub fn note_recorded(&mut self, id: EntryId, source: &Source, now: Micros) {
         self.end_if_idle(now);
@@ -87,7 +87,7 @@ mod tests {
     #[test]
     fn a_queue_that_was_pasted_to_its_end_collects_only_for_a_while() {
         for (pause, expected) in [(IDLE_LIMIT, vec![2]), (IDLE_LIMIT + 1, vec![])] {
-            let mut queue = Queued::default();
+            let mut queue = PasteQueueState::default();
             for change in [QueueChange::Start, QueueChange::Add(vec![1]), QueueChange::Remove(vec![1])] {
                 queue.change(change, 0, |_| true).unwrap();
             }

@@ -38,7 +38,7 @@ impl Policies {
         self.changing.lock()
     }
 
-    pub fn finish_change(&self, _turn: MutexGuard<'_, ()>, change: impl FnOnce(&Policy) -> Policy) {
+    pub fn finish_change(&self, _guard: MutexGuard<'_, ()>, change: impl FnOnce(&Policy) -> Policy) {
         let mut in_force = self.in_force.lock();
         *in_force = Arc::new(change(&in_force));
     }

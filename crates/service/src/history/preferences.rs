@@ -26,14 +26,14 @@ impl History {
     }
 
     fn change_preferences(&self, note: Note, change: impl FnOnce(&mut Preferences)) -> Result<()> {
-        let turn = self.policies.begin_change();
+        let guard = self.policies.begin_change();
         let mut preferences = self.policy().preferences.clone();
         change(&mut preferences);
         self.change(Actor::Owner, |batch| {
             note.log(batch)?;
             save_preferences(batch, &preferences)
         })?;
-        self.policies.finish_change(turn, |policy| policy.with_preferences(preferences));
+        self.policies.finish_change(guard, |policy| policy.with_preferences(preferences));
         Ok(())
     }
 }

@@ -23,7 +23,7 @@ impl History {
 
     pub(super) fn ask_for_preview(&self, entry: &Entry) {
         if needs_preview(entry) && self.wanted_previews.lock().insert(entry.id) {
-            self.signals.chores.raise();
+            self.signals.indexing.raise();
         }
     }
 

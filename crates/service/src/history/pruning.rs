@@ -7,7 +7,7 @@ use cliplog_protocol::Result;
 use cliplog_protocol::model::{Limit, Pruning};
 use cliplog_store::Retention;
 
-use super::limits::Setting;
+use super::limits::LimitKind;
 use super::state::History;
 use crate::settings::Config;
 
@@ -69,15 +69,15 @@ impl History {
 }
 
 fn describe(config: &Config, in_force: Retention) -> Vec<Limit> {
-    let limit = |setting: Setting| {
-        let (name, read_as) = match setting {
-            Setting::Size => ("max_size", config.max_size.to_string()),
-            Setting::Entries => ("max_entries", format!("{} entries", config.max_entries?)),
-            Setting::Age => ("max_age", config.max_age.as_ref()?.in_words()),
+    let limit = |kind: LimitKind| {
+        let (name, read_as) = match kind {
+            LimitKind::Size => ("max_size", config.max_size.to_string()),
+            LimitKind::Entries => ("max_entries", format!("{} entries", config.max_entries?)),
+            LimitKind::Age => ("max_age", config.max_age.as_ref()?.in_words()),
         };
-        Some(Limit { name: name.into(), read_as, waiting: setting.differs(config.retention(), in_force) })
+        Some(Limit { name: name.into(), read_as, waiting: kind.differs(config.retention(), in_force) })
     };
-    Setting::ALL.into_iter().filter_map(limit).collect()
+    LimitKind::ALL.into_iter().filter_map(limit).collect()
 }
 
 fn waiting_note(Limit { name, read_as, .. }: &Limit) -> String {

@@ -14,7 +14,7 @@ use crate::signal::wait_while;
 const LENGTH_LIMIT: usize = 10_000;
 const BYTE_LIMIT: usize = 256 << 20;
 
-pub(super) enum Task {
+pub(super) enum JobKind {
     Record(Box<Verdict>),
     /// Gives the entry of an earlier recording its application's own formats.
     Complete(Ticket, Box<Verdict>),
@@ -22,13 +22,14 @@ pub(super) enum Task {
     NoteServed(Option<Ticket>),
 }
 
+/// One piece of work for the recorder, with the ticket that gets its outcome.
 pub(super) struct Job {
-    pub task: Task,
+    pub kind: JobKind,
     pub ticket: Ticket,
     pub submitted_at: Instant,
 }
 
-impl Task {
+impl JobKind {
     fn size(&self) -> usize {
         match self {
             Self::Record(verdict) => verdict.content().size(),
@@ -42,20 +43,20 @@ impl Task {
 
 impl Job {
     pub fn size(&self) -> usize {
-        self.task.size()
+        self.kind.size()
     }
 
     pub fn is_from_desktop(&self) -> bool {
-        matches!(&self.task, Task::Record(verdict) if verdict.arrival.source.is_desktop())
+        matches!(&self.kind, JobKind::Record(verdict) if verdict.arrival.source.is_desktop())
     }
 
     pub fn is_copy(&self) -> bool {
-        matches!(self.task, Task::Record(_))
+        matches!(self.kind, JobKind::Record(_))
     }
 }
 
 #[derive(Default)]
-pub(super) struct Queue {
+pub(super) struct RecorderQueue {
     waiting: Mutex<Waiting>,
     filled: Condvar,
     /// Why the last write failed, until one succeeds.
@@ -72,9 +73,9 @@ struct Waiting {
     is_closed: bool,
 }
 
-impl Queue {
-    pub fn submit(&self, task: Task) -> Result<Ticket> {
-        let size = task.size();
+impl RecorderQueue {
+    pub fn submit(&self, kind: JobKind) -> Result<Ticket> {
+        let size = kind.size();
         let mut waiting = self.waiting.lock();
         let is_full = waiting.jobs.len() >= LENGTH_LIMIT || waiting.bytes + size > BYTE_LIMIT;
         if is_full || waiting.is_closed {
@@ -87,7 +88,7 @@ impl Queue {
         let ticket = Ticket::default();
         waiting.bytes += size;
         waiting.submitted += 1;
-        let job = Job { task, ticket: ticket.clone(), submitted_at: Instant::now() };
+        let job = Job { kind, ticket: ticket.clone(), submitted_at: Instant::now() };
         if waiting.jobs.is_empty() || !job.is_from_desktop() {
             self.filled.notify_one();
         }

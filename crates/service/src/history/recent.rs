@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use crate::policy::View;
 
 /// Only entries among this many highest ids are kept.
-const REACH: EntryId = 1024;
+const CACHED_IDS: EntryId = 1024;
 const TEXT_LIMIT: usize = 32 << 10;
 const SIZE_LIMIT: usize = 2 << 20;
 
@@ -20,13 +20,13 @@ pub(super) struct RecentFaces(Mutex<Faces>);
 #[derive(Default)]
 struct Faces {
     /// By the entry, and whether it is a guest who reads.
-    known: BTreeMap<(EntryId, bool), Known>,
+    known: BTreeMap<(EntryId, bool), CachedFace>,
     size: usize,
     was_used: bool,
 }
 
 /// A face, with all that it depends on.
-struct Known {
+struct CachedFace {
     parts: Vec<Part>,
     recognised: Option<Part>,
     is_allowed: bool,
@@ -34,7 +34,7 @@ struct Known {
     face: Face,
 }
 
-impl Known {
+impl CachedFace {
     fn is_for(&self, entry: &Entry, view: &View) -> bool {
         let is_same_value = self.parts == entry.parts && self.recognised == entry.recognised;
         is_same_value && self.is_allowed == entry.allowed && self.edition == view.edition()
@@ -50,7 +50,7 @@ impl RecentFaces {
         last_id: EntryId,
         load: impl FnOnce() -> Option<Face>,
     ) -> Option<Face> {
-        if entry.id + REACH <= last_id || !view.shows(entry) {
+        if entry.id + CACHED_IDS <= last_id || !view.shows(entry) {
             return load();
         }
         let key = (entry.id, view.is_guest());
@@ -64,8 +64,13 @@ impl RecentFaces {
         let mut faces = self.0.lock();
         if face.text.len() <= TEXT_LIMIT && faces.size < SIZE_LIMIT {
             let Entry { parts, recognised, allowed, .. } = entry.clone();
-            let known =
-                Known { parts, recognised, is_allowed: allowed, edition: view.edition(), face: face.clone() };
+            let known = CachedFace {
+                parts,
+                recognised,
+                is_allowed: allowed,
+                edition: view.edition(),
+                face: face.clone(),
+            };
             faces.size += face.text.len();
             faces.known.insert(key, known);
         }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::copies::complete_in;
 use super::keeping::Kept;
-use super::queue::{Job, Task};
+use super::queue::{Job, JobKind};
 use super::state::History;
 use crate::outcome::{Outcome, Ticket};
 use crate::policy::{LONG_ENTRY, Source, Verdict};
@@ -22,7 +22,7 @@ const BURST_INTERVAL: Duration = Duration::from_millis(25);
 impl History {
     /// Returns at once.
     pub fn record(&self, verdict: Verdict) -> Ticket {
-        self.queue.submit(Task::Record(Box::new(verdict))).unwrap_or_else(|error| {
+        self.queue.submit(JobKind::Record(Box::new(verdict))).unwrap_or_else(|error| {
             self.note_skipped("copies came faster than the disk took them".into());
             Ticket::of(Outcome::Failed(error))
         })
@@ -30,16 +30,16 @@ impl History {
 
     /// Gives the entry of the recording `copy` its application's own formats. It returns at once.
     pub fn complete(&self, copy: Ticket, verdict: Verdict) -> Ticket {
-        self.submit(Task::Complete(copy, Box::new(verdict)))
+        self.submit(JobKind::Complete(copy, Box::new(verdict)))
     }
 
     /// Notes which entry the daemon itself has on the clipboard, so that a restart can put it back.
     pub fn note_served(&self, entry: Option<Ticket>) -> Ticket {
-        self.submit(Task::NoteServed(entry))
+        self.submit(JobKind::NoteServed(entry))
     }
 
-    fn submit(&self, task: Task) -> Ticket {
-        self.queue.submit(task).unwrap_or_else(|error| Ticket::of(Outcome::Failed(error)))
+    fn submit(&self, kind: JobKind) -> Ticket {
+        self.queue.submit(kind).unwrap_or_else(|error| Ticket::of(Outcome::Failed(error)))
     }
 
     pub fn note_skipped(&self, last_reason: String) {
@@ -93,13 +93,13 @@ impl History {
                 if job.size() > LONG_ENTRY {
                     self.wanted_previews.lock().insert(id);
                 }
-                if let Task::Record(verdict) = &job.task {
+                if let JobKind::Record(verdict) = &job.kind {
                     self.paste_queue.lock().note_recorded(id, &verdict.arrival.source, self.now());
                 }
             }
             job.ticket.resolve(outcome);
         }
-        self.announce();
+        self.signal_change();
     }
 
     /// Returns the jobs to try again.
@@ -127,8 +127,8 @@ impl History {
         let mut outcomes: Vec<Outcome> = Vec::new();
         let mut last = None;
         for job in jobs {
-            match &job.task {
-                Task::Record(verdict) => {
+            match &job.kind {
+                JobKind::Record(verdict) => {
                     last = Kept::of(verdict).map(|kept| self.record_in(batch, verdict, kept)).transpose()?;
                     // Other devices' clipboards follow a copy, but not what was only found here.
                     if let Some(id) = last
@@ -141,7 +141,7 @@ impl History {
                     batch.set_served(last.filter(|_| is_served && !verdict.is_concealed()));
                     outcomes.push(last.map_or(Outcome::Unrecorded, Outcome::Entry));
                 }
-                Task::Complete(copy, verdict) => {
+                JobKind::Complete(copy, verdict) => {
                     let in_this_batch = || {
                         let (_, outcome) =
                             jobs.iter().zip(&outcomes).rfind(|(job, _)| job.ticket.is(copy))?;
@@ -152,7 +152,7 @@ impl History {
                     }
                     outcomes.push(Outcome::Empty);
                 }
-                Task::NoteServed(ticket) => {
+                JobKind::NoteServed(ticket) => {
                     // A ticket that is still open belongs to the copy just before.
                     batch.set_served(ticket.as_ref().and_then(|ticket| ticket.entry().or(last)));
                     outcomes.push(Outcome::Empty);

@@ -8,7 +8,7 @@ use cliplog_protocol::{Result, without_panic};
 use cliplog_store::{Actor, Batch, Retention, is_much};
 
 use super::erasing::Erasure;
-use super::limits::{Import, Limits, Setting};
+use super::limits::{Import, LimitKind, Limits};
 use super::state::History;
 use crate::timing::{duration_between, earliest};
 
@@ -86,20 +86,20 @@ impl History {
             moment.now = moment.now.saturating_add(LOOKAHEAD);
         }
         let mut in_force = limits.in_force();
-        for setting in Setting::ALL {
+        for kind in LimitKind::ALL {
             // "6m" is read as minutes, and its writer may have meant months.
             let is_in_doubt =
-                matches!(setting, Setting::Age) && config.max_age.as_ref().is_some_and(Span::may_mean_months);
-            if !setting.differs(wanted, in_force) || (is_in_doubt && !is_upgrade) {
+                matches!(kind, LimitKind::Age) && config.max_age.as_ref().is_some_and(Span::may_mean_months);
+            if !kind.differs(wanted, in_force) || (is_in_doubt && !is_upgrade) {
                 continue;
             }
             let erased_by = |source| {
-                let alone = setting.copy(source, Retention::UNLIMITED);
+                let alone = kind.copy(source, Retention::UNLIMITED);
                 snapshot.over_the_limits(&alone, &moment, usize::MAX).map(|ids| ids.len())
             };
             let newly_erased = erased_by(wanted)?.saturating_sub(erased_by(in_force)?);
             if !is_much(newly_erased, snapshot.entry_count()?) {
-                in_force = setting.copy(wanted, in_force);
+                in_force = kind.copy(wanted, in_force);
             }
         }
         drop(snapshot);
@@ -128,12 +128,12 @@ impl History {
         let allowed = EVICTED_BY_ANY_IMPORT.max(import.entries_before / 2);
         let snapshot = self.store.snapshot()?;
         let mut in_force = limits.in_force();
-        for setting in [Setting::Size, Setting::Entries] {
-            let alone = setting.copy(in_force, Retention::UNLIMITED);
+        for kind in [LimitKind::Size, LimitKind::Entries] {
+            let alone = kind.copy(in_force, Retention::UNLIMITED);
             let over = snapshot.over_the_limits(&alone, &self.store.moment(), usize::MAX)?;
             let pushed_out = over.into_iter().filter(|&id| id <= import.last_id_before).count();
             if pushed_out as u64 > allowed {
-                in_force = setting.copy(Retention::UNLIMITED, in_force);
+                in_force = kind.copy(Retention::UNLIMITED, in_force);
             }
         }
         drop(snapshot);

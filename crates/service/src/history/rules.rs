@@ -60,13 +60,13 @@ impl History {
     }
 
     fn change_rules(&self, view: &View, work: impl FnOnce(&mut Batch, &RuleSet) -> Result<()>) -> Result<()> {
-        let turn = self.policies.begin_change();
+        let guard = self.policies.begin_change();
         let before = self.policy().rules.clone();
         let changed = self.change(view.actor(), |batch| {
             work(batch, &before)?;
             load_rules(batch, &before)
         })?;
-        self.policies.finish_change(turn, |policy| policy.with_rules(changed));
+        self.policies.finish_change(guard, |policy| policy.with_rules(changed));
         Ok(())
     }
 }

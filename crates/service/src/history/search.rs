@@ -45,14 +45,14 @@ struct Cursor {
 }
 
 /// A page, while it is filled.
-struct Filling {
+struct PageBuilder {
     entries: Vec<Summary>,
     limit: usize,
     bytes: usize,
     has_more: bool,
 }
 
-impl Filling {
+impl PageBuilder {
     /// Says whether there was room.
     fn add(&mut self, summary: impl FnOnce() -> Summary) -> bool {
         self.has_more = self.entries.len() >= self.limit || self.bytes > PAGE_BYTES;
@@ -122,7 +122,7 @@ impl History {
             ..unfiltered(view, pattern, &face)
         };
         let limit = search.limit.unwrap_or(Search::DEFAULT_LIMIT).min(room.entries);
-        let mut page = Filling { entries: Vec::new(), limit, bytes: 0, has_more: false };
+        let mut page = PageBuilder { entries: Vec::new(), limit, bytes: 0, has_more: false };
 
         let pins = leading_pins(&lister, scope, &query)?;
         for pin in pins.iter().skip(cursor.pins) {
@@ -154,7 +154,7 @@ impl History {
             })?;
         }
         if self.store.has_index_damage() {
-            self.signals.chores.raise();
+            self.signals.indexing.raise();
         }
         Ok(Page {
             hint: hint(search, !page.entries.is_empty(), self.paused_until().is_some()),

@@ -26,7 +26,7 @@ impl History {
             let was_pinned = entry.pinned;
             let mut entry = pin(batch, entry, Actor::Owner)?;
             if !was_pinned {
-                entry = put_last(batch, &entry)?;
+                entry = arrange_last(batch, &entry)?;
             }
             if let Some(name) = name {
                 rename(batch, &entry, name)?;
@@ -79,13 +79,13 @@ pub(super) fn name_of(reader: &Reader<impl Mode>, entry: &Entry) -> Option<Strin
 }
 
 /// For an entry that has just been pinned.
-pub(super) fn put_last(batch: &mut Batch, entry: &Entry) -> Result<Entry> {
+pub(super) fn arrange_last(batch: &mut Batch, entry: &Entry) -> Result<Entry> {
     let now = batch.last_time().max(0).unsigned_abs();
     Ok(batch.arrange(entry.id, None, Some(now))?)
 }
 
 /// For an entry that has just been unpinned.
-pub(super) fn take_out(batch: &mut Batch, entry: Entry) -> Result<Entry> {
+pub(super) fn clear_arrangement(batch: &mut Batch, entry: Entry) -> Result<Entry> {
     let is_arranged = entry.pin_name.is_some() || entry.pin_position.is_some();
     Ok(if is_arranged { batch.arrange(entry.id, None, None)? } else { entry })
 }

@@ -16,9 +16,9 @@ use super::definitions::{load_preferences, load_rules};
 use super::devices::Devices;
 use super::limits::Limits;
 use super::log_notes::PendingReads;
-use super::paste_queue::Queued;
+use super::paste_queue::PasteQueueState;
 use super::policies::Policies;
-use super::queue::Queue;
+use super::queue::RecorderQueue;
 use super::recent::RecentFaces;
 use super::strikes::Strikes;
 use crate::policy::Policy;
@@ -30,8 +30,8 @@ use crate::signal::Signal;
 pub(crate) struct History {
     pub(super) store: Store,
     pub(super) policies: Policies,
-    pub(super) queue: Queue,
-    pub(super) paste_queue: Mutex<Queued>,
+    pub(super) queue: RecorderQueue,
+    pub(super) paste_queue: Mutex<PasteQueueState>,
     /// Locked from judging the limits until what they evict is gone.
     pub(super) limits: Mutex<Limits>,
     pub(super) reads: PendingReads,
@@ -58,7 +58,7 @@ pub(crate) struct Signals {
     /// The history or the config has changed.
     pub changed: Signal,
     /// There may be something to index or to log.
-    pub chores: Signal,
+    pub indexing: Signal,
     /// The history or the embedding model has changed.
     pub embedding: Signal,
     pub erased: Signal,
@@ -67,7 +67,7 @@ pub(crate) struct Signals {
 }
 
 impl History {
-    pub(super) fn over(
+    pub(super) fn new(
         store: Store,
         master: &MasterKey,
         config: ConfigFile,
@@ -83,7 +83,7 @@ impl History {
         Ok(Self {
             store,
             policies: Policies::new(config, policy),
-            queue: Queue::default(),
+            queue: RecorderQueue::default(),
             paste_queue: Mutex::default(),
             limits: Mutex::new(limits),
             reads: PendingReads::default(),
@@ -106,8 +106,8 @@ impl History {
     pub fn close(&self) {
         self.closed.raise();
         self.queue.close();
-        self.strikes.excuse_what_is_under_way();
-        self.announce();
+        self.strikes.clear_work_under_way();
+        self.signal_change();
         self.signals.erased.raise();
         self.activity.woken.raise();
     }
@@ -128,7 +128,7 @@ impl History {
     pub fn policy(&self) -> Arc<Policy> {
         let (policy, has_changed) = self.policies.current();
         if has_changed {
-            self.announce();
+            self.signal_change();
         }
         policy
     }
@@ -146,7 +146,7 @@ impl History {
             batch.act_as(actor);
             work(batch)
         })?;
-        self.announce();
+        self.signal_change();
         Ok(value)
     }
 
@@ -167,12 +167,12 @@ impl History {
         }
     }
 
-    pub(super) fn announce(&self) {
+    pub(super) fn signal_change(&self) {
         // What was erased must not stay in memory.
         self.recent.clear();
         self.activity.note();
         self.signals.changed.raise();
-        self.signals.chores.raise();
+        self.signals.indexing.raise();
         self.signals.embedding.raise();
         self.signals.sync.raise();
     }

@@ -12,7 +12,7 @@ use cliplog_protocol::{Folders, without_panic};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-/// One death may be a kill or a power loss that had nothing to do with the entry.
+/// One crash may be a kill or a power loss that had nothing to do with the entry.
 const LIMIT: u8 = 2;
 /// Work on an entry of this weight could use up the memory, so it is noted first.
 const RISKY_WEIGHT: u64 = 1 << 20;
@@ -37,7 +37,7 @@ pub(crate) struct Strikes {
 
 #[derive(Default)]
 struct State {
-    deaths: BTreeMap<Work, u8>,
+    crashes: BTreeMap<Work, u8>,
     under_way: BTreeSet<Work>,
 }
 
@@ -45,24 +45,24 @@ struct State {
 pub(crate) struct Attempt<'s> {
     strikes: &'s Strikes,
     work: Work,
-    has_died: bool,
+    has_crashed: bool,
 }
 
 impl Strikes {
     /// A file that cannot be read only has the entries tried again.
     pub(super) fn load(file: Option<PathBuf>) -> Self {
         let bytes = file.as_ref().and_then(|file| fs::read(file).ok()).unwrap_or_default();
-        let deaths: Vec<(Work, u8)> = serde_json::from_slice(&bytes).unwrap_or_default();
-        Self { file, state: Mutex::new(State { deaths: deaths.into_iter().collect(), ..State::default() }) }
+        let crashes: Vec<(Work, u8)> = serde_json::from_slice(&bytes).unwrap_or_default();
+        Self { file, state: Mutex::new(State { crashes: crashes.into_iter().collect(), ..State::default() }) }
     }
 
     pub fn is_set_aside(&self, task: Task, id: EntryId) -> bool {
-        self.state.lock().deaths.get(&(task, id)).is_some_and(|&deaths| deaths >= LIMIT)
+        self.state.lock().crashes.get(&(task, id)).is_some_and(|&crashes| crashes >= LIMIT)
     }
 
     pub(super) fn all_set_aside(&self) -> BTreeSet<EntryId> {
         let state = self.state.lock();
-        state.deaths.iter().filter(|&(_, &deaths)| deaths >= LIMIT).map(|(&(_, id), _)| id).collect()
+        state.crashes.iter().filter(|&(_, &crashes)| crashes >= LIMIT).map(|(&(_, id), _)| id).collect()
     }
 
     /// `None` where the entry is set aside.
@@ -73,11 +73,11 @@ impl Strikes {
         self.change(|state| {
             state.under_way.insert((task, id));
         });
-        Some(Attempt { strikes: self, work: (task, id), has_died: false })
+        Some(Attempt { strikes: self, work: (task, id), has_crashed: false })
     }
 
     /// Does work that only reads. `None` where the entry is set aside, as it is by a panic.
-    /// A death counts until the attempt is dropped, so that the caller can go on with the value.
+    /// A crash counts until the attempt is dropped, so that the caller can go on with the value.
     pub(super) fn guard<T>(
         &self,
         task: Task,
@@ -100,17 +100,17 @@ impl Strikes {
 
     fn set_aside(&self, task: Task, id: EntryId) {
         self.change(|state| {
-            state.deaths.insert((task, id), LIMIT);
+            state.crashes.insert((task, id), LIMIT);
         });
     }
 
     /// Work that a stop cuts short is nobody's fault.
-    pub(super) fn excuse_what_is_under_way(&self) {
+    pub(super) fn clear_work_under_way(&self) {
         self.change(|state| state.under_way.clear());
     }
 
     pub(super) fn clear(&self) {
-        self.change(|state| state.deaths.clear());
+        self.change(|state| state.crashes.clear());
     }
 
     /// The file says what holds if the process dies now.
@@ -118,16 +118,16 @@ impl Strikes {
         let mut state = self.state.lock();
         change(&mut state);
         let Some(file) = &self.file else { return };
-        let mut deaths = state.deaths.clone();
+        let mut crashes = state.crashes.clone();
         for &work in &state.under_way {
-            let count = deaths.entry(work).or_default();
+            let count = crashes.entry(work).or_default();
             *count = count.saturating_add(1);
         }
-        if deaths.is_empty() {
+        if crashes.is_empty() {
             drop(fs::remove_file(file));
             return;
         }
-        let json = serde_json::to_vec(&Vec::from_iter(deaths)).expect("counts are plain data");
+        let json = serde_json::to_vec(&Vec::from_iter(crashes)).expect("counts are plain data");
         let opened = Folders::private_file().truncate(true).open(file);
         if let Err(error) = opened.and_then(|mut file| file.write_all(&json)) {
             tracing::debug!("the work under way is not noted: {error}");
@@ -136,20 +136,20 @@ impl Strikes {
 }
 
 impl Attempt<'_> {
-    pub fn end_in_death(mut self) {
-        self.has_died = true;
+    pub fn end_in_crash(mut self) {
+        self.has_crashed = true;
     }
 }
 
 impl Drop for Attempt<'_> {
     fn drop(&mut self) {
-        let has_died = self.has_died || thread::panicking();
+        let has_crashed = self.has_crashed || thread::panicking();
         self.strikes.change(|state| {
             state.under_way.remove(&self.work);
-            if has_died {
-                *state.deaths.entry(self.work).or_default() += 1;
+            if has_crashed {
+                *state.crashes.entry(self.work).or_default() += 1;
             } else {
-                state.deaths.remove(&self.work);
+                state.crashes.remove(&self.work);
             }
         });
     }

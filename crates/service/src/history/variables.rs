@@ -5,7 +5,7 @@ use cliplog_protocol::{Error, Result};
 use cliplog_store::{Actor, Batch, Mode, Reader, Shelf};
 
 use super::definitions::{load_variable, load_variables, save_variable};
-use super::loading::hidden_test;
+use super::loading::is_hidden_in;
 use super::log_notes::Note;
 use super::state::History;
 use crate::policy::{Privacy, View};
@@ -14,14 +14,14 @@ use crate::rules::{Assignment, Item, Origin, RuleSet, StoredVariable};
 impl History {
     pub fn variables(&self, view: &View) -> Result<Vec<VariableSummary>> {
         let snapshot = self.store.snapshot()?;
-        let is_hidden = hidden_test(&snapshot);
+        let is_hidden = is_hidden_in(&snapshot);
         let all = load_variables(&snapshot)?;
         Ok(all.filter_map(|(name, stored)| view.variable_summary(name, stored, &is_hidden)).collect())
     }
 
     pub fn variable(&self, view: &View, name: &str, offset: usize, characters: usize) -> Result<Variable> {
         let snapshot = self.store.snapshot()?;
-        let is_hidden = hidden_test(&snapshot);
+        let is_hidden = is_hidden_in(&snapshot);
         let stored = load_variable(&snapshot, name)?;
         let part = stored.and_then(|stored| view.variable_part(name, stored, &is_hidden, offset, characters));
         part.ok_or_else(|| Error::no_name("variable"))
@@ -30,10 +30,10 @@ impl History {
     /// The whole of a variable, and how private its most private text is.
     pub fn variable_text(&self, name: &str) -> Result<(String, Privacy)> {
         let snapshot = self.store.snapshot()?;
-        let is_hidden = hidden_test(&snapshot);
+        let is_hidden = is_hidden_in(&snapshot);
         let stored = load_variable(&snapshot, name)?.ok_or_else(|| Error::no_name("variable"))?;
         let texts = stored.items.iter().map(|item| item.text.as_str());
-        let is_private = stored.items.iter().any(|item| item.origin.is_out_of_sight(&is_hidden))
+        let is_private = stored.items.iter().any(|item| item.origin.is_hidden_from_guests(&is_hidden))
             || View::guest(self.policy()).joining_unmasks(texts);
         Ok((stored.holding().joined(), if is_private { Privacy::Hidden } else { Privacy::Open }))
     }
@@ -52,8 +52,8 @@ impl History {
     pub fn remove_variable(&self, view: &View, name: &str) -> Result<()> {
         self.change(view.actor(), |batch| {
             let private = is_private(view, batch, name);
-            let is_out_of_sight = private && view.is_guest();
-            if is_out_of_sight || !batch.undefine(Shelf::Variables, name)? {
+            let is_hidden_from_guests = private && view.is_guest();
+            if is_hidden_from_guests || !batch.undefine(Shelf::Variables, name)? {
                 return Err(Error::no_name("variable"));
             }
             Ok(Note::Removed { what: format!("variable {name}"), private }.log(batch)?)
@@ -87,7 +87,7 @@ pub(super) fn assign(batch: &mut Batch, assignment: &Assignment) -> Result<()> {
 /// Whether the variable is there, and guests see nothing of it.
 fn is_private(view: &View, reader: &Reader<impl Mode>, name: &str) -> bool {
     let Ok(Some(stored)) = load_variable(reader, name) else { return false };
-    view.as_guest().variable(name, stored, &hidden_test(reader)).is_none()
+    view.as_guest().variable(name, stored, &is_hidden_in(reader)).is_none()
 }
 
 /// A variable that no rule assigns was typed, and stays when an entry of the same text goes.

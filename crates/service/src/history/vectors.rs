@@ -43,8 +43,8 @@ impl Unembedded {
     }
 }
 
-/// What a look through some of the history has brought.
-pub(crate) enum Look {
+/// What a scan of some of the history has found.
+pub(crate) enum Scan {
     Found(Box<Unembedded>),
     /// Nothing waits from this position on.
     Reached(Position),
@@ -127,12 +127,12 @@ impl History {
         owner: &View,
         range: RangeInclusive<Position>,
         checks: bool,
-    ) -> Result<Look> {
+    ) -> Result<Scan> {
         let snapshot = self.store.snapshot()?;
-        let mut look = Look::End;
+        let mut scan = Scan::End;
         for position in snapshot.positions(range)?.rev().take(LOOKED_AT_ONCE) {
             let position = position?;
-            look = Look::Reached(position);
+            scan = Scan::Reached(position);
             let is_embedded = snapshot.is_embedded(position.id)?;
             if is_embedded && !checks {
                 continue;
@@ -140,13 +140,13 @@ impl History {
             let Some(entry) = snapshot.entry(position.id)? else { continue };
             let passages = self.passages(owner, &snapshot, &entry);
             if !is_embedded || passages.iter().any(|text| snapshot.vector(&entry, text).is_none()) {
-                return Ok(Look::Found(Box::new(Unembedded { entry, passages })));
+                return Ok(Scan::Found(Box::new(Unembedded { entry, passages })));
             }
             if self.is_closing() {
                 break;
             }
         }
-        Ok(look)
+        Ok(scan)
     }
 
     /// A hidden entry has a guest's too, for when it is shown again.
@@ -184,7 +184,7 @@ impl History {
     pub fn ask_for_packing(&self) {
         self.loose_vectors.store(0, Ordering::Relaxed);
         self.is_packing_due.store(true, Ordering::Relaxed);
-        self.signals.chores.raise();
+        self.signals.indexing.raise();
     }
 
     /// For the indexing worker, between its builds.

@@ -67,13 +67,13 @@ pub(super) fn without_credentials(address: &str, credentials: &Credentials) -> S
     let page = page.split(';').next().unwrap_or_default();
     let path_at = page.match_indices('/').nth(2).map_or(page.len(), |(at, _)| at);
     let (origin, path) = page.split_at(path_at);
-    let mut judge = Judge { credentials, is_past_secret_folder: false };
+    let mut filter = PartFilter { credentials, is_past_secret_folder: false };
     let mut safe = origin.to_owned();
-    let safe_folders = Vec::from_iter(path.split('/').take_while(|part| judge.is_safe(part)));
+    let safe_folders = Vec::from_iter(path.split('/').take_while(|part| filter.is_safe(part)));
     safe.push_str(&safe_folders.join("/"));
     for (mark, part) in [('?', query), ('#', fragment)] {
         let kept = Vec::from_iter(
-            part.split('&').filter(|parameter| judge.is_safe(parameter) && !ends_in_password(parameter)),
+            part.split('&').filter(|parameter| filter.is_safe(parameter) && !ends_in_password(parameter)),
         );
         if kept.iter().any(|parameter| !parameter.is_empty()) {
             safe.push(mark);
@@ -84,21 +84,21 @@ pub(super) fn without_credentials(address: &str, credentials: &Credentials) -> S
 }
 
 /// Tells which parts of an address are safe to show. It must get them in order, as a folder taints the rest.
-struct Judge<'c> {
+struct PartFilter<'c> {
     credentials: &'c Credentials,
     is_past_secret_folder: bool,
 }
 
-impl Judge<'_> {
+impl PartFilter<'_> {
     /// A part can be a whole address, with folders and parameters of its own.
     fn is_safe(&mut self, part: &str) -> bool {
         let decoded = percent_decode_str(part).decode_utf8_lossy();
         let lower = decoded.to_ascii_lowercase();
         let mut has_secret_word = false;
         for word in lower.split(['/', '=', '?', '&']) {
-            let looks_made =
+            let looks_generated =
                 word.len() >= SHORTEST_PATH_SECRET && word.contains(|c: char| c.is_ascii_digit());
-            has_secret_word |= self.is_past_secret_folder && looks_made;
+            has_secret_word |= self.is_past_secret_folder && looks_generated;
             self.is_past_secret_folder |= SECRET_FOLDERS.iter().any(|folder| word.contains(folder));
         }
         let is_secret_name = |before: &str| {

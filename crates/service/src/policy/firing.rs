@@ -35,7 +35,7 @@ pub(super) struct Firing<'f> {
     pub effects: Effects,
 }
 
-fn maker(rule: &ListedRule) -> Actor {
+fn author_of(rule: &ListedRule) -> Actor {
     if rule.made_by_guest.is_some() { Actor::Guest } else { Actor::Owner }
 }
 
@@ -63,18 +63,18 @@ impl<'f> Firing<'f> {
     /// Conditions are tested on the copy as it was made, so no rule fires on another's output.
     /// Returns how private the copy itself then is.
     pub fn fire_the_rest(&mut self, subject: &Subject) -> Privacy {
-        // An earlier result of this copy may be hidden. The owner's rules still work on it, out of sight.
-        let is_out_of_sight = self.facts.repeats_hidden(&self.arrival.content);
-        if is_out_of_sight {
+        // An earlier result of this copy may be hidden. The owner's rules still work on it, unseen by guests.
+        let is_hidden_from_guests = self.facts.repeats_hidden(&self.arrival.content);
+        if is_hidden_from_guests {
             self.privacy = Privacy::Hidden;
         }
-        let may_fire = |rule: &ListedRule| !is_out_of_sight || maker(rule) == Actor::Owner;
+        let may_fire = |rule: &ListedRule| !is_hidden_from_guests || author_of(rule) == Actor::Owner;
         if let Some(rule) = self.policy.rules.find(RuleKind::Abbreviation, &subject.text, true)
             && may_fire(rule)
             && let Rule::Abbreviation(abbreviation) = &rule.named.rule
         {
             let steps = [Step::Template { template: abbreviation.template.clone() }];
-            self.apply(label(RuleKind::Abbreviation, &rule.named.name), &steps, maker(rule));
+            self.apply(label(RuleKind::Abbreviation, &rule.named.name), &steps, author_of(rule));
             // The abbreviation alone is not worth keeping, so it is as private as its expansion.
             return self.effects.result_privacy;
         }
@@ -82,9 +82,9 @@ impl<'f> Firing<'f> {
         for (rule, trigger) in matching.filter(|(rule, _)| may_fire(rule)) {
             self.effects.fired.push(fired_trigger(rule, trigger.effect));
             match &trigger.action {
-                Some(action) => self.run_action(action, rule.named.private, maker(rule)),
+                Some(action) => self.run_action(action, rule.named.private, author_of(rule)),
                 None if self.effects.pin == Some(Actor::Owner) => {}
-                None => self.effects.pin = Some(maker(rule)),
+                None => self.effects.pin = Some(author_of(rule)),
             }
         }
         Privacy::Open
@@ -99,7 +99,7 @@ impl<'f> Firing<'f> {
             self.effects.failures.push(format!("{label}: it does not exist"));
             return;
         };
-        let actor = if set_off_by == Actor::Guest { Actor::Guest } else { maker(rule) };
+        let actor = if set_off_by == Actor::Guest { Actor::Guest } else { author_of(rule) };
         self.apply(label, &action.steps, actor);
     }
 
@@ -113,14 +113,14 @@ impl<'f> Firing<'f> {
     /// Runs the steps on the result so far, or else on the copy.
     fn try_to_apply(&mut self, steps: &[Step], actor: Actor) -> Result<(), String> {
         let input = self.effects.result.as_ref().unwrap_or(&self.arrival.content);
-        let is_shut_off = self.privacy.max(self.effects.result_privacy) != Privacy::Open;
+        let is_closed_to_guests = self.privacy.max(self.effects.result_privacy) != Privacy::Open;
         let has_credential = self.policy.credentials.are_in_content(input);
-        if actor == Actor::Guest && (is_shut_off || has_credential) {
+        if actor == Actor::Guest && (is_closed_to_guests || has_credential) {
             return Err("a guest made it, and the text is one that guests may not read".into());
         }
         let original = input.text().into_owned();
-        let sight = self.sight(actor);
-        let mut output = self.policy.rules.run(steps, self.start(original.clone()), &sight)?;
+        let inputs = self.inputs(actor);
+        let mut output = self.policy.rules.run(steps, self.start(original.clone()), &inputs)?;
         let is_changed = output.text.text != original || steps.contains(&Step::Plain);
         // Text recognition reads no earlier value, so the image would never be screened.
         if is_changed && actor == Actor::Guest && input.kind() == Kind::Image {
@@ -132,24 +132,24 @@ impl<'f> Firing<'f> {
         if self.effects.result_privacy == Privacy::Withheld && !output.assignments.is_empty() {
             return Err("a text that is withheld never enters a variable".into());
         }
-        let mut tells_too_much = is_shut_off;
-        if is_shut_off {
+        let mut leaks = is_closed_to_guests;
+        if is_closed_to_guests {
             for assignment in &mut output.assignments {
                 assignment.item.origin.is_private = true;
             }
-        } else if has_credential || sight.has_read_private.get() {
-            tells_too_much = self.compare_with_guests_run(steps, &original, &mut output);
+        } else if has_credential || inputs.has_read_private.get() {
+            leaks = self.compare_with_guests_run(steps, &original, &mut output);
         }
         self.screen_assignments(output.assignments);
         if is_changed {
             let privacy = if output.used_secret {
                 Privacy::Withheld
-            } else if tells_too_much {
+            } else if leaks {
                 Privacy::Hidden
             } else {
                 Privacy::Open
             };
-            self.effects.is_result_a_guests |= actor == Actor::Guest;
+            self.effects.is_result_by_guest |= actor == Actor::Guest;
             self.set_result(output.text, privacy);
         }
         Ok(())
@@ -159,24 +159,24 @@ impl<'f> Firing<'f> {
         Text { text, is_from_copy: true, entries: self.entries.clone() }
     }
 
-    fn sight(&self, actor: Actor) -> Sight<'_> {
-        Sight { firing: self, actor, has_read_private: Cell::new(false) }
+    fn inputs(&self, actor: Actor) -> RunInputs<'_> {
+        RunInputs { firing: self, actor, has_read_private: Cell::new(false) }
     }
 
     /// Marks the assignments that tell guests too much, and says whether the result does.
     fn compare_with_guests_run(&self, steps: &[Step], input: &str, output: &mut Output) -> bool {
         let input = self.start(self.guest_view.text(input).into_owned());
-        let theirs = self.policy.rules.run(steps, input, &self.sight(Actor::Guest)).ok();
-        let tells_too_much = |ours: &str, theirs: Option<&str>| {
+        let theirs = self.policy.rules.run(steps, input, &self.inputs(Actor::Guest)).ok();
+        let leaks = |ours: &str, theirs: Option<&str>| {
             let masked = self.guest_view.text(ours);
             // Two results that only look like passwords have the same mask, and nothing else in common.
             !theirs.is_some_and(|theirs| ours == theirs || masked == self.guest_view.name(theirs))
         };
         for (place, Assignment { item, .. }) in output.assignments.iter_mut().enumerate() {
             let their_item = theirs.as_ref().and_then(|theirs| theirs.assignments.get(place));
-            item.origin.is_private = tells_too_much(&item.text, their_item.map(|theirs| &*theirs.item.text));
+            item.origin.is_private = leaks(&item.text, their_item.map(|theirs| &*theirs.item.text));
         }
-        tells_too_much(&output.text.text, theirs.as_ref().map(|theirs| &*theirs.text.text))
+        leaks(&output.text.text, theirs.as_ref().map(|theirs| &*theirs.text.text))
     }
 
     fn screen_assignments(&mut self, assignments: Vec<Assignment>) {
@@ -194,7 +194,7 @@ impl<'f> Firing<'f> {
         let result = Content::from_text(text.text);
         let finding = self.policy.screen(&result, self.arrival.app_names().as_deref());
         let mut privacy = privacy.max(finding.privacy);
-        if !self.effects.is_result_a_guests && self.facts.repeats_hidden(&result) {
+        if !self.effects.is_result_by_guest && self.facts.repeats_hidden(&result) {
             privacy = privacy.max(Privacy::Hidden);
         }
         self.effects.result_privacy = self.effects.result_privacy.max(privacy);
@@ -205,14 +205,14 @@ impl<'f> Firing<'f> {
 }
 
 /// What one run can read.
-struct Sight<'s> {
+struct RunInputs<'s> {
     firing: &'s Firing<'s>,
     actor: Actor,
     /// Whether the owner's run has read something that a guest's would have read differently.
     has_read_private: Cell<bool>,
 }
 
-impl Sight<'_> {
+impl RunInputs<'_> {
     fn choose<T: PartialEq>(&self, for_owner: T, for_guests: T) -> T {
         if self.actor == Actor::Guest {
             return for_guests;
@@ -224,7 +224,7 @@ impl Sight<'_> {
     }
 }
 
-impl Inputs for Sight<'_> {
+impl Inputs for RunInputs<'_> {
     fn variable(&self, name: &str) -> Option<StoredVariable> {
         let Firing { facts, effects, guest_view, .. } = self.firing;
         let whole = Assignment::apply_all(&effects.assignments, name, facts.variable(name))?;

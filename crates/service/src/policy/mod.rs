@@ -31,6 +31,6 @@ pub(crate) use in_force::Policy;
 pub(crate) use screening::{Labels, Privacy, app_names};
 pub(crate) use verdict::{Arrival, Facts, Source, Verdict};
 pub(crate) use view::{
-    About, Counts, EntryState, Head, LONG_ENTRY, Listed, LiveCopy, Seen, SeenPreview, Totals, Traces, View,
-    index_key, needs_preview,
+    About, Counts, EntryState, Head, LONG_ENTRY, Listed, LiveCopy, LiveFacts, Seen, SeenPreview, Totals,
+    View, index_key, needs_preview,
 };

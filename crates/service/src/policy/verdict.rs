@@ -126,7 +126,7 @@ pub(crate) struct Effects {
     pub result: Option<Content>,
     pub result_privacy: Privacy,
     /// A guest's rule had a hand in the result, so that it may be a guess at something private.
-    pub is_result_a_guests: bool,
+    pub is_result_by_guest: bool,
     pub assignments: Vec<Assignment>,
     pub fired: Vec<String>,
     pub failures: Vec<String>,
@@ -151,7 +151,7 @@ impl Decision {
 
     /// Who chose the result's text, or else the copy's.
     pub fn author(&self) -> Actor {
-        if self.effects.result.is_some() && self.effects.is_result_a_guests {
+        if self.effects.result.is_some() && self.effects.is_result_by_guest {
             Actor::Guest
         } else {
             self.actor()
@@ -173,7 +173,7 @@ impl Decision {
     }
 
     /// Whether it is hidden where a hidden entry holds the same text. A guest's is not, or it could test a guess.
-    pub fn is_hidden_with_its_like(&self) -> bool {
+    pub fn inherits_hiding(&self) -> bool {
         self.actor() == Actor::Owner
     }
 

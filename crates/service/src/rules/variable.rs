@@ -42,7 +42,7 @@ pub(crate) struct Origin {
 
 impl Origin {
     /// Whether guests are kept from the text, for its own sake or for that of an entry.
-    pub fn is_out_of_sight(&self, is_hidden: &dyn Fn(EntryId) -> bool) -> bool {
+    pub fn is_hidden_from_guests(&self, is_hidden: &dyn Fn(EntryId) -> bool) -> bool {
         self.is_private || self.entries.iter().any(|&id| is_hidden(id))
     }
 }
@@ -79,7 +79,7 @@ impl StoredVariable {
     /// The places, from 0, of the texts that guests are kept from.
     pub fn private_places(&self, is_hidden: &dyn Fn(EntryId) -> bool) -> Vec<usize> {
         let places = 0..self.items.len();
-        places.filter(|&place| self.items[place].origin.is_out_of_sight(is_hidden)).collect()
+        places.filter(|&place| self.items[place].origin.is_hidden_from_guests(is_hidden)).collect()
     }
 
     pub fn check_size(&self) -> Result<()> {

@@ -7,7 +7,7 @@ use cliplog_store::{LOOSE_LIMIT, Position, VectorEditions};
 
 use super::priority::yield_priority;
 use crate::embedding::{Installed, Model, Priority};
-use crate::history::{Embedded, History, Look};
+use crate::history::{Embedded, History, Scan};
 use crate::policy::View;
 use crate::timing::earliest;
 
@@ -134,11 +134,11 @@ impl Pass<'_> {
             && began.elapsed() < BATCH_TIME
             && let Some((oldest, newest)) = self.left.pop()
         {
-            let look = self.history.next_unembedded(&self.view, oldest..=newest, self.check.is_some())?;
-            let reached = match look {
-                Look::End => continue,
-                Look::Reached(position) => position,
-                Look::Found(waiting) => {
+            let scan = self.history.next_unembedded(&self.view, oldest..=newest, self.check.is_some())?;
+            let reached = match scan {
+                Scan::End => continue,
+                Scan::Reached(position) => position,
+                Scan::Found(waiting) => {
                     let embed = |text: &String| {
                         self.model.embed(self.edition, text, Priority::Background, &is_closing)
                     };

@@ -24,7 +24,7 @@ pub(crate) fn run(history: &History) {
         tracing::warn!("the index cannot be checked: {error}");
     }
     loop {
-        let seen = history.signals.chores.count();
+        let seen = history.signals.indexing.count();
         if history.is_closing() {
             return;
         }
@@ -35,7 +35,7 @@ pub(crate) fn run(history: &History) {
             retry_in = Some(RETRY_DELAY);
         }
         release_memory();
-        let has_work = history.signals.chores.wait(seen, retry_in);
+        let has_work = history.signals.indexing.wait(seen, retry_in);
         if has_work {
             await_lull(history);
         }
@@ -44,13 +44,13 @@ pub(crate) fn run(history: &History) {
 
 fn await_lull(history: &History) {
     let start = Instant::now();
-    let chores = &history.signals.chores;
+    let indexing = &history.signals.indexing;
     loop {
-        let seen = chores.count();
+        let seen = indexing.count();
         if history.is_closing() || start.elapsed() >= LONGEST_LAG {
             return;
         }
-        let is_still_busy = chores.wait(seen, Some(LULL));
+        let is_still_busy = indexing.wait(seen, Some(LULL));
         if !is_still_busy {
             return;
         }

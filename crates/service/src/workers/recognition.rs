@@ -74,9 +74,9 @@ impl Recogniser<'_> {
             }
             Err(error) => {
                 tracing::warn!("text recognition failed on entry {id}: {error}");
-                self.put_off(id);
+                self.schedule_retry(id);
                 if tesseract::has_crashed(&error) {
-                    attempt.end_in_death();
+                    attempt.end_in_crash();
                 }
                 self.history.note_failed_recognition(id)?;
             }
@@ -96,7 +96,7 @@ impl Recogniser<'_> {
         Ok(failed.map(|id| (id, due_at(id).saturating_duration_since(now))).min_by_key(|&(_, delay)| delay))
     }
 
-    fn put_off(&mut self, id: EntryId) {
+    fn schedule_retry(&mut self, id: EntryId) {
         let delay = self.retries.get(&id).map_or(FIRST_RETRY_DELAY, |retry| retry.delay * 4);
         let delay = delay.min(LONGEST_RETRY_DELAY);
         self.retries.insert(id, Retry { at: Instant::now() + delay, delay });

@@ -4,32 +4,36 @@ use cliplog_protocol::Result;
 use cliplog_store::{Shelf, Tracking};
 use cliplog_sync::merge::{Source, Target};
 
-use super::reading::{Reading, Setting};
-use super::storing::{Aftermath, Merging};
+use super::reading::{Reading, SyncContext};
+use super::storing::{MergeEffects, Merging};
 use crate::history::state::History;
 
 const STATE: &str = "sync";
 
 impl History {
     pub fn read_for_sync(&self, work: &mut dyn FnMut(&dyn Source) -> Result<()>) -> Result<()> {
-        work(&Reading { setting: &Setting::of(self), reader: &*self.store.snapshot()? })
+        work(&Reading { context: &SyncContext::of(self), reader: &*self.store.snapshot()? })
     }
 
-    pub fn merge_for_sync(&self, work: &mut dyn FnMut(&mut dyn Target) -> Result<()>) -> Result<Aftermath> {
-        let (mut aftermath, has_events) = self.store.write(|batch| {
+    pub fn merge_for_sync(
+        &self,
+        work: &mut dyn FnMut(&mut dyn Target) -> Result<()>,
+    ) -> Result<MergeEffects> {
+        let (mut effects, has_events) = self.store.write(|batch| {
             batch.begin_merging();
             let last_time = batch.last_time();
-            let mut merging = Merging { setting: Setting::of(self), batch, aftermath: Aftermath::default() };
+            let mut merging =
+                Merging { context: SyncContext::of(self), batch, effects: MergeEffects::default() };
             work(&mut merging)?;
-            Result::Ok((merging.aftermath, batch.last_time() != last_time))
+            Result::Ok((merging.effects, batch.last_time() != last_time))
         })?;
-        self.erased.lock().append(&mut aftermath.erased);
+        self.erased.lock().append(&mut effects.erased);
         if has_events {
-            self.announce();
+            self.signal_change();
         } else {
             self.activity.note();
         }
-        Ok(aftermath)
+        Ok(effects)
     }
 
     pub fn sync_state(&self) -> Result<Option<Vec<u8>>> {

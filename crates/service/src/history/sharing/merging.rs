@@ -95,7 +95,7 @@ impl Target for Merging<'_, '_> {
         match body {
             Body::Entry(entry) => Ok(self.twin_of(entry)?.map(Key::Entry)),
             Body::Variable(variable) => {
-                let key = Key::Variable(self.setting.history.devices.key_of_name(&variable.name));
+                let key = Key::Variable(self.context.history.devices.key_of_name(&variable.name));
                 Ok(self.holds(key)?.then_some(key))
             }
         }
@@ -151,14 +151,14 @@ impl Target for Merging<'_, '_> {
                 _ => {}
             }
         }
-        erase_in(self.batch, &self.setting.guest, Erasure::Forget, &ids)?;
-        self.aftermath.erased.extend(ids);
-        self.setting.names.take();
+        erase_in(self.batch, &self.context.guest, Erasure::Forget, &ids)?;
+        self.effects.erased.extend(ids);
+        self.context.names.take();
         Ok(())
     }
 
     fn discard(&mut self, key: Key) -> Result<()> {
         let Key::Entry(id) = key else { return Ok(()) };
-        erase_in(self.batch, &self.setting.guest, Erasure::Evict, &[id])
+        erase_in(self.batch, &self.context.guest, Erasure::Evict, &[id])
     }
 }

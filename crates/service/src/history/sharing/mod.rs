@@ -12,4 +12,4 @@ mod merging;
 
 mod access;
 
-pub(crate) use storing::Aftermath;
+pub(crate) use storing::MergeEffects;

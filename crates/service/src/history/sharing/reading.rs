@@ -18,14 +18,14 @@ use serde::Serialize;
 use super::values::{size_limit, value_of};
 use crate::hashing::first_u64;
 use crate::history::definitions::{load_variable, names_on};
-use crate::history::loading::{hidden_test, recognised_text};
+use crate::history::loading::{is_hidden_in, recognised_text};
 use crate::history::snippets::name_of;
 use crate::history::state::History;
 use crate::policy::{Policy, View};
 use crate::rules::{Item, StoredVariable};
 
 /// What holds through one transaction or snapshot.
-pub(super) struct Setting<'h> {
+pub(super) struct SyncContext<'h> {
     pub history: &'h History,
     pub policy: Arc<Policy>,
     pub guest: View,
@@ -34,7 +34,7 @@ pub(super) struct Setting<'h> {
     pub names: OnceCell<HashMap<u64, String>>,
 }
 
-impl<'h> Setting<'h> {
+impl<'h> SyncContext<'h> {
     pub fn of(history: &'h History) -> Self {
         let policy = history.policy();
         let own_name = history.devices.own_name();
@@ -44,7 +44,7 @@ impl<'h> Setting<'h> {
 
 /// A snapshot or a transaction, as the merge rules read it.
 pub(super) struct Reading<'r, 's, M: Mode> {
-    pub setting: &'r Setting<'r>,
+    pub context: &'r SyncContext<'r>,
     pub reader: &'r Reader<'s, M>,
 }
 
@@ -72,12 +72,12 @@ pub(super) fn facts_of(entry: &Entry, reach: Reach) -> Facts {
 
 impl<M: Mode> Reading<'_, '_, M> {
     pub fn names(&self) -> Result<&HashMap<u64, String>> {
-        if let Some(names) = self.setting.names.get() {
+        if let Some(names) = self.context.names.get() {
             return Ok(names);
         }
         let names = names_on(self.reader, Shelf::Variables)?.into_iter();
-        let keyed = names.map(|name| (self.setting.history.devices.key_of_name(&name), name));
-        Ok(self.setting.names.get_or_init(|| keyed.collect()))
+        let keyed = names.map(|name| (self.context.history.devices.key_of_name(&name), name));
+        Ok(self.context.names.get_or_init(|| keyed.collect()))
     }
 
     /// One that is damaged counts as absent.
@@ -108,9 +108,9 @@ impl<M: Mode> Reading<'_, '_, M> {
     /// An entry that guests are allowed to read stays at home all the same.
     fn reach_with(&self, entry: &Entry, content: Content) -> Reach {
         let size: usize = entry.parts.iter().map(|part| part.size as usize).sum();
-        if self.setting.guest.see_with(content, recognised_text(self.reader, entry), false).is_masked {
+        if self.context.guest.see_with(content, recognised_text(self.reader, entry), false).is_masked {
             Reach::Private
-        } else if size > size_limit(&self.setting.policy.config) {
+        } else if size > size_limit(&self.context.policy.config) {
             Reach::Here
         } else {
             Reach::Everywhere
@@ -118,7 +118,7 @@ impl<M: Mode> Reading<'_, '_, M> {
     }
 
     fn is_open(&self, name: &str, variable: &StoredVariable) -> bool {
-        let seen = self.setting.guest.variable(name, variable.clone(), &hidden_test(self.reader));
+        let seen = self.context.guest.variable(name, variable.clone(), &is_hidden_in(self.reader));
         seen.is_some_and(|seen| seen.items == variable.items)
     }
 
@@ -139,7 +139,7 @@ impl<M: Mode> Reading<'_, '_, M> {
     /// With those of its earlier values that are `wanted`.
     fn body_of(&self, entry: &Entry, content: Content, wanted: &dyn Fn(&Content) -> bool) -> EntryBody {
         let reader = self.reader;
-        let history = self.setting.history;
+        let history = self.context.history;
         let earlier = entry.earlier.iter().filter_map(|value| {
             let content = reader.content(&value.parts).ok().filter(wanted)?;
             Some((value_of(content), value.replaced_at))
@@ -163,7 +163,7 @@ impl<M: Mode> Reading<'_, '_, M> {
                 formats: formats.collect(),
             },
             app: entry.app.and_then(|app| reader.label(app)),
-            device: other_device.unwrap_or_else(|| self.setting.own_name.clone()),
+            device: other_device.unwrap_or_else(|| self.context.own_name.clone()),
             copied_at: entry.copied_at,
             first_copied_at: entry.first_copied_at,
             jumped: entry.time_of_age(0, &moment).saturating_sub(entry.copied_at),
@@ -196,8 +196,8 @@ impl<M: Mode> Reading<'_, '_, M> {
         if self.reach_with(entry, content.clone()) != Reach::Everywhere {
             return None;
         }
-        let guest = &self.setting.guest;
-        let limit = size_limit(&self.setting.policy.config);
+        let guest = &self.context.guest;
+        let limit = size_limit(&self.context.policy.config);
         let may_leave = |value: &Content| value.size() <= limit && !guest.see(value.clone()).is_masked;
         let mut body = self.body_of(entry, content, &may_leave);
         // What an edit took out may still be spelled in the address.
@@ -241,7 +241,7 @@ impl<M: Mode> Source for Reading<'_, '_, M> {
     }
 
     fn edition(&self) -> u64 {
-        digest(&(self.setting.guest.edition(), size_limit(&self.setting.policy.config)))
+        digest(&(self.context.guest.edition(), size_limit(&self.context.policy.config)))
     }
 
     fn outgoing(&self, key: Key) -> Result<Option<Body>> {

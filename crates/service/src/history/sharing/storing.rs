@@ -5,17 +5,17 @@ use cliplog_protocol::Result;
 use cliplog_store::{Actor, Batch, EARLIER_LIMIT, Entry, EntryId, Micros, Writing};
 use cliplog_sync::merge::{Copies, Details, EntryBody, Pin, Update, Value};
 
-use super::reading::{Reading, Setting};
+use super::reading::{Reading, SyncContext};
 use super::values::{content_of, formats_of, label_of};
 use crate::history::admitting::StoredFacts;
 use crate::history::keeping::{Kept, hide};
 use crate::history::loading::Viewer;
-use crate::history::snippets::{name_of, take_out};
+use crate::history::snippets::{clear_arrangement, name_of};
 use crate::policy::{Arrival, Source, Verdict, admit};
 
 /// What a merge means for the clipboard.
 #[derive(Default)]
-pub(crate) struct Aftermath {
+pub(crate) struct MergeEffects {
     /// The latest copy that was made just now on another device, with its time.
     pub fresh: Option<(EntryId, Micros)>,
     /// Those with a new value, or with new formats of their application.
@@ -25,9 +25,9 @@ pub(crate) struct Aftermath {
 
 /// A transaction in which another device's records are stored.
 pub(super) struct Merging<'m, 't> {
-    pub setting: Setting<'m>,
+    pub context: SyncContext<'m>,
     pub batch: &'m mut Batch<'t>,
-    pub aftermath: Aftermath,
+    pub effects: MergeEffects,
 }
 
 pub(super) fn actor_of(is_a_guests: bool) -> Actor {
@@ -36,17 +36,17 @@ pub(super) fn actor_of(is_a_guests: bool) -> Actor {
 
 impl<'t> Merging<'_, 't> {
     pub fn reading(&self) -> Reading<'_, 't, Writing<'t>> {
-        Reading { setting: &self.setting, reader: self.batch }
+        Reading { context: &self.context, reader: self.batch }
     }
 
     pub fn judge(&self, content: Content, actor: Actor, app: Option<&str>, mut details: Details) -> Verdict {
         let arrival = Arrival {
             app: app.map(|app| label_of(app).to_owned()),
             address: details.address.take(),
-            app_formats: formats_of(details, &self.setting.policy.config),
+            app_formats: formats_of(details, &self.context.policy.config),
             ..Arrival::new(content, Source::Synced(actor))
         };
-        admit(&self.setting.policy, arrival, &StoredFacts::new(&self.setting.history.store))
+        admit(&self.context.policy, arrival, &StoredFacts::new(&self.context.history.store))
     }
 
     /// `None` where it is not to be stored.
@@ -57,7 +57,7 @@ impl<'t> Merging<'_, 't> {
         app: Option<&str>,
         details: Details,
     ) -> Option<Verdict> {
-        let content = content_of(value, &self.setting.policy.config)?;
+        let content = content_of(value, &self.context.policy.config)?;
         Some(self.judge(content, actor, app, details)).filter(|verdict| verdict.is_kept())
     }
 
@@ -65,7 +65,7 @@ impl<'t> Merging<'_, 't> {
         let actor = actor_of(body.is_a_guests);
         let count = count.max(1);
         let is_spared = body.pin.as_ref().is_some_and(|pin| !pin.is_a_guests);
-        let has_expired = !is_spared && body.expires_at.is_some_and(|at| at <= self.setting.history.now());
+        let has_expired = !is_spared && body.expires_at.is_some_and(|at| at <= self.context.history.now());
         let writer = actor_of(body.is_written_by_guest);
         let verdict = self.judge_value(body.value, writer, body.app.as_deref(), body.details);
         let Some(kept) = verdict.as_ref().and_then(Kept::of) else { return Ok(None) };
@@ -124,7 +124,7 @@ impl<'t> Merging<'_, 't> {
         let parts = kept.put(self.batch)?;
         self.batch.act_as(writer);
         let entry = self.batch.edit(entry.id, parts, Some(at))?;
-        self.aftermath.revised.push(entry.id);
+        self.effects.revised.push(entry.id);
         self.put_with(kept, entry, repeats_hidden)?;
         Ok(true)
     }
@@ -136,7 +136,7 @@ impl<'t> Merging<'_, 't> {
         let changed = kept.put_address(self.batch, entry.clone())?;
         let changed = kept.put_app_formats(self.batch, changed)?;
         if changed.app_formats != entry.app_formats {
-            self.aftermath.revised.push(entry.id);
+            self.effects.revised.push(entry.id);
         }
         Ok(())
     }
@@ -172,7 +172,7 @@ impl<'t> Merging<'_, 't> {
 
     fn to_store<'c>(&self, copies: &'c Copies) -> cliplog_store::Copies<'c> {
         cliplog_store::Copies {
-            device: Some(label_of(&copies.device)).filter(|name| *name != self.setting.own_name),
+            device: Some(label_of(&copies.device)).filter(|name| *name != self.context.own_name),
             app: copies.app.as_deref().map(label_of),
             last_at: copies.last_at,
             first_at: copies.first_at,
@@ -183,8 +183,8 @@ impl<'t> Merging<'_, 't> {
 
     fn note_if_fresh(&mut self, id: EntryId, copies: &Copies) {
         if let Some(at) = copies.fresh_at {
-            self.setting.history.devices.note_copy_from_elsewhere(id, at);
-            self.aftermath.fresh = Some((id, at));
+            self.context.history.devices.note_copy_from_elsewhere(id, at);
+            self.effects.fresh = Some((id, at));
         }
     }
 
@@ -196,14 +196,14 @@ impl<'t> Merging<'_, 't> {
         let Some(mut pin) = pin else {
             if entry.pinned {
                 let unpinned = self.batch.pin(entry.id, false)?;
-                take_out(self.batch, unpinned)?;
+                clear_arrangement(self.batch, unpinned)?;
             }
             return Ok(());
         };
         if !entry.pinned || entry.pinned_by != actor {
             self.batch.pin(entry.id, true)?;
         }
-        pin.name = pin.name.filter(|name| self.setting.history.name_problem(name).is_none());
+        pin.name = pin.name.filter(|name| self.context.history.name_problem(name).is_none());
         if pin.name != name_of(self.batch, entry) || pin.position != entry.pin_position {
             self.batch.arrange(entry.id, pin.name.as_deref(), pin.position)?;
         }
@@ -212,7 +212,7 @@ impl<'t> Merging<'_, 't> {
 
     /// A guest's entry merges only with one that it could see, so that it cannot test a guess.
     pub fn twin_of(&self, body: &EntryBody) -> Result<Option<EntryId>> {
-        let viewer = Viewer::new(&self.setting.guest, self.batch);
+        let viewer = Viewer::new(&self.context.guest, self.batch);
         let may_merge = |twin: &Entry| !body.is_written_by_guest || viewer.may_merge_with(twin);
         let value = body.value.iter().map(|(encoding, bytes)| (*encoding, &bytes[..]));
         let twins = self.batch.twins_of(value)?.into_iter().filter(may_merge);

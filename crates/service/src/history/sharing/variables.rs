@@ -23,8 +23,8 @@ impl Merging<'_, '_> {
             // A bad name, or a limit, must not stop the rest of the merge.
             Err(_) => return Ok(None),
         }
-        let key = self.setting.history.devices.key_of_name(&body.name);
-        if let Some(names) = self.setting.names.get_mut() {
+        let key = self.context.history.devices.key_of_name(&body.name);
+        if let Some(names) = self.context.names.get_mut() {
             names.insert(key, body.name);
         }
         Ok(Some(Key::Variable(key)))

@@ -14,7 +14,7 @@ use super::line::{AppFormat, Line};
 use super::twins::Twins;
 use crate::history::cursors::{decode_cursor, encode_cursor};
 use crate::history::definitions::{load_secret, load_variable, names_on};
-use crate::history::loading::hidden_test;
+use crate::history::loading::is_hidden_in;
 use crate::history::state::History;
 use crate::rules::{Item, RuleSet};
 
@@ -126,7 +126,7 @@ pub(super) fn entry_line(
 /// Ids do not survive an import, so a text from a hidden entry is itself marked.
 fn variable_line(snapshot: &Snapshot, name: String, assigned: &BTreeSet<&str>) -> Option<Line> {
     let variable = load_variable(snapshot, &name).ok()??;
-    let private_items = variable.private_places(&hidden_test(snapshot));
+    let private_items = variable.private_places(&is_hidden_in(snapshot));
     // An import finds an entry by its text alone, where an action assigns the variable.
     let is_assigned = assigned.contains(name.as_str());
     let is_found_again = |entry: &Entry, item: &Item| {

@@ -10,7 +10,7 @@ use cliplog_store::{
 };
 use jiff::Timestamp;
 
-use super::import_definitions::Taken;
+use super::import_definitions::LineOutcome;
 use super::line::Line;
 use super::twins::Twins;
 use crate::history::admitting::StoredFacts;
@@ -24,7 +24,7 @@ const APP_LIMIT: usize = 256;
 const PAST_APPS_LIMIT: usize = 100;
 
 /// An entry's line, with a verdict on each of its values.
-struct Judged {
+struct JudgedLine {
     line: Line,
     present: Verdict,
     /// Oldest first, each with the time at which it was replaced.
@@ -63,7 +63,7 @@ impl History {
         let has_definitions = !definitions.is_empty();
         for (number, line) in definitions {
             match self.define(line) {
-                Ok(taken) => count(&mut report, taken),
+                Ok(outcome) => count(&mut report, outcome),
                 Err(error) => report.refused.push((number, error.message.trim_end_matches('.').to_owned())),
             }
         }
@@ -77,7 +77,7 @@ impl History {
         Ok(report)
     }
 
-    fn judge(&self, policy: &Arc<Policy>, mut line: Line) -> std::result::Result<Judged, String> {
+    fn judge(&self, policy: &Arc<Policy>, mut line: Line) -> std::result::Result<JudgedLine, String> {
         if line.earlier_values.len() > EARLIER_LIMIT {
             return Err(format!("it is over the limit of {EARLIER_LIMIT} earlier values"));
         }
@@ -113,15 +113,15 @@ impl History {
         let in_image = Source::Recognised(present.content().size() as u64);
         let recognised =
             line.recognised_text.take().map(|text| judge(Arrival::new(Content::from_text(text), in_image)));
-        Ok(Judged { recognised: recognised.transpose()?, line, present, earlier, has_withheld_source })
+        Ok(JudgedLine { recognised: recognised.transpose()?, line, present, earlier, has_withheld_source })
     }
 }
 
-fn count(report: &mut Imported, taken: Taken) {
-    match taken {
-        Taken::Added => report.added += 1,
-        Taken::AlreadyThere => report.already_there += 1,
-        Taken::Withheld => report.withheld += 1,
+fn count(report: &mut Imported, outcome: LineOutcome) {
+    match outcome {
+        LineOutcome::Added => report.added += 1,
+        LineOutcome::AlreadyThere => report.already_there += 1,
+        LineOutcome::Withheld => report.withheld += 1,
     }
 }
 
@@ -130,15 +130,15 @@ fn past(time: Option<Timestamp>, now: Micros) -> Option<Micros> {
     time.map(Timestamp::as_microsecond).filter(|&time| time <= now)
 }
 
-impl Judged {
-    fn store(&self, batch: &mut Batch, twins: &mut Twins, now: Micros) -> Result<Taken> {
+impl JudgedLine {
+    fn store(&self, batch: &mut Batch, twins: &mut Twins, now: Micros) -> Result<LineOutcome> {
         let line = &self.line;
         let shows_what_is_withheld = self.recognised.as_ref().is_some_and(|verdict| !verdict.is_kept());
         let is_withheld = shows_what_is_withheld || self.has_withheld_source;
         if is_withheld {
-            return Ok(Taken::Withheld);
+            return Ok(LineOutcome::Withheld);
         }
-        let Some(present) = Kept::of(&self.present) else { return Ok(Taken::Withheld) };
+        let Some(present) = Kept::of(&self.present) else { return Ok(LineOutcome::Withheld) };
         let from = Provenance {
             origin: Origin::Imported,
             app: line.app.as_deref(),
@@ -149,13 +149,13 @@ impl Judged {
         let parts = present.put(batch)?;
         let twin = self.twin(twins.of(batch, &parts)?, from.copied_at);
         let existing = twin.map(|twin| batch.entry(twin.id)).transpose()?.flatten();
-        let (mut entry, taken) = match existing {
+        let (mut entry, outcome) = match existing {
             Some(twin) if from.copied_at.is_some_and(|at| at > twin.copied_at) => {
                 let app = from.app.filter(|_| twin.past_labels() < PAST_APPS_LIMIT);
-                (batch.copy_again(twin.id, Provenance { app, ..from })?, Taken::AlreadyThere)
+                (batch.copy_again(twin.id, Provenance { app, ..from })?, LineOutcome::AlreadyThere)
             }
-            Some(twin) => (twin, Taken::AlreadyThere),
-            None => (self.add(batch, present, parts, from, now)?, Taken::Added),
+            Some(twin) => (twin, LineOutcome::AlreadyThere),
+            None => (self.add(batch, present, parts, from, now)?, LineOutcome::Added),
         };
         twins.note(&entry, twin);
         // An entry that is there keeps what it has.
@@ -174,7 +174,7 @@ impl Judged {
             batch.act_as(Actor::Owner);
             self.arrange(batch, &entry)?;
         }
-        Ok(taken)
+        Ok(outcome)
     }
 
     /// A pin keeps the name and the place that it has. A name that another pin has is left off.

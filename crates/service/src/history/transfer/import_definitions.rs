@@ -14,7 +14,7 @@ use crate::rules::{Item, StoredVariable};
 
 /// What became of a line.
 #[derive(Clone, Copy)]
-pub(super) enum Taken {
+pub(super) enum LineOutcome {
     Added,
     AlreadyThere,
     Withheld,
@@ -22,7 +22,7 @@ pub(super) enum Taken {
 
 impl History {
     /// What is defined already is left as it is.
-    pub(super) fn define(&self, line: Line) -> Result<Taken> {
+    pub(super) fn define(&self, line: Line) -> Result<LineOutcome> {
         let name = line.name.ok_or_else(|| Error::invalid("name", "it is missing"))?;
         let view = View::owner(self.policy());
         match (line.variable, line.secret, line.rule) {
@@ -33,9 +33,9 @@ impl History {
             (.., Some(rule)) if view.rule(rule.kind(), &name).is_err() => {
                 self.set_rule(&view, &name, rule, line.made_by_guest)?;
             }
-            _ => return Ok(Taken::AlreadyThere),
+            _ => return Ok(LineOutcome::AlreadyThere),
         }
-        Ok(Taken::Added)
+        Ok(LineOutcome::Added)
     }
 
     fn define_variable(
@@ -44,10 +44,10 @@ impl History {
         holding: Holding,
         private_items: &[usize],
         made_from: &[Vec<Timestamp>],
-    ) -> Result<Taken> {
+    ) -> Result<LineOutcome> {
         let snapshot = self.store.snapshot()?;
         if let Ok(Some(_)) = load_variable(&snapshot, name) {
-            return Ok(Taken::AlreadyThere);
+            return Ok(LineOutcome::AlreadyThere);
         }
         let mut given = StoredVariable::typed(holding);
         given.check_size()?;
@@ -62,9 +62,9 @@ impl History {
         }
         drop(snapshot);
         let kept = given.items.iter().cloned().filter_map(|item| self.admit_item(item)).collect();
-        let Some(variable) = given.with_items(kept) else { return Ok(Taken::Withheld) };
+        let Some(variable) = given.with_items(kept) else { return Ok(LineOutcome::Withheld) };
         self.change(Actor::Owner, |batch| save_variable(batch, name, &variable))?;
-        Ok(Taken::Added)
+        Ok(LineOutcome::Added)
     }
 
     fn admit_item(&self, mut item: Item) -> Option<Item> {

@@ -20,7 +20,7 @@ pub(crate) enum About<'a> {
         stored: Option<StoredVariable>,
         is_hidden: &'a dyn Fn(EntryId) -> bool,
     },
-    OwnersBusiness,
+    OwnerOnly,
 }
 
 impl View {
@@ -42,7 +42,7 @@ impl View {
             About::Variable { name, stored, is_hidden } => {
                 stored.is_some_and(|stored| self.variable(&name, stored, is_hidden).is_some())
             }
-            About::OwnersBusiness => false,
+            About::OwnerOnly => false,
         };
         is_shown.then_some(happening)
     }

@@ -20,7 +20,7 @@ pub(crate) struct LiveCopy {
 }
 
 /// What the history knows of a live copy.
-pub(crate) struct Traces {
+pub(crate) struct LiveFacts {
     pub entry: EntryState,
     /// Its entry holds all of it, and guests may read that in full.
     pub is_allowed: bool,
@@ -53,28 +53,28 @@ impl View {
         &self,
         live: &LiveCopy,
         content: &Content,
-        traces: &Traces,
+        facts: &LiveFacts,
         repeats_withheld: bool,
     ) -> Privacy {
         let screened = self.policy.screen(content, live.labels.app_names.as_deref()).privacy;
         // A guest's own text must read the same whether or not it matches something private.
         let is_guests_own = live.placed_by == Actor::Guest;
         let was_withheld =
-            matches!(live.outcome, Some(Outcome::Withheld)) || traces.entry == EntryState::Erased;
+            matches!(live.outcome, Some(Outcome::Withheld)) || facts.entry == EntryState::Erased;
         if screened == Privacy::Withheld || was_withheld || (repeats_withheld && !is_guests_own) {
             return Privacy::Withheld;
         }
-        let is_hidden = match traces.entry {
+        let is_hidden = match facts.entry {
             EntryState::Unrecorded => {
                 screened == Privacy::Hidden
                     || live.was_placed_hidden
-                    || (traces.repeats_hidden && !is_guests_own)
+                    || (facts.repeats_hidden && !is_guests_own)
             }
             // An entry decides for itself, since it can have been unhidden.
             state => state == EntryState::Hidden,
         };
         let has_credential = |text: &String| self.policy.credentials.are_in_recognised(text);
-        let shows_credential = !traces.is_allowed && traces.recognised.iter().any(has_credential);
+        let shows_credential = !facts.is_allowed && facts.recognised.iter().any(has_credential);
         if is_hidden || shows_credential { Privacy::Hidden } else { Privacy::Open }
     }
 }

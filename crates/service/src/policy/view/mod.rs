@@ -30,6 +30,6 @@ pub(crate) use counts::{Counts, Totals};
 pub(crate) use entries::Listed;
 pub(crate) use events::About;
 pub(crate) use ids::index_key;
-pub(crate) use live::{EntryState, LiveCopy, Traces};
+pub(crate) use live::{EntryState, LiveCopy, LiveFacts};
 pub(crate) use previews::{Head, LONG_ENTRY, SeenPreview, needs_preview};
 pub(super) use rules::holds_mask;

@@ -32,7 +32,7 @@ impl View {
         if !self.masks() {
             return Some((stored, false));
         }
-        let is_shown = |item: &&Item| !(self.is_guest() && item.origin.is_out_of_sight(is_hidden));
+        let is_shown = |item: &&Item| !(self.is_guest() && item.origin.is_hidden_from_guests(is_hidden));
         let mask =
             |item: &Item| Item { text: self.text(&item.text).into_owned(), origin: item.origin.clone() };
         let shown = Vec::from_iter(stored.items.iter().filter(is_shown).map(mask));
