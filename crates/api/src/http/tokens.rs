@@ -114,7 +114,7 @@ impl Verifier {
     }
 }
 
-/// Checks the signature alone. The key's id would not do: an issuer may put a new key under the id of the old one.
+/// Checks the signature alone. The key's id would not do, as an issuer may reuse it for a new key.
 fn is_signed_by(token: &str, algorithm: Algorithm, key: &DecodingKey) -> bool {
     let mut validation = Validation::new(algorithm);
     validation.validate_exp = false;

@@ -33,7 +33,7 @@ impl History {
             None => batch.add(parts, from)?,
         };
         entry = kept.put_address(batch, entry)?;
-        // An earlier copy's application formats could paste as something else, so they go. This one's come later.
+        // An earlier copy's application formats could paste as something else. This one's come later.
         if is_fresh_copy && arrival.source.is_desktop() && !entry.pinned {
             entry = kept.put_app_formats(batch, entry)?;
         }

@@ -172,7 +172,7 @@ impl Decision {
         self.privacy == Privacy::Hidden || self.effects.result_privacy == Privacy::Hidden
     }
 
-    /// Whether it is hidden where a hidden entry holds the same text. A guest's is not, or it could test a guess.
+    /// Whether a hidden entry of the same text hides it too. Not so for a guest's, or it could test a guess.
     pub fn inherits_hiding(&self) -> bool {
         self.actor() == Actor::Owner
     }
