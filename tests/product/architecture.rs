@@ -9,7 +9,9 @@ fn sources(path: &Path) -> Vec<PathBuf> {
     if !path.is_dir() {
         return vec![path.with_extension("rs")];
     }
-    fs::read_dir(path).unwrap().flat_map(|file| sources(&file.unwrap().path())).collect()
+    let inside = fs::read_dir(path).unwrap().map(|file| file.unwrap().path());
+    let code = inside.filter(|path| path.extension().is_none_or(|extension| extension == "rs"));
+    code.flat_map(|path| sources(&path)).collect()
 }
 
 /// The modules that a file declares, in order.
@@ -60,6 +62,10 @@ fn check_order(root: &Path, path_prefix: &str) {
 #[test]
 fn each_module_uses_only_those_declared_above_it() {
     for root in [
+        "formats/src/lib.rs",
+        "text/src/lib.rs",
+        "secrets/src/lib.rs",
+        "desktop/src/lib.rs",
         "protocol/src/lib.rs",
         "store/src/lib.rs",
         "meaning/src/lib.rs",
