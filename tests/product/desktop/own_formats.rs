@@ -75,6 +75,9 @@ fn the_last_copy_decides_what_an_entry_has(screen: &mut Screen) {
     cliplog.copy("something else");
     application.copy([offer("UTF8_STRING", "42")]);
     assert!(restored(&cliplog, screen).is_some(), "a pin keeps them");
+    cliplog.copy("something else");
+    application.copy(cells("=21*2"));
+    assert_eq!(restored(&cliplog, screen).unwrap(), b"=6*7", "a pin takes no others");
     cliplog.run(&["edit", "1", "--text", "43"]);
     assert_eq!(restored(&cliplog, screen), None, "an edit would be undone by them");
 }

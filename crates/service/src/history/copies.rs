@@ -75,7 +75,9 @@ impl History {
 pub(super) fn complete_in(batch: &mut Batch, id: EntryId, verdict: &Verdict) -> Result<()> {
     let holds_the_copy =
         |entry: &Entry| batch.content(&entry.parts).is_ok_and(|content| content == *verdict.content());
-    let entry = batch.entry(id)?.filter(holds_the_copy);
+    // A snippet must not paste another formula because that has the same value.
+    let is_fixed = |entry: &Entry| entry.is_pinned_by_owner() && !entry.app_formats.is_empty();
+    let entry = batch.entry(id)?.filter(|entry| holds_the_copy(entry) && !is_fixed(entry));
     if let Some(entry) = entry
         && let Some(kept) = Kept::of(verdict)
     {
