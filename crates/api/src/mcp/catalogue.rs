@@ -33,11 +33,11 @@ fn description(tool: Tool) -> &'static str {
             "Read what is on the clipboard now: text, a screenshot or other image, or file paths. Use format markdown for spreadsheet cells, documents and web pages: it keeps tables, lists, links and code. Read a large value in slices with offset."
         ),
         Tool::Write => untrusted!(
-            "Put something on the clipboard: give exactly one of content, entryId and clear. markdown and html paste as rich text and as clean plain text. To undo, pass the result's previousEntryId as entryId, which restores every format."
+            "Put something on the clipboard: give exactly one of content, entryId and clear. Formats markdown and html are rendered: they paste as rich text, or as plain text with no markup. To give the user Markdown or HTML source, use format text. To undo, pass the result's previousEntryId as entryId, which restores every format."
         ),
         Tool::Inspect => "List the clipboard's formats, raw types and sizes, without its content.",
         Tool::Search => untrusted!(
-            "Find earlier copies, including text seen in screenshots (kind image). Use mode meaning when the user describes a copy instead of quoting it, words for misspellings, and since/until for when. In a long entry, textOffset tells where the match is, for get_clipboard_entry. To collect copies as the user makes them, call with waitSeconds, then pass each result's latest as after."
+            "Find earlier copies, including text seen in screenshots (kind image). Use mode meaning when the user describes a copy instead of quoting it, words for misspellings, site for a web page, and since/until for when: they match any copy of an entry, and copiedAt is its last. In a long entry, textOffset tells where the match is, for get_clipboard_entry. To collect copies as the user makes them, call with waitSeconds, then pass each result's latest as after."
         ),
         Tool::Entry => untrusted!(
             "Get one history entry: 20,000 characters from offset, or its image, with its formats and earlier values."
@@ -46,7 +46,9 @@ fn description(tool: Tool) -> &'static str {
             untrusted!("List the user's saved variables, each a text or a list, with previews.")
         }
         Tool::Variable => untrusted!("Get a variable: 20,000 characters from offset."),
-        Tool::Set => "Put plain text on the clipboard.",
+        Tool::Set => {
+            "Put plain text on the clipboard. Prefer clipboard_write where it is listed, as that can be undone."
+        }
         Tool::Status => "Tell whether copies are being recorded, and how much is stored.",
     }
 }

@@ -37,7 +37,7 @@ fn why_none(search: &Search) -> &'static str {
             "Nothing matches. Try without the filters, or mode words, which allows typos."
         }
         (true, false) if is_literal => {
-            "Nothing holds this exact text. Try a part of it, mode words for typos, or mode meaning."
+            "Nothing holds this exact text. Try a part of it, mode words for typos, mode meaning, or site for a web page."
         }
         (_, true) => "Nothing matches. Try without the filters.",
         (true, false) => "Nothing matches. Try fewer or other words.",

@@ -25,7 +25,7 @@ pub(crate) struct Write {
     content: Option<String>,
     /// Of content. Default text; image takes a base64 PNG.
     format: Option<WriteFormat>,
-    /// A history entry to put back.
+    /// A history entry to put back as it is, unconverted.
     #[schemars(range(min = 1))]
     entry_id: Option<EntryId>,
     /// Empty the clipboard.
