@@ -166,7 +166,7 @@ impl Desktop for Wayland {
         drop(state);
         let written = Arc::new(Written { offers, is_replaced: AtomicBool::new(false) });
         self.control.select(written.clone(), &self.queue);
-        let mut state = self.catch_up()?;
+        let mut state = self.catch_up().inspect_err(|_| self.shared.state.lock().is_writing = false)?;
         state.is_writing = false;
         let is_ours = state.offer.is_none() == written.offers.is_empty();
         if is_ours && !written.is_replaced.load(Ordering::Relaxed) {
