@@ -81,11 +81,44 @@ impl Command {
 
 /// The commands that can be used now, each with its label.
 pub struct Menu {
+    /// Those whose label holds what has been typed. There is always one.
     pub items: Vec<(Command, String)>,
     pub selected: usize,
+    all: Vec<(Command, String)>,
+    typed: String,
 }
 
 impl Menu {
+    pub(crate) fn new(items: Vec<(Command, String)>) -> Self {
+        Self { all: items.clone(), items, selected: 0, typed: String::new() }
+    }
+
+    pub fn add(&mut self, command: Command, label: &str) {
+        self.all.push((command, label.to_owned()));
+        self.narrow_to(self.typed.clone());
+    }
+
+    /// Text that no label holds is ignored.
+    pub fn type_in(&mut self, text: &str) {
+        self.narrow_to(self.typed.clone() + &text.to_lowercase());
+    }
+
+    pub fn backspace(&mut self) {
+        let mut typed = self.typed.clone();
+        typed.pop();
+        self.narrow_to(typed);
+    }
+
+    fn narrow_to(&mut self, typed: String) {
+        let matching = self.all.iter().filter(|(_, label)| label.to_lowercase().contains(&typed));
+        let items = Vec::from_iter(matching.cloned());
+        if !items.is_empty() {
+            self.items = items;
+            self.selected = 0;
+            self.typed = typed;
+        }
+    }
+
     pub fn step(&mut self, by: isize) {
         self.selected = self.selected.saturating_add_signed(by).min(self.items.len().saturating_sub(1));
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use cliplog_protocol::model::{EntryId, Summary};
 use jiff::Timestamp;
 
-const UNDO_TIME: Duration = Duration::from_secs(6);
+pub const UNDO_TIME: Duration = Duration::from_secs(6);
 
 /// An entry as it was last copied. Copying it again takes the forgetting back.
 #[derive(Clone, Copy, PartialEq)]

@@ -39,6 +39,7 @@ pub use commands::{Command, Key, Menu};
 pub use completion::Completion;
 pub use fetching::{Tab, Wake};
 pub use filters::Query;
+pub use forgetting::UNDO_TIME;
 pub use highlighted::Highlighted;
 pub use link::{Link, Problem};
 pub use rows::{Rows, shows_picture};

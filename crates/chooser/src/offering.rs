@@ -35,7 +35,7 @@ impl Chooser {
         if items.is_empty() {
             return Err(Problem::Failed("There are no actions; see `cliplog action set --help`.".into()));
         }
-        self.menu = Some(Menu { items, selected: 0 });
+        self.menu = Some(Menu::new(items));
         Ok(())
     }
 

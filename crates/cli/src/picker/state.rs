@@ -89,10 +89,15 @@ impl Picker {
             }
             return Outcome::Stay;
         }
+        let menu = self.chooser.menu.as_mut();
         match key.code {
             // Windows gives AltGr as both.
-            KeyCode::Char(c) if control == alt => self.type_in(&c.to_string()),
+            KeyCode::Char(c) if control == alt => match menu {
+                Some(menu) => menu.type_in(&c.to_string()),
+                None => self.type_in(&c.to_string()),
+            },
             KeyCode::Char('u') if control => self.change_text(String::clear),
+            KeyCode::Backspace if let Some(menu) = menu => menu.backspace(),
             KeyCode::Backspace => self.change_text(|typed| _ = typed.pop()),
             KeyCode::Esc if self.question.is_some() => self.question = None,
             KeyCode::Enter if self.question.is_some() => self.answer(),

@@ -23,6 +23,15 @@ pub struct Context {
 }
 
 impl Context {
+    /// Or the command that does its work, where there is none.
+    pub fn queue_hotkey_name(&self) -> String {
+        let hotkey = &self.settings.window.queue_hotkey;
+        if hotkey.is_empty() || self.hotkeys.advice.is_some() {
+            return "`cliplog queue next --paste`".to_owned();
+        }
+        Vec::from_iter(hotkey.split('+').map(capitalised)).join("+")
+    }
+
     pub fn problems(&self) -> Vec<String> {
         self.settings_problem.iter().chain(&self.hotkeys.problems).cloned().collect()
     }
@@ -55,4 +64,8 @@ pub enum Destination {
     Settings,
     Reads,
     Devices,
+}
+
+fn capitalised(word: &str) -> String {
+    word.split_at_checked(1).map_or(word.to_owned(), |(first, rest)| first.to_uppercase() + rest)
 }

@@ -110,6 +110,13 @@ impl List {
                 context.chooser.step(rows);
                 self.scroll.show_selected();
             }
+        } else if let Some(menu) = &mut context.chooser.menu {
+            match press.typed() {
+                Some(text) => menu.type_in(text),
+                None if press.named == Some(NamedKey::Backspace) => menu.backspace(),
+                None => {}
+            }
+            self.menu_scroll.show_selected();
         } else {
             self.edit_query(press, context, fonts);
         }
@@ -194,7 +201,7 @@ impl List {
             },
         }
         if is_for_menu && let Some(menu) = &mut chooser.menu {
-            menu.items.push((Command::Settings, "Settings…".into()));
+            menu.add(Command::Settings, "Settings…");
         }
         Effect::AskState
     }

@@ -2,7 +2,7 @@
 
 use accesskit::Role;
 use cliplog_chooser::text::{one_line, plural};
-use cliplog_chooser::{Chooser, Command, Completion, Tab};
+use cliplog_chooser::{Chooser, Command, Completion, Tab, UNDO_TIME};
 use cliplog_protocol::model::Mode;
 use vello_cpu::kurbo::Rect;
 
@@ -99,7 +99,8 @@ fn status_of(context: &Context) -> Status {
     let Context { chooser, state, .. } = context;
     let forgotten = chooser.forgetting_count();
     if forgotten > 0 {
-        let text = format!("{} forgotten", plural(forgotten, "entry", "entries"));
+        let text =
+            format!("{} forgotten; {} s to undo", plural(forgotten, "entry", "entries"), UNDO_TIME.as_secs());
         return Status { text, is_warning: false, button: Some(KeyButton::command("Undo", Command::Undo)) };
     }
     if chooser.problem.is_some() {
@@ -127,5 +128,8 @@ fn status_of(context: &Context) -> Status {
         (_, Tab::Snippets) => KeyButton::command("History", Command::Snippets),
         (_, Tab::History) => KeyButton::command("Snippets", Command::Snippets),
     };
-    Status { button: Some(button), ..Status::default() }
+    let has_next = chooser.tab() == Tab::Queue && has_rows;
+    let text =
+        if has_next { format!("{} pastes the next", context.queue_hotkey_name()) } else { String::new() };
+    Status { text, button: Some(button), is_warning: false }
 }

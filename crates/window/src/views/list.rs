@@ -82,20 +82,10 @@ fn draw_rows(canvas: &mut Canvas, area: Rect, list: &mut List, context: &mut Con
     }
 }
 
-fn capitalised(word: &str) -> String {
-    word.split_at_checked(1).map_or(word.to_owned(), |(first, rest)| first.to_uppercase() + rest)
-}
-
 fn draw_empty_list(canvas: &mut Canvas, body: Rect, context: &Context) {
     let chooser = &context.chooser;
     let key = |command| key_name_of(&command);
-    let queue_hotkey = match &context.settings.window.queue_hotkey {
-        hotkey if hotkey.is_empty() || context.hotkeys.advice.is_some() => {
-            "`cliplog queue next --paste`".to_owned()
-        }
-        hotkey => Vec::from_iter(hotkey.split('+').map(capitalised)).join("+"),
-    };
-    let pasting = format!("Then {queue_hotkey} pastes them in order, one at each press.");
+    let pasting = format!("Then {} pastes them in order, one at each press.", context.queue_hotkey_name());
     let (icon, title, lines) = match (&chooser.problem, chooser.tab()) {
         (Some(Problem::NoDaemon), _) => {
             (Icon::Pause, "cliplog is not running", vec!["Nothing that you copy is being recorded.".into()])
@@ -106,7 +96,10 @@ fn draw_empty_list(canvas: &mut Canvas, body: Rect, context: &Context) {
         _ if !chooser.typed().is_empty() => (
             Icon::Search,
             "Nothing matches",
-            vec!["Try fewer words, or describe the copy in a few more.".into()],
+            vec![
+                "Try fewer words, or describe the copy in a few more.".into(),
+                "To filter, type site:, app:, kind:, since: or is:pinned.".into(),
+            ],
         ),
         (None, Tab::History) => {
             (Icon::Clipboard, "Nothing copied yet", vec!["Whatever you copy shows up here.".into()])

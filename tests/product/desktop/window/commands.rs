@@ -34,6 +34,10 @@ fn entries_are_named_ordered_edited_hidden_merged_and_run() {
     desk.keys.press("tab");
     desk.choose("last", "ctrl+k pagedown down enter");
     desk.await_form(["three!\none", "THREE!", ""]);
+    desk.keys.press("tab");
+    // Typing narrows the menu, and a letter that no command has is ignored.
+    desk.choose("two", "ctrl+k r u x n enter");
+    desk.await_form(["three!\none", "THREE!", "TWO"]);
 }
 
 #[test]

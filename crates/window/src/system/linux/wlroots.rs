@@ -81,7 +81,10 @@ impl Wlroots {
         let has_xwayland = std::env::var_os("DISPLAY").is_some();
         let mut press_keys = || self.press(&chord.keys([CONTROL, SHIFT, V, INSERT]));
         if chord == Chord::ShiftInsertOfSelection && has_xwayland {
-            return mouse_selection::lend(&(pasting.text)().context("it is no text")?, press_keys);
+            return mouse_selection::lend(
+                &(pasting.text)().context("this terminal takes only text")?,
+                press_keys,
+            );
         }
         press_keys()
     }

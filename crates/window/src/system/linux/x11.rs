@@ -127,7 +127,7 @@ impl X11 {
         let press_keys = || self.press(&keys, state.locked_mods & ModMask::LOCK);
         match chord {
             Chord::ShiftInsertOfSelection => {
-                mouse_selection::lend(&(pasting.text)().context("it is no text")?, press_keys)
+                mouse_selection::lend(&(pasting.text)().context("this terminal takes only text")?, press_keys)
             }
             _ => press_keys(),
         }
