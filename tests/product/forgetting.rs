@@ -54,3 +54,15 @@ fn each_filter_narrows_and_a_dry_run_erases_nothing() {
     assert_eq!(cliplog.status()["entries"], 5);
     assert_has(&cliplog.json(&["forget", "--app", "edit", "--yes"]), json!({"forgotten": 2, "spared": [2]}));
 }
+
+#[test]
+fn a_short_text_names_no_entry_that_holds_it_by_chance() {
+    let cliplog = in_memory();
+    for text in ["simmer for 25 minutes", "the PIN is 4711", "5", "4711"] {
+        cliplog.copy(text);
+    }
+    assert_eq!(cliplog.json(&["forget", "3"])["stillIn"], json!([]));
+    let output = cliplog.output(&["forget", "4", "999"], b"");
+    assert_holds(&String::from_utf8(output.stdout).unwrap(), "cliplog forget 2");
+    assert_holds(&String::from_utf8(output.stderr).unwrap(), "no entry matches 999");
+}

@@ -29,8 +29,8 @@ Example:
   cliplog action set slug trim lower replace '\\W+' -";
 
 const LOGINS: &str =
-    "A login is asked for, or read from standard input or from these variables, and is stored sealed:
-  S3      AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY; also AWS_REGION and AWS_ENDPOINT_URL
+    "A login is asked for, or read from standard input or from these variables, and is stored encrypted:
+  S3      AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY; also AWS_SESSION_TOKEN, AWS_REGION, AWS_ENDPOINT_URL
   WebDAV  CLIPLOG_MAILBOX_USER, CLIPLOG_MAILBOX_PASSWORD";
 
 const FORGET_CHOICES: [&str; 8] = ["ids", "matching", "last", "all", "kind", "app", "until", "unpinned"];
@@ -92,6 +92,7 @@ pub enum Command {
     #[command(subcommand)]
     Queue(Queue),
     /// Find entries, newest first.
+    #[command(aliases = ["list", "history"])]
     Search(Search),
     /// Manage the embedding model, which makes `search --meaning` better.
     #[command(subcommand)]
@@ -184,7 +185,7 @@ pub enum Command {
         #[arg(long)]
         from: Option<Manager>,
     },
-    /// Print the history, variables and rules as JSON Lines, unsealed.
+    /// Print the history, variables and rules as JSON Lines, not encrypted.
     Export {
         /// Include secrets.
         #[arg(long)]
@@ -209,7 +210,7 @@ pub enum Command {
     Verify,
     /// Make the entries and the search index again from the log.
     Reindex,
-    /// Check the set-up, and say how to mend it.
+    /// Check the set-up, and say how to fix it.
     Doctor {
         /// Also write and read each format on the clipboard, and then put back what it held.
         #[arg(long)]

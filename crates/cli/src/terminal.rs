@@ -16,6 +16,13 @@ pub fn tell(message: impl Display) {
     drop(writeln!(io::stderr(), "cliplog: {}", block(&message.to_string())));
 }
 
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn agrees(question: impl Display) -> io::Result<bool> {
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
 pub fn print(line: impl Display) -> io::Result<()> {
     writeln!(io::stdout(), "{line}")
 }

@@ -144,3 +144,15 @@ fn with_sync_off_the_daemon_has_no_network_socket_and_no_thread_for_it() {
     cliplog.run(&["sync", "leave"]);
     eventually("leaving leaves none", || !is_on());
 }
+
+#[test]
+fn removing_a_device_tells_of_the_forgets_that_it_misses() {
+    let (desktop, laptop) = paired();
+    desktop.copy("regretted");
+    desktop.sync();
+    laptop.run(&["stop"]);
+    on_entry(&desktop, "forget", "regretted", &[]);
+    let removal = desktop.output(&["sync", "remove", "laptop"], b"");
+    assert!(removal.status.success());
+    assert_holds(&String::from_utf8(removal.stderr).unwrap(), "laptop may still hold 1 forgotten entry");
+}

@@ -44,7 +44,7 @@ pub fn run(with_self_test: bool, json: bool) -> Result<()> {
         }
     }
     let wrong = findings.iter().filter(|(_, finding)| finding.is_err()).count();
-    ensure!(wrong == 0, "{} mending", plural(wrong, "part needs", "parts need"));
+    ensure!(wrong == 0, "{} fixing", plural(wrong, "part needs", "parts need"));
     Ok(())
 }
 
@@ -115,7 +115,7 @@ fn of_daemon(full: OwnerStatus) -> [(&'static str, Finding); 3] {
         Some(reason) if full.status.backend == "none" => {
             Err(format!("{reason}; run `cliplog stop` and `cliplog start` in the desktop"))
         }
-        Some(reason) => Err(format!("{reason}; recording resumes by itself once that is mended")),
+        Some(reason) => Err(format!("{reason}; recording resumes by itself once that is fixed")),
         None => Ok(format!("recording {}", full.status.backend)),
     };
     let recogniser = match full.recognition.as_str() {

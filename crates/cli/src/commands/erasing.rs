@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::arguments::Forget;
 use crate::client::Link;
 use crate::exit::NothingFound;
-use crate::terminal::{LINE_ROOM, id_list, plural, print, print_entry, print_json, tell};
+use crate::terminal::{LINE_ROOM, agrees, id_list, plural, print, print_entry, print_json, tell};
 
 /// How many entries a dry run shows, and how many ids a message names.
 const SHOWN: usize = 20;
@@ -29,19 +29,22 @@ pub fn forget(arguments: Forget, json: bool, masks: bool) -> Result<()> {
         arguments;
     let spares_pins = last.is_some() || kind.is_some() || app.is_some() || until.is_some() || unpinned;
     let within = last.as_ref().map_or(String::new(), |span| format!(" of the last {}", span.in_words()));
-    let first_id = ids.first().copied();
+    let named_ids = ids.clone();
     let listing = Search { kind, app: app.clone(), until: until.clone(), ..Search::default() };
     let filter = Filter { ids, matching, last, kind, app, until, takes_pins: pinned_too || !spares_pins };
     let mut link = Link::open()?;
     let chosen = link.call(call::Choose(filter))?;
     if chosen.ids.is_empty() {
-        return nothing_to_forget(first_id, &chosen.spared);
+        return nothing_to_forget(named_ids.first().copied(), &chosen.spared);
     }
+    tell_of_unknown(&named_ids, &chosen);
     let mut what = format!("{}{within}", entries(chosen.ids.len()));
     if !chosen.pinned.is_empty() {
         what += &format!(" ({} pinned: {})", chosen.pinned.len(), first_ids(&chosen.pinned));
     }
-    let needs_confirming = chosen.ids.len() > 1 && !yes;
+    // A mistyped id must not cost a snippet. Scripts that name one pin are not asked.
+    let asks_about_pin = !chosen.pinned.is_empty() && io::stdin().is_terminal();
+    let needs_confirming = (chosen.ids.len() > 1 || asks_about_pin) && !yes;
     if (dry_run || needs_confirming) && has_other_devices(&mut link) {
         what += " on all your devices";
     }
@@ -69,6 +72,14 @@ pub fn forget(arguments: Forget, json: bool, masks: bool) -> Result<()> {
         ))?;
     }
     Ok(())
+}
+
+fn tell_of_unknown(named_ids: &[EntryId], chosen: &Chosen) {
+    let known = BTreeSet::from_iter(chosen.ids.iter().chain(&chosen.spared));
+    let unknown = Vec::from_iter(named_ids.iter().filter(|id| !known.contains(id)).copied());
+    if !unknown.is_empty() {
+        tell(format_args!("no entry matches {}", first_ids(&unknown)));
+    }
 }
 
 fn has_other_devices(link: &mut Link) -> bool {
@@ -149,9 +160,7 @@ fn print_pruning(pruning: &Pruning) -> io::Result<()> {
 
 pub fn confirm(what: &str) -> Result<()> {
     ensure!(io::stdin().is_terminal(), "this would erase {what}; pass --yes to go on");
-    eprint!("Erase {what} for good? [y/N] ");
-    let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "nothing was erased");
+    ensure!(agrees(format_args!("Erase {what} for good?"))?, "nothing was erased");
     Ok(())
 }
 

@@ -82,7 +82,9 @@ fn webdav(mut url: Url) -> Result<Mailbox> {
         host => host == Some(Host::Domain("localhost")),
     };
     if url.scheme() == "http" && login.is_some() && !is_local {
-        tell("over http:// the password crosses the network as it is; what is copied is sealed all the same");
+        tell(
+            "over http:// the password crosses the network as it is; what is copied is encrypted all the same",
+        );
     }
     // A server answers a folder's address without its slash by a redirect.
     url.path_segments_mut().map_err(|()| anyhow!("that is no URL"))?.pop_if_empty().push("");

@@ -1,6 +1,6 @@
 //! `search`, `watch` and `log`.
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use anyhow::{Result, ensure};
 use cliplog_protocol::Pattern;
@@ -14,6 +14,9 @@ use crate::exit::NothingFound;
 use crate::terminal::{
     LINE_ROOM, id_list, local_time, one_line, plural, print, print_entry, print_json, tell,
 };
+
+const NO_EXACT_MATCH: &str = "nothing holds this exact text; --words allows typos and accents, and filters are \
+    options here, such as --site and --kind";
 
 pub fn search(arguments: arguments::Search, json: bool, masks: bool) -> Result<()> {
     let arguments::Search {
@@ -71,6 +74,10 @@ pub fn search(arguments: arguments::Search, json: bool, masks: bool) -> Result<(
     }
     if pattern.is_by_meaning() {
         tell_of_model(&mut link, printed > 0)?;
+    }
+    let is_literal = search.mode.is_none() && search.query.is_some();
+    if printed == 0 && is_literal && io::stderr().is_terminal() {
+        tell(NO_EXACT_MATCH);
     }
     ensure!(printed > 0, NothingFound);
     Ok(())

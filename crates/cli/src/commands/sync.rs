@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use cliplog_chooser::devices::{presence, progress, summary, why_not_reached};
 use cliplog_protocol::call;
 use cliplog_protocol::model::{MailboxStatus, Pairing, SyncCommand, SyncStatus, Unconfirmed};
@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::mailbox;
 use crate::arguments::Sync;
 use crate::client::Link;
-use crate::terminal::{print, print_json, tell};
+use crate::terminal::{agrees, plural, print, print_json, tell};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(400);
 const OFF: &str =
@@ -54,6 +54,7 @@ pub fn run(command: Sync, json: bool) -> Result<()> {
             check_mailbox(status)
         }
         Sync::Remove { name } => {
+            warn_of_pending_forgets(&ask(SyncCommand::Look)?, &name)?;
             let status = ask(SyncCommand::Remove { name: name.clone() })?;
             if json {
                 return show_devices(&status, true);
@@ -72,6 +73,21 @@ fn show_mailbox(mailbox: Option<MailboxStatus>, json: bool) -> Result<()> {
         return Ok(print_json(&mailbox)?);
     }
     Ok(print(mailbox.map_or("There is no mailbox.".into(), describe))?)
+}
+
+/// A removed device is sent nothing more, so it would keep those entries for good.
+fn warn_of_pending_forgets(status: &SyncStatus, name: &str) -> Result<()> {
+    let device = status.devices.iter().find(|device| device.name.eq_ignore_ascii_case(name));
+    let Some(Unconfirmed { forgets: forgets @ 1.., .. }) = device.and_then(|device| device.unconfirmed)
+    else {
+        return Ok(());
+    };
+    let entries = plural(forgets, "forgotten entry", "forgotten entries");
+    tell(format_args!("{name} may still hold {entries}, and erases none once it is removed"));
+    if io::stdin().is_terminal() {
+        ensure!(agrees("Remove it now?")?, "it is still paired; turn it on and run `cliplog sync now` first");
+    }
+    Ok(())
 }
 
 /// Names the devices that will not hear that this one has left, or that lack some of its changes.

@@ -19,6 +19,8 @@ use crate::retry::until_uninterrupted;
 const SEARCHED_ENTRIES: usize = 20;
 const SEARCHED_HOLDERS: usize = 50;
 const SEARCHED_BYTES: usize = 1000;
+/// A shorter text is inside other entries by chance. A PIN has this many characters.
+const SHORTEST_SEARCHED: usize = 4;
 
 impl History {
     pub fn delete(&self, view: &View, id: EntryId) -> Result<()> {
@@ -88,6 +90,9 @@ impl History {
         let viewer = Viewer::new(view, &snapshot);
         let mut holders = Vec::from_iter(snapshot.holders_of(text.as_bytes())?.iter().map(|entry| entry.id));
         let text = text.trim();
+        if text.chars().take(SHORTEST_SEARCHED).count() < SHORTEST_SEARCHED {
+            return Ok(holders);
+        }
         let start = Pattern::substring(&text[..text.floor_char_boundary(SEARCHED_BYTES)]);
         let mut checked = 0;
         each_match(view, &snapshot, &start, |entry| {
