@@ -29,6 +29,7 @@ def in_release(bundle: Path) -> dict[str, object]:
     return {
         "registryType": "mcpb",
         "identifier": f"https://github.com/{REPOSITORY}/releases/download/v{VERSION}/{bundle.name}",
+        "version": VERSION,
         "fileSha256": checksum(bundle),
         "transport": STDIO,
     }
