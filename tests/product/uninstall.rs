@@ -51,13 +51,26 @@ fn all_but_the_history_goes_and_other_settings_stay_as_they_were() {
     assert!(cliplog.folder().join(".local/state/cliplog/bin/cliplog").exists());
     let mut assistant = cliplog.mcp();
     assert_eq!(assistant.read("text"), "kept");
+    fs::write(cliplog.folder().join(".local/state/cliplog/master.key.bak"), "the user's own").unwrap();
+    // It must stay down even where it had crashed.
+    cliplog.kill();
 
-    assert_holds(&cliplog.run(&["uninstall"]), "The history stays");
+    let report = cliplog.run(&["uninstall"]);
+    assert_holds(&report, "The history stays");
+    assert_holds(&report, "settings.json keeps an entry");
     assistant.fails("clipboard_unavailable", "cliplog_status", json!({}));
     for (_, file, text) in SETTINGS {
         assert_eq!(fs::read_to_string(cliplog.folder().join(file)).unwrap(), text);
     }
-    let kept = ["config.toml", "folders.json", "master.key", "mcp.json", "settings.json", "stopped"];
+    let kept = [
+        "config.toml",
+        "folders.json",
+        "master.key",
+        "master.key.bak",
+        "mcp.json",
+        "settings.json",
+        "stopped",
+    ];
     assert_eq!(files_left(&cliplog), kept);
     assert_eq!(cliplog.started().texts(), ["kept"]);
 }
@@ -81,8 +94,13 @@ fn a_folder_that_the_user_chose_is_left_alone() {
     let cliplog = in_memory();
     cliplog.copy("kept");
     assert_holds(&cliplog.fails(2, &["uninstall", "--history", "--yes"]), "then delete");
+    let mut for_main_history = cliplog.command(&["setup", "cursor"]);
+    assert!(output_of(for_main_history.env_remove("CLIPLOG_HOME"), b"").status.success());
+    cliplog.run(&["setup", "codex"]);
     cliplog.run(&["uninstall"]);
     cliplog.fails(1, &["status"]);
+    let has_entry = |file| fs::read_to_string(cliplog.folder().join(file)).unwrap().contains("cliplog");
+    assert!(has_entry(".cursor/mcp.json") && !has_entry(".codex/config.toml"));
     assert_eq!(cliplog.started().texts(), ["kept"]);
 }
 

@@ -136,14 +136,47 @@ fn the_old_daemon_stays_where_the_new_one_could_not_start() {
 
 #[test]
 #[ignore = "needs the first release"]
-fn the_login_item_follows_the_upgrade() {
-    let old = released().in_memory().with("CLIPLOG_HOME", "").started();
-    old.run(&["service", "install"]);
-    let mut status = old.beside(PROGRAM);
-    assert!(output_of(status.arg("status"), b"").status.success());
-    let item = fs::read_to_string(old.folder().join(".config/autostart/cliplog.desktop")).unwrap();
-    assert_holds(&item, PROGRAM);
-    assert!(!old.folder().join(".config/autostart/cliplog-window.desktop").exists());
+fn the_login_item_follows_the_upgrade_and_keeps_its_edits() {
+    for is_running in [true, false] {
+        let old = released().in_memory().with("CLIPLOG_HOME", "").started();
+        old.run(&["service", "install"]);
+        let item = old.folder().join(".config/autostart/cliplog.desktop");
+        let edited = fs::read_to_string(&item).unwrap().replace("Exec=", "X-Delay=5\nExec=env A=1 ");
+        fs::write(&item, &edited).unwrap();
+        if !is_running {
+            old.run(&["stop"]);
+        }
+        assert!(output_of(old.beside(PROGRAM).arg("start"), b"").status.success());
+
+        // This build is not on the path, so it may not stay where it is.
+        let copy = old.folder().join(".local/state/cliplog/bin/cliplog");
+        let old_program = env::var("CLIPLOG_FIRST_RELEASE").unwrap();
+        assert_eq!(fs::read_to_string(&item).unwrap(), edited.replace(&old_program, copy.to_str().unwrap()));
+        assert!(output_of(old.beside(copy).arg("status"), b"").status.success());
+    }
+}
+
+#[test]
+#[ignore = "needs the first release"]
+fn the_old_daemon_stays_where_there_is_no_room_for_a_migration() {
+    let old = released().in_memory().started();
+    old.copy("kept");
+    let mut search = old.beside("sh");
+    search.args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$0\" search", PROGRAM]);
+    let output = output_of(&mut search, b"");
+    assert_holds(&String::from_utf8(output.stderr).unwrap(), "was not replaced: cannot write in");
+    assert_holds(&String::from_utf8(output.stdout).unwrap(), "kept");
+    assert_eq!(old.status()["version"], OLD_VERSION);
+}
+
+#[test]
+#[ignore = "needs the first release"]
+fn the_new_daemon_keeps_no_lock_of_the_script_that_met_the_old_one() {
+    let old = released().in_memory().started();
+    let lock = old.folder().join("job.lock");
+    assert!(output_of(old.beside("flock").arg(&lock).args([PROGRAM, "status"]), b"").status.success());
+    assert_eq!(old.status()["version"], VERSION);
+    fs::File::open(lock).unwrap().try_lock().unwrap();
 }
 
 /// Today's program under another version. No older one has a window, and no newer one exists.

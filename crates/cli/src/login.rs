@@ -1,6 +1,7 @@
 //! Starting the daemon and the window at login, and the window's place in the launcher.
 
 use std::path::PathBuf;
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -36,15 +37,12 @@ impl Item {
     }
 
     /// A desktop's own settings switch an entry off with one of these lines.
+    #[cfg(feature = "window")]
     fn is_on(&self) -> bool {
         let switches_off = |line: &str| {
             ["Hidden=true", "X-GNOME-Autostart-enabled=false"].contains(&&*line.replace(' ', ""))
         };
         fs::read(&self.path).is_ok_and(|bytes| !String::from_utf8_lossy(&bytes).lines().any(switches_off))
-    }
-
-    fn names(&self, program: &str) -> bool {
-        fs::read(&self.path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(program))
     }
 }
 
@@ -118,11 +116,15 @@ fn launch_agent(program: &str, label: &str, arguments: &str) -> String {
     )
 }
 
-fn desktop_entry(program: &str, arguments: &str, more: &str) -> String {
-    // Exec is unescaped twice: as a value, then as a command line.
+/// Exec is unescaped twice: as a value, then as a command line.
+fn quoted_for_exec(program: &str) -> String {
     let quoted =
         ['\\', '"', '`', '$'].iter().fold(program.to_owned(), |text, c| text.replace(*c, &format!("\\{c}")));
-    let quoted = quoted.replace('\\', "\\\\").replace('%', "%%");
+    quoted.replace('\\', "\\\\").replace('%', "%%")
+}
+
+fn desktop_entry(program: &str, arguments: &str, more: &str) -> String {
+    let quoted = quoted_for_exec(program);
     // GLib looks for the program before it undoes `%%`, and systemd takes no quote in a program's name.
     let runner = if program.contains(['%', '\'', '"']) { "/usr/bin/env " } else { "" };
     format!(
@@ -142,12 +144,45 @@ pub fn is_installed() -> bool {
 }
 
 /// An item that starts an older version from another place would find a history that it cannot open.
-pub fn follow_upgrade() -> Result<()> {
-    let program = program()?;
-    let has_old_script = old_scripts()?.iter().any(|script| script.exists());
-    let is_stale = |item: &Item| item.is_on() && !item.names(&program);
-    let replaces_script = |item: &Item| has_old_script && !item.is_for_window;
-    save(items()?.into_iter().filter(|item| is_stale(item) || replaces_script(item))).map(drop)
+/// Only the path in it is changed, since the user may have edited the rest.
+pub fn follow_upgrade(folders: &Folders) -> Result<()> {
+    let items = items()?;
+    if old_scripts()?.iter().any(|script| script.exists()) {
+        return save(items.into_iter().filter(|item| !item.is_for_window)).map(drop);
+    }
+    for Item { path, .. } in items {
+        let Ok(text) = fs::read_to_string(&path) else { continue };
+        let Some(saved) = saved_program(&text).filter(|saved| !is_up_to_date(saved)) else { continue };
+        let program = program::keep_unasked(folders)?;
+        let changed = text.replacen(saved, &escaped(&program.to_string_lossy()), 1);
+        if changed != text {
+            crate::files::replace(&path, &changed)
+                .with_context(|| format!("cannot change {}", path.display()))?;
+        }
+    }
+    Ok(())
+}
+
+/// The program's path in a desktop entry or a launchd agent, as it is written there.
+fn saved_program(text: &str) -> Option<&str> {
+    let (before, after) =
+        if cfg!(target_os = "macos") { ("<string>/", "/cliplog<") } else { ("\"/", "/cliplog\"") };
+    let end = text.find(after)? + after.len() - 1;
+    let start = text[..end].rfind(before)? + before.len() - 1;
+    Some(&text[start..end])
+}
+
+fn escaped(program: &str) -> String {
+    if cfg!(target_os = "macos") { escape(program).into_owned() } else { quoted_for_exec(program) }
+}
+
+fn is_up_to_date(saved: &str) -> bool {
+    if program().is_ok_and(|own| escaped(&own) == saved) {
+        return true;
+    }
+    let Ok(output) = Command::new(saved).arg("--version").output() else { return false };
+    let printed = String::from_utf8_lossy(&output.stdout);
+    printed.split_whitespace().last().is_some_and(|version| !program::is_older(version))
 }
 
 /// systemd garbles these in an autostart entry, however they are quoted.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use cliplog_protocol::{Folders, VERSION};
 use semver::Version;
 
@@ -17,6 +17,19 @@ const VERSION_FILE: &str = "version";
 pub fn is_older(version: &str) -> bool {
     let own = Version::parse(VERSION).expect("Cargo has checked it");
     Version::parse(version).is_ok_and(|other| other < own)
+}
+
+/// False under sudo with the user's home. What root then started or saved would lock the user out.
+#[cfg(unix)]
+pub fn runs_as_owner(folders: &Folders) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let user = rustix::process::geteuid().as_raw();
+    !fs::metadata(&folders.state).is_ok_and(|state| state.uid() != user)
+}
+
+#[cfg(windows)]
+pub fn runs_as_owner(_: &Folders) -> bool {
+    true
 }
 
 /// The path that it was started by, where an upgrade in place has since put the new version.
@@ -45,6 +58,15 @@ pub fn keep(folders: &Folders) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// As [`keep`], for a path that the user has not chosen. Off the `PATH`, this program may be here only for a try.
+pub fn keep_unasked(folders: &Folders) -> Result<PathBuf> {
+    if let Some(link) = link_to(own_path()?) {
+        return Ok(link);
+    }
+    save_copy(folders)?;
+    Ok(copy_path(folders))
+}
+
 /// What the daemon and the window are run from. On a full disk that is the cache after all.
 pub fn path_to_run(folders: &Folders) -> Result<PathBuf> {
     keep(folders).or_else(|_| Ok(own_path()?.to_owned()))
@@ -55,8 +77,12 @@ pub fn update_copy(folders: &Folders) -> Result<()> {
     if copy_path(folders).exists() { save_copy(folders) } else { Ok(()) }
 }
 
+fn copy_folder(folders: &Folders) -> PathBuf {
+    folders.state.join("bin")
+}
+
 fn copy_path(folders: &Folders) -> PathBuf {
-    folders.state.join("bin").join("cliplog").with_extension(env::consts::EXE_EXTENSION)
+    copy_folder(folders).join("cliplog").with_extension(env::consts::EXE_EXTENSION)
 }
 
 fn is_temporary(program: &Path) -> bool {
@@ -82,29 +108,35 @@ fn link_to(program: &Path) -> Option<PathBuf> {
 fn save_copy(folders: &Folders) -> Result<()> {
     let path = copy_path(folders);
     let version_file = path.with_file_name(VERSION_FILE);
-    let is_current = fs::read_to_string(&version_file).is_ok_and(|version| !is_older(&version));
-    if is_current && path.exists() {
-        return Ok(());
-    }
     let save = || -> Result<()> {
-        let folder = path.parent().context("it has no folder")?;
+        ensure!(runs_as_owner(folders), "the folder is another user's");
         Folders::make_private(&folders.state)?;
-        Folders::make_private(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        let mut program = fs::File::open(own_path()?)?;
-        io::copy(&mut program, draft.as_file_mut())?;
-        draft.as_file().set_permissions(program.metadata()?.permissions())?;
-        draft.as_file().sync_all()?;
-        // Linux runs no file that is open for writing.
-        let draft = draft.into_temp_path();
-        // Windows replaces no program that runs, but lets it be renamed.
-        if cfg!(windows) {
-            drop(fs::rename(&path, path.with_extension("old")));
+        Folders::make_private(&copy_folder(folders))?;
+        let lock = Folders::private_file().open(path.with_file_name("lock"))?;
+        lock.lock()?;
+        let is_current = fs::read_to_string(&version_file).is_ok_and(|version| !is_older(&version));
+        if is_current && path.exists() {
+            return Ok(());
         }
-        draft.persist(&path)?;
+        copy_over(own_path()?, &path)?;
         crate::files::replace(&version_file, VERSION)
     };
     save().with_context(|| format!("cannot copy the program to {}", path.display()))
+}
+
+fn copy_over(program: &Path, target: &Path) -> Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(target.parent().context("it has no folder")?)?;
+    let mut program = fs::File::open(program)?;
+    io::copy(&mut program, draft.as_file_mut())?;
+    draft.as_file().set_permissions(program.metadata()?.permissions())?;
+    draft.as_file().sync_all()?;
+    // Linux runs no file that is open for writing.
+    let draft = draft.into_temp_path();
+    // Windows replaces no program that runs, but lets it be renamed. One of these names is free.
+    if cfg!(windows) {
+        _ = (1..=9).any(|number| fs::rename(target, target.with_extension(format!("old{number}"))).is_ok());
+    }
+    Ok(draft.persist(target)?)
 }
 
 #[cfg(test)]

@@ -91,14 +91,9 @@ impl Folders {
         self.state.join("guest").join(SOCKET)
     }
 
-    /// Where [`Self::remember`] writes.
-    pub fn remembered_file(&self) -> PathBuf {
-        self.state.join(REMEMBERED)
-    }
-
     /// Notes the folders in use, for a start with another environment.
     pub fn remember(&self) -> io::Result<()> {
-        let path = self.remembered_file();
+        let path = self.state.join(REMEMBERED);
         let json = serde_json::to_vec(self)?;
         let is_known = self.is_isolated || fs::read(&path).is_ok_and(|known| known == json);
         if is_known { Ok(()) } else { fs::write(path, json) }

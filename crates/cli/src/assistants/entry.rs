@@ -11,3 +11,11 @@ pub fn own_home() -> Option<String> {
     let folder = std::path::absolute(environment::text(HOME_VARIABLE)?).ok()?;
     Some(folder.to_string_lossy().into_owned())
 }
+
+/// What became of a file's entry at an uninstall.
+pub enum Removal<T> {
+    NoEntry,
+    /// It reaches cliplog by another way, or is for another `CLIPLOG_HOME`.
+    Left,
+    Removed(T),
+}

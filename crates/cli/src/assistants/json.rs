@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 
-use super::entry::{ARGUMENTS, HOME_VARIABLE, own_home};
+use super::entry::{ARGUMENTS, HOME_VARIABLE, Removal, own_home};
 use crate::arguments::Assistant;
 
 fn section_of(client: Assistant) -> &'static str {
@@ -54,14 +54,17 @@ pub fn add(text: &str, program: &str, client: Assistant) -> Result<String> {
     Ok(root.to_string())
 }
 
-/// `None` where there is no entry, or an indirect one.
-pub fn remove(text: &str, client: Assistant) -> Result<Option<String>> {
+pub fn remove(text: &str, client: Assistant) -> Result<Removal<String>> {
     let root = CstRootNode::parse(text, &Default::default())?;
     let servers = root.object_value().and_then(|root| root.object_value(section_of(client)));
-    let Some(entry) = servers.and_then(|servers| servers.get("cliplog")) else { return Ok(None) };
-    if entry.object_value().is_none_or(|server| is_indirect(&server)) {
-        return Ok(None);
+    let Some(entry) = servers.and_then(|servers| servers.get("cliplog")) else { return Ok(Removal::NoEntry) };
+    if entry.object_value().is_none_or(|server| is_indirect(&server) || home_of(&server) != own_home()) {
+        return Ok(Removal::Left);
     }
     entry.remove();
-    Ok(Some(root.to_string()))
+    Ok(Removal::Removed(root.to_string()))
+}
+
+fn home_of(server: &CstObject) -> Option<String> {
+    server.object_value("env")?.get(HOME_VARIABLE)?.value()?.as_string_lit()?.decoded_value().ok()
 }

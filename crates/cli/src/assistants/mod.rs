@@ -8,4 +8,5 @@ mod toml;
 
 mod settings;
 
+pub use entry::Removal;
 pub use settings::{Connection, disconnect};

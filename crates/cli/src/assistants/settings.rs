@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use cliplog_api::environment;
 use cliplog_protocol::Folders;
 
+use super::entry::Removal;
 use super::{json, toml};
 use crate::arguments::Assistant;
 use crate::files::Saved;
@@ -49,24 +50,25 @@ impl Connection {
     }
 }
 
-/// Takes out the entry that starts cliplog here. Returns the file, where it had one.
-pub fn disconnect(client: Assistant) -> Result<Option<PathBuf>> {
+/// Takes out the entry that `setup` has made. Also returns the file.
+pub fn disconnect(client: Assistant) -> Result<(Removal<()>, PathBuf)> {
     let path = settings_file(client)?;
-    let remove = || -> Result<bool> {
+    let remove = || -> Result<Removal<()>> {
         let before = Saved::read(&path)?;
         if !before.text.contains("cliplog") {
-            return Ok(false);
+            return Ok(Removal::NoEntry);
         }
-        let after = match client {
+        let removal = match client {
             Assistant::Codex => toml::remove(&before.text)?,
             _ => json::remove(&before.text, client)?,
         };
-        let Some(after) = after else { return Ok(false) };
-        before.replace(&path, &after)?;
-        Ok(true)
+        Ok(match removal {
+            Removal::NoEntry => Removal::NoEntry,
+            Removal::Left => Removal::Left,
+            Removal::Removed(after) => Removal::Removed(before.replace(&path, &after)?),
+        })
     };
-    let had_entry = remove().with_context(|| unusable(&path))?;
-    Ok(had_entry.then_some(path))
+    Ok((remove().with_context(|| unusable(&path))?, path))
 }
 
 fn settings_file(client: Assistant) -> Result<PathBuf> {

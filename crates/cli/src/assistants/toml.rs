@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, value};
 
-use super::entry::{ARGUMENTS, HOME_VARIABLE, own_home};
+use super::entry::{ARGUMENTS, HOME_VARIABLE, Removal, own_home};
 use crate::files::with_line_ends_of;
 
 fn is_indirect(server: &dyn TableLike) -> bool {
@@ -44,14 +44,18 @@ pub fn add(text: &str, program: &str) -> Result<String> {
     Ok(with_line_ends_of(text, document.to_string()))
 }
 
-pub fn remove(text: &str) -> Result<Option<String>> {
+pub fn remove(text: &str) -> Result<Removal<String>> {
     let mut document: DocumentMut = text.parse()?;
     let Some(servers) = document.get_mut("mcp_servers").and_then(Item::as_table_like_mut) else {
-        return Ok(None);
+        return Ok(Removal::NoEntry);
     };
-    if servers.get("cliplog").and_then(Item::as_table_like).is_none_or(is_indirect) {
-        return Ok(None);
+    let Some(server) = servers.get("cliplog").and_then(Item::as_table_like) else {
+        return Ok(Removal::NoEntry);
+    };
+    let home = server.get("env").and_then(|variables| variables.get(HOME_VARIABLE)?.as_str());
+    if is_indirect(server) || home != own_home().as_deref() {
+        return Ok(Removal::Left);
     }
     servers.remove("cliplog");
-    Ok(Some(with_line_ends_of(text, document.to_string())))
+    Ok(Removal::Removed(with_line_ends_of(text, document.to_string())))
 }

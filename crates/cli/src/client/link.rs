@@ -6,8 +6,8 @@ use anyhow::{Result, anyhow};
 use cliplog_protocol::call::{Call, OnScreen};
 use cliplog_protocol::{Client, Folders, Stuck, Subscription};
 
-use crate::daemon::{launch, migration};
-use crate::{program, terminal};
+use crate::daemon::{launch, migration, takeover};
+use crate::terminal;
 
 pub const NO_DAEMON: &str = "the daemon is not running; run `cliplog start`";
 
@@ -25,7 +25,7 @@ pub fn connect(folders: &Folders) -> io::Result<Client> {
 
 /// An older daemon that cannot be replaced still serves what it knows.
 pub fn up_to_date(folders: &Folders, client: Client) -> io::Result<Client> {
-    if !program::is_older(&client.daemon.version) {
+    if !takeover::is_due(folders, &client.daemon.version) {
         return Ok(client);
     }
     migration::show_during(folders, || {

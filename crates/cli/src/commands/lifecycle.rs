@@ -48,9 +48,7 @@ pub fn stop_daemon(folders: &Folders) -> Result<bool> {
             None => return Ok(false),
         },
     };
-    if let Err(error) = std::fs::write(launch::stop_note(folders), jiff::Timestamp::now().to_string()) {
-        tell(format_args!("a connected assistant may start the daemon again: {error}"));
-    }
+    note_stop(folders);
     match reached {
         Ok(client) => ending::stop(folders, client)?,
         Err(Stuck { pid }) => ending::end(folders, pid)?,
@@ -58,6 +56,13 @@ pub fn stop_daemon(folders: &Folders) -> Result<bool> {
     // Its connections close a moment before it lets go of the lock, which the next daemon needs.
     ending::lets_go_in_time(folders);
     Ok(true)
+}
+
+/// So that a connected assistant does not start the daemon again.
+pub fn note_stop(folders: &Folders) {
+    if let Err(error) = std::fs::write(launch::stop_note(folders), jiff::Timestamp::now().to_string()) {
+        tell(format_args!("a connected assistant may start the daemon again: {error}"));
+    }
 }
 
 pub fn status(json: bool) -> Result<()> {

@@ -88,9 +88,25 @@ fn own_command(folders: &Folders, replaced: Option<u32>) -> Result<Command> {
 /// The same with none of the caller's streams, and its errors in a log.
 pub fn background_command(folders: &Folders, log: &Path, replaced: Option<u32>) -> Result<Command> {
     let log = open_log(folders, log)?;
+    #[cfg(unix)]
+    keep_descriptors_from_children();
     let mut command = own_command(folders, replaced)?;
     command.current_dir(&folders.state).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
     Ok(command)
+}
+
+/// A lock or a pipe that this program was handed, as by `flock`, must not live on in the daemon.
+#[cfg(unix)]
+#[expect(unsafe_code)]
+fn keep_descriptors_from_children() {
+    use rustix::io::{FdFlags, fcntl_setfd};
+    const FIRST_AFTER_STREAMS: i32 = 3;
+    let open = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let numbers = open.filter_map(|file| file.file_name().to_str()?.parse().ok());
+    for number in numbers.filter(|&number| number >= FIRST_AFTER_STREAMS) {
+        // SAFETY: it only sets a flag that Rust's own descriptors have, and fails on one that has been closed.
+        _ = fcntl_setfd(unsafe { std::os::fd::BorrowedFd::borrow_raw(number) }, FdFlags::CLOEXEC);
+    }
 }
 
 /// Starts a daemon that writes its report to `output`.

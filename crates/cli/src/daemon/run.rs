@@ -67,9 +67,9 @@ fn serve(ephemeral: bool, model_program: Option<PathBuf>, replace_windows: Repla
     let service = started?;
     if let Some(predecessor) = predecessor {
         predecessor.put_clipboard_back(&service);
-        if !folders.is_isolated {
-            warn_of(login::follow_upgrade());
-        }
+    }
+    if !folders.is_isolated && !ephemeral && program::runs_as_owner(&folders) {
+        warn_of(login::follow_upgrade(&folders));
     }
 
     let owner = service.owner();

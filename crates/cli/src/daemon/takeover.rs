@@ -3,7 +3,9 @@
 //! The new daemon stops the old one itself. So a client that is killed halfway never leaves the user with none,
 //! and an older client hardly has time to start its own.
 
-use std::fs::File;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -24,6 +26,7 @@ use crate::program;
 const TRIES: usize = 3;
 /// A daemon's connections close a moment before it lets go of the lock.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
+const LEAST_ROOM: u64 = 8 << 20;
 const POLL: Duration = Duration::from_millis(1);
 
 /// What the older daemon had, and the store does not.
@@ -40,7 +43,7 @@ struct OldStatus {
     backend: String,
     #[serde(default)]
     paused: bool,
-    data_folder: Option<String>,
+    data_folder: Option<PathBuf>,
 }
 
 /// Held while a daemon or a window is being replaced, so that several clients replace it once.
@@ -50,8 +53,13 @@ pub fn lock(folders: &Folders) -> Result<File> {
     Ok(lock)
 }
 
+/// Whether a daemon or a window of that version is to be replaced.
+pub fn is_due(folders: &Folders, version: &str) -> bool {
+    program::is_older(version) && program::runs_as_owner(folders)
+}
+
 pub fn older_daemon(folders: &Folders) -> Option<Client> {
-    Client::connect(folders).ok().filter(|client| program::is_older(&client.daemon.version))
+    Client::connect(folders).ok().filter(|client| is_due(folders, &client.daemon.version))
 }
 
 /// Fails with [`Rival`] where a daemon runs that is not to be replaced.
@@ -59,7 +67,7 @@ pub fn claim(folders: &Folders, may_replace: bool) -> Result<(Socket, Option<Pre
     if let Some(socket) = try_claim(folders)? {
         return Ok((socket, None));
     }
-    ensure!(may_replace, Rival);
+    ensure!(may_replace && program::runs_as_owner(folders), Rival);
     let _turn = lock(folders)?;
     for _ in 0..TRIES {
         let Some(mut older) = older_daemon(folders) else { break };
@@ -93,14 +101,25 @@ fn claim_soon(folders: &Folders) -> Result<Option<Socket>> {
 /// Fails where the older daemon must stay, as its history would be lost or this one could not start.
 fn prepare(folders: &Folders, older: &mut Client) -> Result<Predecessor> {
     let status: OldStatus = older.exchange(&Request::Status, &[])?.0?;
-    ensure!(
-        status.data_folder.is_some(),
-        "its history is in memory only; save it with `cliplog export`, then run `cliplog stop`"
-    );
+    let data_folder = status
+        .data_folder
+        .context("its history is in memory only; save it with `cliplog export`, then run `cliplog stop`")?;
+    check_room(&data_folder).with_context(|| format!("cannot write in {}", data_folder.display()))?;
     Config::load(&folders.config_file()).map_err(Error::msg)?;
     keys::check(folders)?;
     let unrecorded = if status.paused { read_unless_withheld(older) } else { None };
     Ok(Predecessor { has_private_clipboard: status.backend == "memory", unrecorded })
+}
+
+/// A migration that stops on a full disk leaves a history that the older version no longer opens.
+fn check_room(folder: &Path) -> io::Result<()> {
+    // A migration was measured to add a hundredth.
+    let history_size =
+        fs::read_dir(folder)?.flatten().filter_map(|file| file.metadata().ok()).map(|file| file.len());
+    let room = LEAST_ROOM + history_size.sum::<u64>() / 50;
+    let mut probe = tempfile::tempfile_in(folder)?;
+    io::copy(&mut io::repeat(1).take(room), &mut probe)?;
+    probe.sync_all()
 }
 
 /// A password is not handed on, since its manager could not clear it any more.

@@ -10,7 +10,7 @@ use cliplog_protocol::guest::ToolCall;
 use cliplog_protocol::{Error, Folders, GuestClient, Reason, Result, Session, Stuck};
 use serde_json::Value;
 
-use crate::daemon::launch;
+use crate::daemon::{launch, takeover};
 use crate::program;
 
 const IDLE_CONNECTIONS: usize = 4;
@@ -115,7 +115,7 @@ fn connect_to_own(
             return Err(Error::unavailable("cliplog was stopped").with_hint(hint));
         }
     };
-    if program::is_older(&client.daemon.version) {
+    if takeover::is_due(folders, &client.daemon.version) {
         if let Err(error) = launch::replace_older(folders) {
             tracing::warn!("{error:#}");
         }

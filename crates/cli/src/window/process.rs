@@ -78,7 +78,7 @@ enum Replacement {
 
 fn replace_if_older(folders: &Folders, address: &Address) -> Result<Replacement> {
     // Before the first window there may be no folder for the lock.
-    if !folders.state.exists() {
+    if !folders.state.exists() || !program::runs_as_owner(folders) {
         return Ok(Replacement::Done);
     }
     let _turn = takeover::lock(folders)?;

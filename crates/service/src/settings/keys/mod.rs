@@ -32,11 +32,6 @@ fn pointer_file(folders: &Folders) -> PathBuf {
     folders.state.join("master.keyring")
 }
 
-/// The files that hold the key, or say where it is.
-pub fn files(folders: &Folders) -> [PathBuf; 2] {
-    [key_file(folders), pointer_file(folders)]
-}
-
 /// A key file wins over the keyring, so that an interrupted move and a restored backup both work.
 pub fn place(folders: &Folders) -> Place {
     match fs::read_to_string(pointer_file(folders)) {
