@@ -74,6 +74,7 @@ fn each_module_uses_only_those_declared_above_it() {
         "api/src/lib.rs",
         "chooser/src/lib.rs",
         "window/src/lib.rs",
+        "importers/src/lib.rs",
         "cli/src/main.rs",
     ] {
         check_order(&in_project("crates").join(root), "crate::");

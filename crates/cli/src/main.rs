@@ -27,8 +27,6 @@ mod terminal;
 
 mod osc52;
 
-mod importers;
-
 mod daemon;
 
 mod client;

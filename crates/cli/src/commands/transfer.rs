@@ -4,25 +4,72 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 use std::path::PathBuf;
+use std::{process, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use cliplog_importers::{Host, LeftOut, Sink, cliphist, copyq, ditto, gpaste, maccy, ringboard};
 use cliplog_protocol::IMPORT_LINE_LIMIT;
 use cliplog_protocol::call::{self, ExportChunk};
 use cliplog_protocol::model::Imported;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBar;
+use tokio_util::sync::CancellationToken;
 
 use super::output::Output;
 use crate::arguments::Manager;
 use crate::client::Link;
-use crate::importers::{self, LeftOut};
+use crate::home::Home;
+use crate::signals;
 use crate::terminal::{block, plural, print, print_json, tell};
 
 const CHUNK_BYTES: usize = 4 << 20;
 const REPORTED_LINES: usize = 100;
+const INTERRUPTED: i32 = 130;
 /// Windows PowerShell decodes a program's output in the console's code page before it writes UTF-16.
 const GARBLING: &str = "the input is UTF-16. If PowerShell's > wrote it, its characters beyond ASCII may be \
     garbled; check them, and make exports with `cliplog export --output FILE`";
+
+/// This program, as the importers see it.
+struct ImportHost;
+
+impl Host for ImportHost {
+    fn tell(&self, message: &str) {
+        tell(message);
+    }
+
+    fn home(&self) -> Result<PathBuf> {
+        Ok(Home::find()?.join(""))
+    }
+
+    fn folder(&self, variable: &str, usual: &str) -> Result<PathBuf> {
+        Ok(Home::find()?.folder(variable, usual))
+    }
+
+    fn on_interrupt(&self, clean_up: Box<dyn FnOnce() + Send>) -> io::Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        thread::spawn(move || {
+            if runtime.block_on(signals::until_stopped(&CancellationToken::new())).is_ok() {
+                clean_up();
+                process::exit(INTERRUPTED);
+            }
+        });
+        Ok(())
+    }
+}
+
+fn read_history(manager: Manager, path: Option<PathBuf>, sink: Sink) -> Result<()> {
+    match manager {
+        Manager::Copyq | Manager::Cliphist if path.is_some() => {
+            bail!("CopyQ and cliphist are read through their own programs; give no path")
+        }
+        Manager::Cliphist => cliphist::read(sink),
+        Manager::Copyq => copyq::read(&ImportHost, sink),
+        Manager::Ditto => ditto::read(&ImportHost, path, sink),
+        Manager::Gpaste => gpaste::read(&ImportHost, path, sink),
+        Manager::Maccy => maccy::read(&ImportHost, path, sink),
+        Manager::Ringboard => ringboard::read(&ImportHost, path, sink),
+    }
+}
 
 /// Sends lines to the daemon in chunks, and adds up its reports.
 struct Sender {
@@ -65,7 +112,7 @@ impl Sender {
     }
 
     fn read_manager(&mut self, manager: Manager, path: Option<PathBuf>) -> Result<()> {
-        importers::read(manager, path, &mut |found| {
+        read_history(manager, path, &mut |found| {
             match found {
                 Ok(item) => serde_json::to_writer(&mut self.chunk, &item.into_line())?,
                 Err(why) => *self.left_out.entry(why).or_default() += 1,

@@ -7,11 +7,11 @@ use anyhow::Result;
 use cliplog_formats::{Encoding, Platform, Source};
 use jiff::Timestamp;
 
-use super::database::{Columns, Database, Schema};
-use super::item::{Found, Item, LeftOut, Sink};
-use super::values::Values;
-use super::{places, titles};
-use crate::home::Home;
+use crate::database::{Columns, Database, Schema};
+use crate::host::Host;
+use crate::item::{Found, Item, LeftOut, Sink};
+use crate::values::Values;
+use crate::{places, titles};
 
 const SCHEMA: Schema = Schema {
     manager: "Ditto",
@@ -49,9 +49,9 @@ const CODE_PAGES: [&str; 15] = [
     "utf-8",
 ];
 
-pub fn read(path: Option<PathBuf>, sink: Sink) -> Result<()> {
-    let path = path.map_or_else(usual_place, Ok)?;
-    Database::read(&path, &SCHEMA, |database| {
+pub fn read(host: &dyn Host, path: Option<PathBuf>, sink: Sink) -> Result<()> {
+    let path = path.map_or_else(|| usual_place(host), Ok)?;
+    Database::read(host, &path, &SCHEMA, |database| {
         let not_deleted = if database.has_table("MainDeletes")? { NOT_DELETED } else { "" };
         let clips = format!("SELECT * FROM Main WHERE bIsGroup IS NOT 1 {not_deleted} ORDER BY lDate, lID");
         database.each(&clips, |row| sink(item(&row, database.values(row.integer("lID"))?)))
@@ -59,11 +59,10 @@ pub fn read(path: Option<PathBuf>, sink: Sink) -> Result<()> {
 }
 
 /// Installed, from the Store, or from Chocolatey.
-fn usual_place() -> Result<PathBuf> {
-    let home = Home::find()?;
-    let local = home.folder("LOCALAPPDATA", "AppData/Local");
+fn usual_place(host: &dyn Host) -> Result<PathBuf> {
+    let local = host.folder("LOCALAPPDATA", "AppData/Local")?;
     let folders = [
-        home.folder("APPDATA", "AppData/Roaming").join("Ditto"),
+        host.folder("APPDATA", "AppData/Roaming")?.join("Ditto"),
         local.join(STORE_PACKAGE).join("Ditto_WindowsApp"),
         local.join("Ditto_WindowsApp"),
         local.join("Ditto_ChocolateyApp"),
@@ -77,10 +76,10 @@ fn usual_place() -> Result<PathBuf> {
             places.push(file.path());
         }
     }
-    places::latest("Ditto", &places)
+    places::latest(host, "Ditto", &places)
 }
 
-fn item(row: &Columns, mut values: Values) -> Found {
+pub(crate) fn item(row: &Columns, mut values: Values) -> Found {
     if values.get("CanIncludeInClipboardHistory").is_some_and(|flag| flag.starts_with(&[0; 4])) {
         return Err(LeftOut::Marked);
     }

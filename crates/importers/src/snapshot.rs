@@ -4,16 +4,15 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
-use std::{env, process, thread};
+use std::{env, thread};
 
 use cliplog_protocol::Folders;
 use rusqlite::{Connection, ErrorCode};
 use tempfile::TempDir;
-use tokio_util::sync::CancellationToken;
 
-use super::locks::{is_lock_error, lock_for_reading, shuts_readers_out};
-use super::places::with_suffix;
-use crate::signals;
+use crate::host::Host;
+use crate::locks::{is_lock_error, lock_for_reading, shuts_readers_out};
+use crate::places::with_suffix;
 
 const MAGIC: &[u8] = b"SQLite format 3\0";
 const HEADER_SIZE: u64 = 100;
@@ -24,7 +23,6 @@ const JOURNAL: &str = "-journal";
 const FREE_ATTEMPTS: usize = 2;
 const LOCK_TIMEOUT: Duration = Duration::from_secs(3);
 const PAUSE: Duration = Duration::from_millis(20);
-const INTERRUPTED: i32 = 130;
 
 pub enum Problem {
     NotDatabase,
@@ -46,10 +44,10 @@ impl From<io::Error> for Problem {
 pub struct Snapshot(TempDir);
 
 impl Snapshot {
-    pub fn take(source: &Path) -> Result<Self, Problem> {
+    pub fn take(host: &dyn Host, source: &Path) -> Result<Self, Problem> {
         // The log lies beside the real file.
         let source = if source.is_symlink() { fs::canonicalize(source)? } else { source.to_owned() };
-        let snapshot = Self::empty().map_err(copying)?;
+        let snapshot = Self::empty(host).map_err(copying)?;
         let deadline = Instant::now() + LOCK_TIMEOUT;
         let mut attempts = 0;
         loop {
@@ -67,11 +65,12 @@ impl Snapshot {
         self.0.path().join("copy")
     }
 
-    fn empty() -> io::Result<Self> {
+    fn empty(host: &dyn Host) -> io::Result<Self> {
         let folder = TempDir::with_prefix("cliplog-import-")?;
         Folders::make_private(folder.path())?;
         let snapshot = Self(folder);
-        remove_on_interrupt(snapshot.0.path().to_owned(), snapshot.path())?;
+        let (folder, copy) = (snapshot.0.path().to_owned(), snapshot.path());
+        host.on_interrupt(Box::new(move || remove(&folder, &copy)))?;
         Ok(snapshot)
     }
 
@@ -185,18 +184,11 @@ fn beside(source: &Path, suffix: &str) -> io::Result<Option<File>> {
     }
 }
 
-fn remove_on_interrupt(folder: PathBuf, copy: PathBuf) -> io::Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    thread::spawn(move || {
-        if runtime.block_on(signals::until_stopped(&CancellationToken::new())).is_err() {
-            return;
-        }
-        // Windows does not remove an open file, but lets it be emptied.
-        if fs::remove_dir_all(folder).is_err() {
-            drop(File::create(with_suffix(&copy, LOG)));
-            drop(File::create(copy));
-        }
-        process::exit(INTERRUPTED);
-    });
-    Ok(())
+/// For when the copy may still be open.
+fn remove(folder: &Path, copy: &Path) {
+    // Windows does not remove an open file, but lets it be emptied.
+    if fs::remove_dir_all(folder).is_err() {
+        drop(File::create(with_suffix(copy, LOG)));
+        drop(File::create(copy));
+    }
 }

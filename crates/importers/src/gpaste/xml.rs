@@ -11,18 +11,23 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::stored::{Stored, WANTED};
-use crate::importers::item::{LeftOut, Sink};
-use crate::importers::places::open_file;
-use crate::importers::values::Values;
+use crate::host::Host;
+use crate::item::{LeftOut, Sink};
+use crate::places::open_file;
+use crate::values::Values;
 
 const VERSION: &str = "2.0";
 
-pub fn read(path: &Path, sink: Sink) -> Result<()> {
+pub fn read(host: &dyn Host, path: &Path, sink: Sink) -> Result<()> {
+    each_stored(path, |stored| sink(stored.and_then(|stored| stored.into_item(host, path))))
+}
+
+/// Oldest first.
+pub fn each_stored(path: &Path, mut visit: impl FnMut(Result<Stored, LeftOut>) -> Result<()>) -> Result<()> {
     // GPaste saves by replacing the file, so an open one stays as it is.
     let file = open_file(path, WANTED)?;
     for start in item_starts(&file, path)?.into_iter().rev() {
-        let stored = item_at(&file, start).ok_or(LeftOut::Unreadable);
-        sink(stored.and_then(|stored| stored.into_item(path)))?;
+        visit(item_at(&file, start).ok_or(LeftOut::Unreadable))?;
     }
     Ok(())
 }

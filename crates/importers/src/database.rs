@@ -7,9 +7,10 @@ use cliplog_formats::{Platform, REPRESENTATION_LIMIT};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, Row};
 
-use super::places::{check_file, refusal};
-use super::snapshot::{Problem, Snapshot};
-use super::values::Values;
+use crate::host::Host;
+use crate::places::{check_file, refusal};
+use crate::snapshot::{Problem, Snapshot};
+use crate::values::Values;
 
 /// Where a manager keeps its items, and their raw values.
 pub struct Schema {
@@ -34,9 +35,14 @@ pub struct Database {
 
 impl Database {
     /// Calls `read` on the database, and gives SQLite's errors in the user's terms.
-    pub fn read(path: &Path, schema: &'static Schema, read: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+    pub fn read(
+        host: &dyn Host,
+        path: &Path,
+        schema: &'static Schema,
+        read: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<()> {
         check_file(path, schema.wanted)?;
-        let snapshot = Snapshot::take(path).map_err(|problem| explain(problem, path, schema))?;
+        let snapshot = Snapshot::take(host, path).map_err(|problem| explain(problem, path, schema))?;
         let outcome = Self::open(snapshot, path, schema).and_then(|database| read(&database));
         outcome.map_err(|error| match error.downcast_ref::<rusqlite::Error>() {
             Some(fault) => explain_fault(fault, path, schema),
@@ -104,7 +110,7 @@ impl Database {
 }
 
 /// A row. A column that an older schema lacks reads as NULL, and so does one of another type.
-pub struct Columns<'a>(&'a Row<'a>);
+pub struct Columns<'a>(pub &'a Row<'a>);
 
 impl Columns<'_> {
     pub fn integer(&self, name: &str) -> Option<i64> {

@@ -9,9 +9,9 @@ use cliplog_formats::{
     Representation,
 };
 
-use super::item::{Found, Item, LeftOut};
-use super::places::refusal;
-use crate::terminal::tell;
+use crate::host::Host;
+use crate::item::{Found, Item, LeftOut};
+use crate::places::refusal;
 
 /// More than a copy may have, since a source also keeps spare types of one format.
 const HELD_LIMIT: usize = 2 * COPY_LIMIT;
@@ -163,9 +163,9 @@ fn guessed(bytes: Vec<u8>) -> Result<Content, LeftOut> {
 }
 
 /// Tells the user of a file that cannot be read.
-pub fn read_file(path: &Path) -> Result<Option<Vec<u8>>, LeftOut> {
+pub fn read_file(host: &dyn Host, path: &Path) -> Result<Option<Vec<u8>>, LeftOut> {
     File::open(path).and_then(|file| read_value(&file)).map_err(|error| {
-        tell(refusal(path, error));
+        host.tell(&refusal(path, error).to_string());
         LeftOut::Unreadable
     })
 }

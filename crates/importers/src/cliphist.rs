@@ -6,18 +6,18 @@ use anyhow::{Context, Result, ensure};
 use cliplog_formats::REPRESENTATION_LIMIT;
 use jiff::Timestamp;
 
-use super::item::{Found, Item, LeftOut, Sink};
-use super::program::Program;
-use super::values::single_value;
+use crate::item::{Found, Item, LeftOut, Sink};
+use crate::program::Program;
+use crate::values::single_value;
 
 const PROGRAM: &str = "cliphist";
 /// An older version passes over the option, and gives a preview as the only other field.
 const FULL_LISTING: [&str; 3] = ["list", "-fields", "id,timestamp,mime"];
 
-struct Listed {
+pub(crate) struct Listed {
     id: u64,
     copied_at: Option<Timestamp>,
-    mime: String,
+    pub mime: String,
 }
 
 pub fn read(sink: Sink) -> Result<()> {
@@ -49,7 +49,7 @@ fn list_by(arguments: &[&str]) -> Result<Option<Vec<Listed>>> {
     Ok(program.has_succeeded()?.then_some(listing))
 }
 
-fn parse(line: &str) -> Option<Listed> {
+pub(crate) fn parse(line: &str) -> Option<Listed> {
     let (id, rest) = line.split_once('\t')?;
     let (seconds, mime) = rest.split_once('\t').unwrap_or_default();
     let copied_at = seconds.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::item::{Found, Item, LeftOut, Sink};
-use super::places;
-use super::values::{read_value, single_value};
-use crate::home::Home;
-use crate::terminal::tell;
+use crate::host::Host;
+use crate::item::{Found, Item, LeftOut, Sink};
+use crate::places;
+use crate::values::{read_value, single_value};
 
 const WANTED: &str = "Ringboard's data folder, clipboard-history";
 const MAGIC: [u8; 3] = [0x4D, 0x18, 0x32];
@@ -38,23 +37,23 @@ struct Ring<'a> {
     oldest: usize,
 }
 
-pub fn read(path: Option<PathBuf>, sink: Sink) -> Result<()> {
-    let folder = path.map_or_else(usual_place, Ok)?;
+pub fn read(host: &dyn Host, path: Option<PathBuf>, sink: Sink) -> Result<()> {
+    let folder = path.map_or_else(|| usual_place(host), Ok)?;
     ensure!(!folder.is_file(), "{} is a file; give {WANTED}", folder.display());
     let main = Ring::open(&folder, Kind::Main, "main.ring")?;
     let favourites = Ring::open(&folder, Kind::Favourites, "favorites.ring")?;
     for ring in [favourites, main] {
         let places = (ring.oldest..ring.slots.len()).chain(0..ring.oldest);
         for place in places.filter(|&place| ring.slots[place] != EMPTY) {
-            sink(ring.item(place))?;
+            sink(ring.item(host, place))?;
         }
     }
     Ok(())
 }
 
-fn usual_place() -> Result<PathBuf> {
-    let data = Home::find()?.folder("XDG_DATA_HOME", ".local/share");
-    places::latest("Ringboard", &[data.join("clipboard-history")])
+fn usual_place(host: &dyn Host) -> Result<PathBuf> {
+    let data = host.folder("XDG_DATA_HOME", ".local/share")?;
+    places::latest(host, "Ringboard", &[data.join("clipboard-history")])
 }
 
 impl<'a> Ring<'a> {
@@ -78,7 +77,7 @@ impl<'a> Ring<'a> {
         Ok(Self { folder, kind, file, slots, oldest })
     }
 
-    fn item(&self, place: usize) -> Found {
+    fn item(&self, host: &dyn Host, place: usize) -> Found {
         let slot = self.slots[place];
         let length = slot % (1 << LENGTH_BITS);
         let path = if length == 0 { self.own_file("direct", place) } else { self.bucket(length) };
@@ -91,7 +90,7 @@ impl<'a> Ring<'a> {
             return Err(LeftOut::Changed);
         }
         let (mime, bytes) = value.map_err(|error| {
-            tell(places::refusal(&path, error));
+            host.tell(&places::refusal(&path, error).to_string());
             LeftOut::Unreadable
         })?;
         Ok(Item { pinned: self.kind == Kind::Favourites, ..single_value(&mime, bytes)? })

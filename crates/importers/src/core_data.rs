@@ -2,19 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use super::item::LeftOut;
-use super::values::read_file;
+use crate::host::Host;
+use crate::item::LeftOut;
+use crate::values::read_file;
 
 /// Each value of such a store starts with one of these.
 const INLINE: u8 = 1;
 const IN_FILE: u8 = 2;
 
-pub struct ExternalStorage(PathBuf);
+pub struct ExternalStorage<'h> {
+    host: &'h dyn Host,
+    folder: PathBuf,
+}
 
-impl ExternalStorage {
-    pub fn beside(store: &Path) -> Self {
+impl<'h> ExternalStorage<'h> {
+    pub fn beside(host: &'h dyn Host, store: &Path) -> Self {
         let name = store.file_stem().unwrap_or_default().display();
-        Self(store.with_file_name(format!(".{name}_SUPPORT")).join("_EXTERNAL_DATA"))
+        let folder = store.with_file_name(format!(".{name}_SUPPORT")).join("_EXTERNAL_DATA");
+        Self { host, folder }
     }
 
     /// `None` is a value that is too large.
@@ -31,6 +36,6 @@ impl ExternalStorage {
         if !is_uuid {
             return Err(LeftOut::Unreadable);
         }
-        read_file(&self.0.join(name))
+        read_file(self.host, &self.folder.join(name))
     }
 }

@@ -7,12 +7,12 @@ use cliplog_formats::{Kind, Platform};
 use cliplog_protocol::path_url;
 use jiff::Timestamp;
 
-use super::core_data::ExternalStorage;
-use super::database::{Columns, Database, Schema};
-use super::item::{Found, Item, LeftOut, Sink};
-use super::values::Values;
-use super::{places, titles};
-use crate::home::Home;
+use crate::core_data::ExternalStorage;
+use crate::database::{Columns, Database, Schema};
+use crate::host::Host;
+use crate::item::{Found, Item, LeftOut, Sink};
+use crate::values::Values;
+use crate::{places, titles};
 
 const SCHEMA: Schema = Schema {
     manager: "Maccy",
@@ -40,11 +40,11 @@ const REMOTE: &str = "com.apple.is-remote-clipboard";
 /// These tell how the copy came to Maccy, and are not the application's.
 const NOTES: [&str; 3] = [REMOTE, "org.p0deje.Maccy", "x.nspasteboard.ModifiedType"];
 
-pub fn read(path: Option<PathBuf>, sink: Sink) -> Result<()> {
-    let path = path.map_or_else(usual_place, Ok)?;
-    Database::read(&path, &SCHEMA, |database| {
+pub fn read(host: &dyn Host, path: Option<PathBuf>, sink: Sink) -> Result<()> {
+    let path = path.map_or_else(|| usual_place(host), Ok)?;
+    Database::read(host, &path, &SCHEMA, |database| {
         let has_prefixes = !database.has_rows(UNPREFIXED_VALUES)?;
-        let external = ExternalStorage::beside(&path);
+        let external = ExternalStorage::beside(host, &path);
         database.each(ITEMS, |row| {
             let stored = database.values(row.integer("Z_PK"))?;
             let values =
@@ -54,12 +54,12 @@ pub fn read(path: Option<PathBuf>, sink: Sink) -> Result<()> {
     })
 }
 
-fn usual_place() -> Result<PathBuf> {
-    let home = Home::find()?;
-    places::latest("Maccy", &[home.join(CONTAINER).join(STORE), home.join(STORE)])
+fn usual_place(host: &dyn Host) -> Result<PathBuf> {
+    let home = host.home()?;
+    places::latest(host, "Maccy", &[home.join(CONTAINER).join(STORE), home.join(STORE)])
 }
 
-fn item(row: &Columns, mut values: Values) -> Found {
+pub(crate) fn item(row: &Columns, mut values: Values) -> Found {
     let pinned = row.text("ZPIN").is_some();
     let is_remote = values.has(REMOTE);
     if is_remote && !pinned {

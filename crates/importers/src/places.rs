@@ -7,10 +7,10 @@ use std::time::SystemTime;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::terminal::tell;
+use crate::host::Host;
 
 /// The one of `places` that was written last, since an earlier installation leaves its history behind.
-pub fn latest(manager: &str, places: &[PathBuf]) -> Result<PathBuf> {
+pub fn latest(host: &dyn Host, manager: &str, places: &[PathBuf]) -> Result<PathBuf> {
     let mut found = Vec::new();
     for place in places {
         match last_written(place) {
@@ -23,7 +23,7 @@ pub fn latest(manager: &str, places: &[PathBuf]) -> Result<PathBuf> {
         let tried = Vec::from_iter(places.iter().map(|place| place.display().to_string()));
         bail!("{manager} has no history at {}; give the path of yours", tried.join(" or "));
     };
-    tell(format_args!("reading {}", place.display()));
+    host.tell(&format!("reading {}", place.display()));
     Ok(place.clone())
 }
 

@@ -9,11 +9,10 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use cliplog_formats::{Platform, REPRESENTATION_LIMIT};
 use serde::Deserialize;
 
-use super::item::{Found, Item, LeftOut, Sink};
-use super::program::Program;
-use super::values::Values;
-use crate::home::Home;
-use crate::terminal::{plural, tell};
+use crate::host::Host;
+use crate::item::{Found, Item, LeftOut, Sink};
+use crate::program::Program;
+use crate::values::Values;
 
 /// Prints a `Printed` on each line. The first tab, which gets the copies, comes last and so stands on top.
 /// CopyQ would expand a backslash.
@@ -37,16 +36,16 @@ const NAMES: [&str; 2] = ["application/x-copyq-item-notes", "application/x-copyq
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Printed {
+pub(crate) enum Printed {
     /// Types, each with its bytes in base64 unless they are too many.
     Item(Vec<(String, Option<String>)>),
     /// One that stays locked looks the same.
     EmptyTab,
 }
 
-pub fn read(sink: Sink) -> Result<()> {
+pub fn read(host: &dyn Host, sink: Sink) -> Result<()> {
     let script = SCRIPT.replace("LIMIT", &REPRESENTATION_LIMIT.to_string());
-    let mut program = start(&["eval", &script])?;
+    let mut program = start(host, &["eval", &script])?;
     let mut empty_tabs = 0;
     for line in BufReader::new(&mut program).split(b'\n') {
         // The parser's message could quote an item.
@@ -57,22 +56,24 @@ pub fn read(sink: Sink) -> Result<()> {
     }
     ensure!(program.has_succeeded()?, "`copyq eval` failed; start CopyQ, and import again");
     if empty_tabs > 0 {
-        let tabs = plural(empty_tabs, "tab", "tabs");
-        tell(format_args!("{tabs} gave no items; unlock any that is encrypted, and import again"));
+        let tabs = if empty_tabs == 1 { "tab" } else { "tabs" };
+        host.tell(&format!(
+            "{empty_tabs} {tabs} gave no items; unlock any that is encrypted, and import again"
+        ));
     }
     Ok(())
 }
 
 /// Its installers for macOS and Windows leave it off the path.
-fn start(arguments: &[&str]) -> Result<Program> {
+fn start(host: &dyn Host, arguments: &[&str]) -> Result<Program> {
     Program::start("copyq", arguments).or_else(|error| {
-        let installed = usual_places()?.into_iter().find(|path| path.is_file());
+        let installed = usual_places(host)?.into_iter().find(|path| path.is_file());
         Program::start(installed.ok_or(error)?, arguments)
     })
 }
 
-fn usual_places() -> Result<Vec<PathBuf>> {
-    let home = Home::find()?;
+fn usual_places(host: &dyn Host) -> Result<Vec<PathBuf>> {
+    let home = host.home()?;
     Ok(match env::consts::OS {
         "macos" => {
             let folders = [PathBuf::from("/Applications"), home.join("Applications")];
@@ -80,7 +81,7 @@ fn usual_places() -> Result<Vec<PathBuf>> {
         }
         "windows" => {
             let shared = ["ProgramFiles", "ProgramFiles(x86)"].into_iter().filter_map(env::var_os);
-            let own = home.folder("LOCALAPPDATA", r"AppData\Local").join("Programs");
+            let own = host.folder("LOCALAPPDATA", r"AppData\Local")?.join("Programs");
             let folders = shared.map(PathBuf::from).chain([own]);
             folders.map(|folder| folder.join(r"CopyQ\copyq.exe")).collect()
         }
@@ -88,7 +89,7 @@ fn usual_places() -> Result<Vec<PathBuf>> {
     })
 }
 
-fn item(encoded: Vec<(String, Option<String>)>) -> Found {
+pub(crate) fn item(encoded: Vec<(String, Option<String>)>) -> Found {
     // CopyQ uses MIME types on every system.
     let mut values = Values::new(Platform::Linux);
     for (name, base64) in encoded {

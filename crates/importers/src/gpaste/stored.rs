@@ -5,8 +5,9 @@ use std::path::Path;
 use cliplog_formats::{Content, Encoding, Format, Representation};
 use jiff::Timestamp;
 
-use crate::importers::item::{Found, Item, LeftOut};
-use crate::importers::values::{Values, read_file};
+use crate::host::Host;
+use crate::item::{Found, Item, LeftOut};
+use crate::values::{Values, read_file};
 
 pub const WANTED: &str = "GPaste's history.xml or history.db";
 const TEXT: &str = "text/plain;charset=utf-8";
@@ -31,7 +32,7 @@ pub struct Stored {
 
 impl Stored {
     /// `history` is the file that it is in.
-    pub fn into_item(mut self, history: &Path) -> Found {
+    pub fn into_item(mut self, host: &dyn Host, history: &Path) -> Found {
         for (own_name, name) in TYPES {
             for bytes in self.values.take(|other| other == own_name) {
                 self.values.add(name, bytes);
@@ -40,7 +41,7 @@ impl Stored {
         match self.kind.as_str() {
             "Password" => return Err(LeftOut::Marked),
             "Image" if self.values.has(IMAGE) => {}
-            "Image" => self.values.add(IMAGE, read_image(Path::new(&self.main), history)?),
+            "Image" => self.values.add(IMAGE, read_image(host, Path::new(&self.main), history)?),
             "Uris" => add_files(&mut self.values, self.main),
             _ => self.values.add(TEXT, Some(self.main.into_bytes())),
         }
@@ -59,9 +60,9 @@ fn add_files(values: &mut Values, files: String) {
     values.add("text/uri-list", Some(list.bytes.into()));
 }
 
-fn read_image(path: &Path, history: &Path) -> Result<Option<Vec<u8>>, LeftOut> {
+fn read_image(host: &dyn Host, path: &Path, history: &Path) -> Result<Option<Vec<u8>>, LeftOut> {
     // In a folder that has been moved, the images lie beside the history.
     let inside = path.to_str().and_then(|path| path.rsplit_once("/gpaste/"));
     let moved = inside.map(|(_, rest)| history.with_file_name(rest));
-    read_file(moved.as_deref().filter(|moved| moved.is_file()).unwrap_or(path))
+    read_file(host, moved.as_deref().filter(|moved| moved.is_file()).unwrap_or(path))
 }

@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 use cliplog_formats::Platform;
 
 use super::stored::{IMAGE, Stored, WANTED};
-use crate::importers::database::{Database, Schema};
-use crate::importers::item::Sink;
+use crate::database::{Database, Schema};
+use crate::host::Host;
+use crate::item::Sink;
 
 const NEWEST_VERSION: i64 = 3;
 const SCHEMA: Schema = Schema {
@@ -21,8 +22,8 @@ const SCHEMA: Schema = Schema {
     bytes_column: "data",
 };
 
-pub fn read(path: &Path, sink: Sink) -> Result<()> {
-    Database::read(path, &SCHEMA, |database| {
+pub fn read(host: &dyn Host, path: &Path, sink: Sink) -> Result<()> {
+    Database::read(host, path, &SCHEMA, |database| {
         database.each("PRAGMA user_version", |row| {
             let version = row.integer("user_version").unwrap_or_default();
             let shown = path.display();
@@ -41,7 +42,7 @@ pub fn read(path: &Path, sink: Sink) -> Result<()> {
                 seconds: row.integer("date"),
                 is_favourite: row.is_set("favourite"),
             };
-            sink(stored.into_item(path))
+            sink(stored.into_item(host, path))
         })
     })
 }
