@@ -17,4 +17,7 @@ pub mod http;
 
 pub mod local;
 
+#[doc(hidden)]
+pub mod fuzzing;
+
 pub use runtime::install_tls;

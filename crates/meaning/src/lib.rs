@@ -25,6 +25,9 @@ mod install;
 
 mod serving;
 
+#[doc(hidden)]
+pub mod fuzzing;
+
 pub use catalogue::{OFFERED, Offered};
 pub use download::DEFAULT_HUB;
 pub use error::{Error, Result};

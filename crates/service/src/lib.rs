@@ -36,6 +36,9 @@ mod callers;
 
 mod service;
 
+#[doc(hidden)]
+pub mod fuzzing;
+
 pub use allocator::release_memory;
 pub use callers::{Caller, Guest, Guests, Owner};
 pub use clipboard::Connect;

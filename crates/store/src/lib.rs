@@ -21,6 +21,9 @@ mod store;
 
 mod rescue;
 
+#[doc(hidden)]
+pub mod fuzzing;
+
 pub use clock::{Micros, Moment, SteadyClock, WallClock, now};
 pub use error::{Error, Result};
 pub use index::Document;

@@ -28,6 +28,12 @@ mod running;
 
 mod node;
 
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod memory;
+
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
+
 #[cfg(test)]
 mod simulation;
 

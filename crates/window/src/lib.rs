@@ -43,6 +43,9 @@ mod resident;
 
 mod app;
 
+#[doc(hidden)]
+pub mod fuzzing;
+
 pub use app::run;
 pub use setup::{Assistant, Settings, Setup, Value};
 #[cfg(windows)]

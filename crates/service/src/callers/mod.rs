@@ -17,7 +17,7 @@ mod choosing;
 mod definitions;
 
 #[cfg(feature = "sync")]
-mod syncing;
+pub(crate) mod syncing;
 
 #[cfg(not(feature = "sync"))]
 mod no_sync;

@@ -17,7 +17,7 @@ use crate::retry::until_uninterrupted;
 use crate::timing::duration_between;
 
 /// The service, as sync may use it.
-struct ServiceReplica(Arc<Joined>);
+pub(crate) struct ServiceReplica(pub Arc<Joined>);
 
 impl Joined {
     pub fn start_sync(self: &Arc<Self>) {

@@ -41,7 +41,7 @@ const SECRET_FOLDERS: [&str; 8] =
 const SHORTEST_PATH_SECRET: usize = 16;
 
 /// `None` where it is not worth keeping. A user's name and password are never kept.
-pub(super) fn to_keep(address: &str) -> Option<String> {
+pub(crate) fn to_keep(address: &str) -> Option<String> {
     let mut url = Url::parse(address).ok().filter(|url| SCHEMES.contains(&url.scheme()))?;
     // Both fail only where the address can have none.
     _ = url.set_password(None);
@@ -61,7 +61,7 @@ pub(super) fn origin(address: &str) -> Option<String> {
 }
 
 /// An address is never the point of a copy, so a part that only may be a credential is left out too.
-pub(super) fn without_credentials(address: &str, credentials: &Credentials) -> String {
+pub(crate) fn without_credentials(address: &str, credentials: &Credentials) -> String {
     let (rest, fragment) = address.split_once('#').unwrap_or((address, ""));
     let (page, query) = rest.split_once('?').unwrap_or((rest, ""));
     let page = page.split(';').next().unwrap_or_default();

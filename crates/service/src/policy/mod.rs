@@ -3,9 +3,9 @@
 //! [`admit`] says what becomes of anything that comes in, and the history stores only its [`Verdict`].
 //! A [`View`] makes everything that goes out, and the history answers only through one.
 
-mod credentials;
+pub(crate) mod credentials;
 
-mod addresses;
+pub(crate) mod addresses;
 
 mod extensions;
 

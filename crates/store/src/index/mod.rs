@@ -8,7 +8,7 @@ mod builds;
 
 mod document;
 
-mod sealed_file;
+pub(crate) mod sealed_file;
 
 mod phrases;
 

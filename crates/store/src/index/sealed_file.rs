@@ -29,7 +29,7 @@ type Contents = Vec<(PathBuf, Range<usize>)>;
 pub(super) type Members = Vec<(PathBuf, OwnedBytes)>;
 
 /// Appends parts to a new file.
-pub(super) struct Sealer {
+pub(crate) struct Sealer {
     file: File,
     cipher: Cipher,
     next_block: u64,
@@ -37,7 +37,7 @@ pub(super) struct Sealer {
 
 /// One part of a file.
 #[derive(Clone)]
-pub(super) struct SealedFile {
+pub(crate) struct SealedFile {
     blocks: Arc<Blocks>,
     contents: Arc<Contents>,
 }

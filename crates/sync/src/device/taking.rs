@@ -72,7 +72,7 @@ impl Device {
         Ok(envelope)
     }
 
-    fn take(&self, from: DeviceId, letter: Letter, via: Via, now: Micros) -> Received {
+    pub(crate) fn take(&self, from: DeviceId, letter: Letter, via: Via, now: Micros) -> Received {
         if let Content::Card(_, card) = &letter.content {
             self.take_news_of_the_group(card)?;
         }

@@ -78,8 +78,12 @@ impl Envelope {
         let (cipher, nonce) = cipher(&secret).expect("the secret is as long as a key");
         let tag = cipher.seal_in_place_separate_tag(nonce, Aad::from(header), plain);
         bytes.extend(tag.expect("a letter is far under the cipher's limit").as_ref());
-        bytes.extend(key.sign(SIGNING, &bytes));
+        Self::sign(&mut bytes, key);
         bytes
+    }
+
+    pub fn sign(bytes: &mut Vec<u8>, key: &SigningKey) {
+        bytes.extend(key.sign(SIGNING, bytes));
     }
 
     pub fn verify(mut bytes: Vec<u8>) -> Result<Self, Refusal> {

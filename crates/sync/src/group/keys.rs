@@ -38,7 +38,10 @@ pub struct SigningKey {
 
 impl SigningKey {
     pub fn generate() -> Self {
-        let seed = random();
+        Self::from_seed(random())
+    }
+
+    pub fn from_seed(seed: [u8; 32]) -> Self {
         let public = pair_of(&seed).public_key().as_ref().try_into();
         Self { seed, id: DeviceId(public.expect("a public key has 32 bytes")) }
     }

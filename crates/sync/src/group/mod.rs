@@ -16,6 +16,8 @@ pub(crate) use envelope::Envelope;
 pub use envelope::Refusal;
 pub use keys::DeviceId;
 pub(crate) use keys::Voucher;
+#[cfg(feature = "fuzzing")]
+pub(crate) use keys::{SIGNATURE_LEN, SigningKey};
 pub(crate) use letter::{Card, Content, Letter};
 pub(crate) use lineage::Lineage;
 pub(crate) use roster::{Addresses, Roster, check_name};

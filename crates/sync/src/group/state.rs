@@ -80,7 +80,10 @@ pub struct Posted {
 impl Group {
     /// A group of one.
     pub fn found(name: String, head: Head, now: Micros) -> Self {
-        let key = SigningKey::generate();
+        Self::with_key(SigningKey::generate(), name, head, now)
+    }
+
+    pub fn with_key(key: SigningKey, name: String, head: Head, now: Micros) -> Self {
         let (card_key, public_card_key) = PrivateKey::generate();
         let (parcel_key, public_parcel_key) = PrivateKey::generate();
         let mut member = Member {

@@ -1,6 +1,7 @@
 //! What a stream carries: a kind, a length, and so many bytes. Every format has these same frames.
 
-use iroh::endpoint::{Connection, ConnectionError, RecvStream, SendStream};
+use iroh::endpoint::{Connection, ConnectionError};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 pub enum Frame {
     Bytes(Vec<u8>),
@@ -39,7 +40,7 @@ impl Goodbye {
     }
 }
 
-pub async fn write(stream: &mut SendStream, frame: Frame) -> Result<(), Broken> {
+pub async fn write(stream: &mut (impl AsyncWrite + Unpin), frame: Frame) -> Result<(), Broken> {
     let (kind, bytes) = match frame {
         Frame::Bytes(bytes) => (0, bytes),
         Frame::Ask(number) => (1, number.to_le_bytes().into()),
@@ -50,7 +51,7 @@ pub async fn write(stream: &mut SendStream, frame: Frame) -> Result<(), Broken> 
     stream.write_all(&bytes).await.or(Err(Broken))
 }
 
-pub async fn read(stream: &mut RecvStream, limit: usize) -> Result<Frame, Broken> {
+pub async fn read(stream: &mut (impl AsyncRead + Unpin), limit: usize) -> Result<Frame, Broken> {
     let mut head = [0; 5];
     stream.read_exact(&mut head).await.or(Err(Broken))?;
     let [kind, length @ ..] = head;
@@ -69,6 +70,6 @@ pub async fn read(stream: &mut RecvStream, limit: usize) -> Result<Frame, Broken
     }
 }
 
-pub async fn read_bytes(stream: &mut RecvStream, limit: usize) -> Result<Vec<u8>, Broken> {
+pub async fn read_bytes(stream: &mut (impl AsyncRead + Unpin), limit: usize) -> Result<Vec<u8>, Broken> {
     if let Frame::Bytes(bytes) = read(stream, limit).await? { Ok(bytes) } else { Err(Broken) }
 }

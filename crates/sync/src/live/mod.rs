@@ -1,6 +1,6 @@
 //! The carrier for devices that are on together: QUIC connections by iroh, dialled by a device's key.
 
-mod frames;
+pub(crate) mod frames;
 
 mod hub;
 
@@ -16,6 +16,8 @@ mod pairing;
 
 mod listening;
 
+#[cfg(feature = "fuzzing")]
+pub(crate) use code::Code;
 pub(crate) use code::Invitation;
 pub(crate) use hub::{Hub, blocking};
 pub(crate) use listening::keep_listening;

@@ -3,9 +3,9 @@
 //! A device writes files under its own name only, and changes none. Any of them may be late, cut, altered
 //! or lost, so the writer keeps each until it is confirmed, and writes it again where it must.
 
-mod files;
+pub(crate) mod files;
 
-mod names;
+pub(crate) mod names;
 
 mod collecting;
 
@@ -15,7 +15,5 @@ mod visit;
 
 mod place;
 
-#[cfg(test)]
-pub(crate) use files::{File, Files};
 pub(crate) use place::{Place, describe};
 pub(crate) use visit::Visitor;

@@ -32,3 +32,8 @@ pub(crate) use state::Writer;
 pub(crate) use sweeping::{Progress, catch_up, progress, sweep_again};
 pub(crate) use tables::{clear_retracted, counters, moment_of, set_moment};
 pub use tables::{ids_of, is_forgotten, key_of};
+#[cfg(feature = "fuzzing")]
+pub(crate) use {
+    record::Record,
+    state::{Cause, State},
+};

@@ -12,8 +12,8 @@ pub type Writer = u64;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ItemId {
     /// Random for each run of a daemon, so that a restored history gives no id twice.
-    pub(super) prefix: u64,
-    pub(super) number: u64,
+    pub(crate) prefix: u64,
+    pub(crate) number: u64,
 }
 
 /// Orders the changes to one part of an item. The default stands for none.

@@ -1,11 +1,11 @@
 //! Restores at moments that random runs seldom meet.
 
-use super::history::{Data, History};
 use super::person::{Person, subject_of};
 use super::world::World;
-use crate::mailbox::Files;
+use crate::mailbox::files::Files;
+use crate::memory::{Data, MemoryReplica};
 
-fn texts_in(history: &History) -> Vec<String> {
+fn texts_in(history: &MemoryReplica) -> Vec<String> {
     let data = history.data.lock();
     let mut texts = Vec::from_iter(data.entries.values().map(|entry| subject_of(entry).to_owned()));
     texts.sort();

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::history::{Data, text};
 use super::person::{Person, subject_of};
+use crate::memory::{Data, text};
 
 pub type Verdict = Result<(), String>;
 

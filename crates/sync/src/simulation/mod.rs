@@ -2,8 +2,6 @@
 //!
 //! All but the carriers' I/O is the real code. A seed fixes each step, and the devices' keys.
 
-mod history;
-
 mod shelf;
 
 mod world;
@@ -22,11 +20,11 @@ use std::time::Duration;
 
 use checks::{Verdict, Watch, check_the_end};
 use fastrand::Rng;
-use history::{Data, Flaw};
 use parking_lot::MutexGuard;
 use person::Person;
 use world::{Computer, World};
 
+use crate::memory::{Data, Flaw};
 use crate::merge::Lane;
 use crate::replica::Replica;
 

@@ -3,10 +3,10 @@
 use iroh::endpoint::presets;
 use iroh::{Endpoint, SecretKey};
 
-use super::history::Data;
 use super::world::World;
 use crate::device::{CARD_LIMIT, Device, Stored, Via};
 use crate::group::{Group, Refusal};
+use crate::memory::Data;
 use crate::merge::Head;
 use crate::running::Running;
 

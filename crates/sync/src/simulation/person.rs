@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use cliplog_protocol::time::Micros;
 use fastrand::Rng;
 
-use super::history::{Data, Entry, text, value};
-use crate::merge::{Change, EntryBody, Pin, VariableBody, VariableText};
+use crate::memory::{Data, Entry, text, value};
+use crate::merge::{Change, Pin, VariableBody, VariableText};
 
 /// What has been done to one copy, on any device.
 #[derive(Default)]
@@ -56,16 +56,7 @@ impl Person {
         if data.refused.is_some_and(|start| copied.starts_with(start)) {
             return;
         }
-        let id = data.holder_of(&value(copied)).unwrap_or_else(|| {
-            data.last_id += 1;
-            let body = EntryBody { value: value(copied), first_copied_at: now, ..EntryBody::default() };
-            data.entries.insert(data.last_id, Entry { body, copies: 0, is_hidden: false });
-            data.last_id
-        });
-        let entry = data.entries.get_mut(&id).unwrap();
-        entry.copies += 1;
-        entry.body.copied_at = now;
-        data.note(Change::Entry(id));
+        data.copy(copied, now);
         let story =
             self.stories.entry(copied.into()).or_insert_with(|| Story { home: place, ..Story::default() });
         story.values.insert(copied.into());

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use cliplog_protocol::{Error, Result};
 use fastrand::Rng;
 
-use crate::mailbox::{File, Files};
+use crate::mailbox::files::{File, Files};
 
 #[derive(Default)]
 pub struct Shelf {

@@ -5,19 +5,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use cliplog_protocol::Result;
-use parking_lot::Mutex;
 
-use super::history::{Data, History};
 use super::shelf::Shelf;
 use crate::device::{Device, Stored, Via};
 use crate::group::{DeviceId, Group, Refusal};
 use crate::mailbox::Visitor;
+use crate::memory::{Data, MemoryReplica};
 use crate::merge::Head;
 use crate::outbox::Outbox;
 use crate::replica::Replica;
 
 pub struct Computer {
-    pub history: Arc<History>,
+    pub history: Arc<MemoryReplica>,
     pub device: Device,
     visitor: Visitor,
 }
@@ -46,9 +45,7 @@ impl World {
         for (place, mut data) in histories.into_iter().enumerate() {
             // None is noted before the first pairing.
             data.changes.clear();
-            let (data, writes_left) = (Mutex::new(data), AtomicI64::new(i64::MAX));
-            let history =
-                Arc::new(History { data, time: time.clone(), skew: AtomicI64::new(0), writes_left });
+            let history = Arc::new(MemoryReplica::new(data, time.clone()));
             let group = Group::found(format!("computer {place}"), Head::default(), history.now());
             let device = Device::new(history.clone(), group).unwrap();
             if let Some(Computer { device: inviter, .. }) = computers.last() {

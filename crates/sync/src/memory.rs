@@ -51,7 +51,7 @@ pub struct Data {
     is_tracking: bool,
 }
 
-pub struct History {
+pub struct MemoryReplica {
     pub data: Mutex<Data>,
     pub time: Arc<AtomicI64>,
     pub skew: AtomicI64,
@@ -64,7 +64,7 @@ pub fn value(text: &str) -> Value {
 }
 
 pub fn text(value: &Value) -> &str {
-    str::from_utf8(&value[0].1).unwrap()
+    value.first().and_then(|(_, bytes)| str::from_utf8(bytes).ok()).unwrap_or_default()
 }
 
 fn digest(value: &impl std::fmt::Debug) -> u64 {
@@ -78,6 +78,19 @@ impl Data {
 
     pub fn variable_key(name: &str) -> u64 {
         digest(&name)
+    }
+
+    pub fn copy(&mut self, copied: &str, now: Micros) {
+        let id = self.holder_of(&value(copied)).unwrap_or_else(|| {
+            self.last_id += 1;
+            let body = EntryBody { value: value(copied), first_copied_at: now, ..EntryBody::default() };
+            self.entries.insert(self.last_id, Entry { body, copies: 0, is_hidden: false });
+            self.last_id
+        });
+        let entry = self.entries.get_mut(&id).unwrap();
+        entry.copies = entry.copies.saturating_add(1);
+        entry.body.copied_at = now;
+        self.note(Change::Entry(id));
     }
 
     pub fn forget(&mut self, id: u64) {
@@ -191,7 +204,7 @@ impl Target for Data {
             }
         };
         let of_variable = |(body, changed_at): &(VariableBody, Micros)| Facts {
-            value: digest(&body.texts[0].text),
+            value: digest(&Vec::from_iter(body.texts.iter().map(|text| &text.text))),
             changed_at: *changed_at,
             reach: Reach::Everywhere,
             ..Facts::default()
@@ -271,7 +284,11 @@ impl Target for Data {
     }
 }
 
-impl History {
+impl MemoryReplica {
+    pub fn new(data: Data, time: Arc<AtomicI64>) -> Self {
+        Self { data: Mutex::new(data), time, skew: AtomicI64::new(0), writes_left: AtomicI64::new(i64::MAX) }
+    }
+
     fn commit(&self, work: impl FnOnce(&mut Data) -> Result<()>) -> Result<()> {
         if self.writes_left.fetch_sub(1, Ordering::Relaxed) <= 0 {
             return Err(Error::storage("killed"));
@@ -280,7 +297,7 @@ impl History {
     }
 }
 
-impl Replica for History {
+impl Replica for MemoryReplica {
     fn now(&self) -> Micros {
         self.time.fetch_add(1, Ordering::Relaxed) + self.skew.load(Ordering::Relaxed)
     }

@@ -1,0 +1,5 @@
+//! What the fuzz targets need of this crate.
+
+pub fn mend_surrogates(json: &mut [u8]) {
+    crate::mcp::surrogates::mend(json);
+}
