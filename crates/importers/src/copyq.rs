@@ -49,7 +49,8 @@ pub fn read(host: &dyn Host, sink: Sink) -> Result<()> {
     let mut empty_tabs = 0;
     for line in BufReader::new(&mut program).split(b'\n') {
         // The parser's message could quote an item.
-        match serde_json::from_slice(&line?).ok().context("copyq gave something other than its items")? {
+        let printed = serde_json::from_slice(&line?).ok();
+        match printed.context("copyq gave something other than its items")? {
             Printed::Item(encoded) => sink(item(encoded))?,
             Printed::EmptyTab => empty_tabs += 1,
         }
@@ -102,7 +103,10 @@ pub(crate) fn item(encoded: Vec<(String, Option<String>)>) -> Found {
     if values.has(ENCRYPTED) {
         return Err(LeftOut::Encrypted);
     }
-    let first_line = |name| Some(str::from_utf8(values.get(name)?).ok()?.trim().lines().next()?.to_owned());
+    let first_line = |name| {
+        let text = str::from_utf8(values.get(name)?).ok()?;
+        text.trim().lines().next().map(str::to_owned)
+    };
     let name = NAMES.into_iter().find_map(first_line);
     Ok(Item { pinned: values.has(PINNED), name, ..values.to_item()? })
 }

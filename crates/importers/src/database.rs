@@ -8,7 +8,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, Row};
 
 use crate::host::Host;
-use crate::places::{check_file, refusal};
+use crate::places::{check_file, read_error};
 use crate::snapshot::{Problem, Snapshot};
 use crate::values::Values;
 
@@ -45,7 +45,7 @@ impl Database {
         let snapshot = Snapshot::take(host, path).map_err(|problem| explain(problem, path, schema))?;
         let outcome = Self::open(snapshot, path, schema).and_then(|database| read(&database));
         outcome.map_err(|error| match error.downcast_ref::<rusqlite::Error>() {
-            Some(fault) => explain_fault(fault, path, schema),
+            Some(error) => explain_sqlite_error(error, path, schema),
             None => error,
         })
     }
@@ -56,8 +56,8 @@ impl Database {
         let Schema { manager, wanted, items, values, item_column, .. } = schema;
         database.connection.execute_batch("PRAGMA trusted_schema = OFF; PRAGMA synchronous = OFF")?;
         // Damage should show before anything is imported.
-        let verdict: String = database.connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        ensure!(verdict == "ok", explain(Problem::Cut, path, schema));
+        let check: String = database.connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        ensure!(check == "ok", explain(Problem::Truncated, path, schema));
         let is_its_own = database.has_table(items)? && database.has_table(values)?;
         ensure!(
             is_its_own,
@@ -144,25 +144,27 @@ fn explain(problem: Problem, path: &Path, schema: &Schema) -> anyhow::Error {
     let shown = path.display();
     match problem {
         Problem::NotDatabase => anyhow!("{shown} is not a SQLite database; give {wanted}"),
-        Problem::Cut => anyhow!("{shown} is cut short or damaged; copy it again, or use a backup"),
+        Problem::Truncated => anyhow!("{shown} is cut short or damaged; copy it again, or use a backup"),
         Problem::Locked => anyhow!("{shown} is locked; quit {manager}, and import again"),
         Problem::Changing => anyhow!("{shown} keeps changing; quit {manager}, and import again"),
-        Problem::Reading(error) => refusal(path, error),
+        Problem::Reading(error) => read_error(path, error),
         Problem::Copying(folder, error) => {
             anyhow!("cannot copy {shown} to {}, to read it there: {error}", folder.display())
         }
     }
 }
 
-fn explain_fault(fault: &rusqlite::Error, path: &Path, schema: &Schema) -> anyhow::Error {
+fn explain_sqlite_error(error: &rusqlite::Error, path: &Path, schema: &Schema) -> anyhow::Error {
     let Schema { manager, wanted, .. } = schema;
     let shown = path.display();
-    match fault.sqlite_error_code() {
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => explain(Problem::Cut, path, schema),
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            explain(Problem::Truncated, path, schema)
+        }
         // Such as a missing column.
         None | Some(ErrorCode::Unknown) => {
             anyhow!("{shown} is not laid out as a history of {manager} that cliplog knows; give {wanted}")
         }
-        Some(_) => anyhow!("cannot read a copy of {shown}: {fault}"),
+        Some(_) => anyhow!("cannot read a copy of {shown}: {error}"),
     }
 }

@@ -95,7 +95,7 @@ pub(crate) fn item(row: &Columns, mut values: Values) -> Found {
     let item = values.to_item()?;
 
     let quick_paste = row.text("QuickPasteText");
-    let pinned = quick_paste.is_some() || is_kept_for_good(row);
+    let pinned = quick_paste.is_some() || is_kept_for_ever(row);
     let is_edited = pinned && !describes_type && !titles::is_made_from(&description, &item.content);
     let seconds = row.integer("lDate").filter(|&seconds| seconds > 0);
     Ok(Item {
@@ -107,7 +107,7 @@ pub(crate) fn item(row: &Columns, mut values: Values) -> Found {
 }
 
 /// Whether Ditto's limits spare the clip.
-fn is_kept_for_good(row: &Columns) -> bool {
+fn is_kept_for_ever(row: &Columns) -> bool {
     let is_sticky = |column| row.number(column).is_some_and(|order| !NOT_STICKY.contains(&order));
     let is_in_group = row.integer("lParentID").is_some_and(|group| group > 0);
     row.is_set("lDontAutoDelete")

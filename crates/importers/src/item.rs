@@ -27,12 +27,12 @@ impl Item {
     /// A line of an export.
     pub fn into_line(self) -> Value {
         let encode = |bytes: &[u8]| BASE64_STANDARD.encode(bytes);
-        let known =
+        let representation =
             |value: &Representation| json!({"encoding": value.encoding, "base64": encode(&value.bytes)});
-        let own = |value: &RawValue| json!({"type": value.name, "base64": encode(&value.bytes)});
+        let app_format = |value: &RawValue| json!({"type": value.name, "base64": encode(&value.bytes)});
         json!({
-            "representations": Vec::from_iter(self.content.iter().map(known)),
-            "appFormats": Vec::from_iter(self.app_formats.iter().map(own)),
+            "representations": Vec::from_iter(self.content.iter().map(representation)),
+            "appFormats": Vec::from_iter(self.app_formats.iter().map(app_format)),
             "sourceUrl": self.source_url,
             "copiedAt": self.copied_at,
             "firstCopiedAt": self.first_copied_at,

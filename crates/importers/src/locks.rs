@@ -21,7 +21,7 @@ pub fn lock_for_reading(path: &Path) -> rusqlite::Result<Connection> {
 
 /// Asks, and takes no lock.
 #[cfg(unix)]
-pub fn shuts_readers_out(file: &File) -> bool {
+pub fn blocks_readers(file: &File) -> bool {
     use rustix::process::{Flock, FlockType, fcntl_getlk};
     // The bytes that SQLite's readers lock.
     let wanted = Flock { start: (1 << 30) + 2, length: 510, ..Flock::from(FlockType::ReadLock) };
@@ -30,7 +30,7 @@ pub fn shuts_readers_out(file: &File) -> bool {
 
 /// Windows cannot be asked without taking the lock.
 #[cfg(not(unix))]
-pub fn shuts_readers_out(_: &File) -> bool {
+pub fn blocks_readers(_: &File) -> bool {
     false
 }
 

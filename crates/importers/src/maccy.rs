@@ -87,7 +87,10 @@ fn join_files(values: &mut Values, is_remote: bool) {
     if is_remote && has_more {
         return;
     }
-    let usable = |url: Option<Vec<u8>>| path_url(str::from_utf8(&url?).ok()?.trim_end_matches('\0'));
+    let usable = |bytes: Option<Vec<u8>>| {
+        let url = String::from_utf8(bytes?).ok()?;
+        path_url(url.trim_end_matches('\0'))
+    };
     let list = String::from_iter(urls.into_iter().filter_map(usable).map(|url| url + "\r\n"));
     values.add(FILE_URL, Some(list.into_bytes()));
 }

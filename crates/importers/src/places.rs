@@ -15,7 +15,9 @@ pub fn latest(host: &dyn Host, manager: &str, places: &[PathBuf]) -> Result<Path
     for place in places {
         match last_written(place) {
             Ok(time) => found.push((time, place)),
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => return Err(refusal(place, error)),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                return Err(read_error(place, error));
+            }
             Err(_) => {}
         }
     }
@@ -44,7 +46,7 @@ pub fn check_file(path: &Path, wanted: &str) -> Result<()> {
     let shown = path.display();
     let metadata = match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => bail!("{shown} is not there; give {wanted}"),
-        metadata => metadata.map_err(|error| refusal(path, error))?,
+        metadata => metadata.map_err(|error| read_error(path, error))?,
     };
     ensure!(!metadata.is_dir(), "{shown} is a folder; give {wanted}");
     ensure!(metadata.is_file(), "{shown} is not a plain file; give {wanted}");
@@ -54,10 +56,10 @@ pub fn check_file(path: &Path, wanted: &str) -> Result<()> {
 
 pub fn open_file(path: &Path, wanted: &str) -> Result<File> {
     check_file(path, wanted)?;
-    File::open(path).map_err(|error| refusal(path, error))
+    File::open(path).map_err(|error| read_error(path, error))
 }
 
-pub fn refusal(path: &Path, error: io::Error) -> anyhow::Error {
+pub fn read_error(path: &Path, error: io::Error) -> anyhow::Error {
     let advice = match error.kind() {
         // It guards each application's container, even from the same user.
         ErrorKind::PermissionDenied if cfg!(target_os = "macos") => {

@@ -10,13 +10,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 /// Long enough to type the password of an encrypted tab.
-const SILENCE_LIMIT: Duration = Duration::from_secs(300);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// It is ended when this is dropped.
 pub struct Program {
     child: Child,
-    pieces: Receiver<Vec<u8>>,
-    piece: Cursor<Vec<u8>>,
+    chunks: Receiver<Vec<u8>>,
+    chunk: Cursor<Vec<u8>>,
 }
 
 impl Program {
@@ -27,17 +27,17 @@ impl Program {
         let cannot_run = || format!("cannot run `{}`, which must be on PATH", program.as_ref().display());
         let mut child = command.spawn().with_context(cannot_run)?;
         let mut pipe = BufReader::new(child.stdout.take().context("it has no output")?);
-        let (sender, pieces) = mpsc::sync_channel(16);
+        let (sender, chunks) = mpsc::sync_channel(16);
         thread::spawn(move || {
-            while let Ok(piece @ [_, ..]) = pipe.fill_buf() {
-                let length = piece.len();
-                if sender.send(piece.to_vec()).is_err() {
+            while let Ok(chunk @ [_, ..]) = pipe.fill_buf() {
+                let length = chunk.len();
+                if sender.send(chunk.to_vec()).is_err() {
                     break;
                 }
                 pipe.consume(length);
             }
         });
-        Ok(Self { child, pieces, piece: Cursor::default() })
+        Ok(Self { child, chunks, chunk: Cursor::default() })
     }
 
     /// For a program whose output has been read to its end.
@@ -48,9 +48,9 @@ impl Program {
 
 impl Read for Program {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.piece.fill_buf()?.is_empty() {
-            self.piece = match self.pieces.recv_timeout(SILENCE_LIMIT) {
-                Ok(piece) => Cursor::new(piece),
+        if self.chunk.fill_buf()?.is_empty() {
+            self.chunk = match self.chunks.recv_timeout(SILENCE_TIMEOUT) {
+                Ok(chunk) => Cursor::new(chunk),
                 Err(RecvTimeoutError::Disconnected) => return Ok(0),
                 Err(RecvTimeoutError::Timeout) => {
                     let problem = "the other manager does not answer; restart it, and import again";
@@ -58,7 +58,7 @@ impl Read for Program {
                 }
             };
         }
-        self.piece.read(buffer)
+        self.chunk.read(buffer)
     }
 }
 

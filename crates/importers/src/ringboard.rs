@@ -43,9 +43,9 @@ pub fn read(host: &dyn Host, path: Option<PathBuf>, sink: Sink) -> Result<()> {
     let main = Ring::open(&folder, Kind::Main, "main.ring")?;
     let favourites = Ring::open(&folder, Kind::Favourites, "favorites.ring")?;
     for ring in [favourites, main] {
-        let places = (ring.oldest..ring.slots.len()).chain(0..ring.oldest);
-        for place in places.filter(|&place| ring.slots[place] != EMPTY) {
-            sink(ring.item(host, place))?;
+        let indices = (ring.oldest..ring.slots.len()).chain(0..ring.oldest);
+        for index in indices.filter(|&index| ring.slots[index] != EMPTY) {
+            sink(ring.item(host, index))?;
         }
     }
     Ok(())
@@ -63,7 +63,7 @@ impl<'a> Ring<'a> {
         let file = places::open_file(&path, WANTED)?;
         let mut bytes = Vec::new();
         let limit = (HEADER_SIZE + SLOTS_LIMIT * SLOT_SIZE) as u64;
-        (&file).take(limit).read_to_end(&mut bytes).map_err(|error| places::refusal(&path, error))?;
+        (&file).take(limit).read_to_end(&mut bytes).map_err(|error| places::read_error(&path, error))?;
         ensure!(bytes.starts_with(&MAGIC), "{shown} is not a ring of Ringboard; give {WANTED}");
         let version = bytes.get(MAGIC.len()).copied().unwrap_or(VERSION);
         ensure!(version == VERSION, "{shown} has ring version {version}; upgrade cliplog to read it");
@@ -77,49 +77,53 @@ impl<'a> Ring<'a> {
         Ok(Self { folder, kind, file, slots, oldest })
     }
 
-    fn item(&self, host: &dyn Host, place: usize) -> Found {
-        let slot = self.slots[place];
+    fn item(&self, host: &dyn Host, index: usize) -> Found {
+        let slot = self.slots[index];
         let length = slot % (1 << LENGTH_BITS);
-        let path = if length == 0 { self.own_file("direct", place) } else { self.bucket(length) };
-        let value = File::open(&path).and_then(|file| match length {
-            0 => Ok((self.mime_of(&file, place)?, read_value(&file)?)),
-            _ => Ok((String::new(), Some(read_in_bucket(&file, slot >> LENGTH_BITS, length)?))),
+        let has_own_file = length == 0;
+        let path = if has_own_file { self.own_file("direct", index) } else { self.bucket(length) };
+        let value = File::open(&path).and_then(|file| {
+            if has_own_file {
+                return Ok((self.mime_of(&file, index)?, read_value(&file)?));
+            }
+            let text = read_in_bucket(&file, slot >> LENGTH_BITS, length)?;
+            Ok((String::new(), Some(text)))
         });
         // A running server empties a slot before it reuses the room of its value.
-        if self.slot_now(place).ok() != Some(slot) {
+        if self.slot_now(index).ok() != Some(slot) {
             return Err(LeftOut::Changed);
         }
         let (mime, bytes) = value.map_err(|error| {
-            host.tell(&places::refusal(&path, error).to_string());
+            host.tell(&places::read_error(&path, error).to_string());
             LeftOut::Unreadable
         })?;
         Ok(Item { pinned: self.kind == Kind::Favourites, ..single_value(&mime, bytes)? })
     }
 
-    fn slot_now(&self, place: usize) -> io::Result<u32> {
+    fn slot_now(&self, index: usize) -> io::Result<u32> {
         let mut slot = [0; SLOT_SIZE];
-        read_at(&self.file, (HEADER_SIZE + place * SLOT_SIZE) as u64, &mut slot)?;
+        read_at(&self.file, (HEADER_SIZE + index * SLOT_SIZE) as u64, &mut slot)?;
         Ok(u32::from_le_bytes(slot))
     }
 
-    fn own_file(&self, folder: &str, place: usize) -> PathBuf {
-        let id = ((self.kind as u64) << 32) + place as u64;
+    fn own_file(&self, folder: &str, index: usize) -> PathBuf {
+        let id = ((self.kind as u64) << 32) + index as u64;
         self.folder.join(folder).join(format!("{id:013}"))
     }
 
     /// It is named after the lengths that it holds.
     fn bucket(&self, length: u32) -> PathBuf {
-        let name = match room_for(length) {
+        let name = match cell_size(length) {
             4 => "(0, 4]".to_owned(),
             4096 => "(2048, 4096)".to_owned(),
-            room => format!("({}, {room}]", room / 2),
+            size => format!("({}, {size}]", size / 2),
         };
         self.folder.join("buckets").join(name)
     }
 
     /// Empty for a plain text, and in a copy of the folder that has lost its extended attributes.
-    fn mime_of(&self, file: &File, place: usize) -> io::Result<String> {
-        let mime = match fs::read(self.own_file("metadata", place)) {
+    fn mime_of(&self, file: &File, index: usize) -> io::Result<String> {
+        let mime = match fs::read(self.own_file("metadata", index)) {
             Err(error) if error.kind() == ErrorKind::NotFound => mime_attribute(file),
             read => read?,
         };
@@ -127,13 +131,14 @@ impl<'a> Ring<'a> {
     }
 }
 
-fn room_for(length: u32) -> u32 {
+/// What a text of this length takes in its bucket.
+fn cell_size(length: u32) -> u32 {
     length.next_power_of_two().max(4)
 }
 
-fn read_in_bucket(bucket: &File, place: u32, length: u32) -> io::Result<Vec<u8>> {
+fn read_in_bucket(bucket: &File, index: u32, length: u32) -> io::Result<Vec<u8>> {
     let mut text = vec![0; length as usize];
-    read_at(bucket, u64::from(place) * u64::from(room_for(length)), &mut text)?;
+    read_at(bucket, u64::from(index) * u64::from(cell_size(length)), &mut text)?;
     Ok(text)
 }
 

@@ -11,7 +11,7 @@ use cliplog_formats::{
 
 use crate::host::Host;
 use crate::item::{Found, Item, LeftOut};
-use crate::places::refusal;
+use crate::places::read_error;
 
 /// More than a copy may have, since a source also keeps spare types of one format.
 const HELD_LIMIT: usize = 2 * COPY_LIMIT;
@@ -165,7 +165,7 @@ fn guessed(bytes: Vec<u8>) -> Result<Content, LeftOut> {
 /// Tells the user of a file that cannot be read.
 pub fn read_file(host: &dyn Host, path: &Path) -> Result<Option<Vec<u8>>, LeftOut> {
     File::open(path).and_then(|file| read_value(&file)).map_err(|error| {
-        host.tell(&refusal(path, error).to_string());
+        host.tell(&read_error(path, error).to_string());
         LeftOut::Unreadable
     })
 }

@@ -87,7 +87,8 @@ fn item_at(mut file: &File, start: u64) -> Option<Stored> {
             Event::Start(tag) => mime = attribute(&tag, "mime"),
             Event::CData(data) => match mime.take() {
                 Some(mime) => {
-                    stored.values.add(mime, Some(BASE64_STANDARD.decode(data.into_inner().trim()).ok()?))
+                    let bytes = BASE64_STANDARD.decode(data.into_inner().trim()).ok()?;
+                    stored.values.add(mime, Some(bytes));
                 }
                 // GPaste escapes these two even inside CDATA.
                 None => stored.main += &data.into_inner().replace("&gt;", ">").replace("&amp;", "&"),
