@@ -7,7 +7,7 @@ use cliplog_protocol::Result;
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
-use crate::group::DeviceId;
+use crate::group::{DeviceId, Peer};
 use crate::live::{Hub, blocking};
 use crate::merge::Head;
 
@@ -19,7 +19,8 @@ const REACHING_TIMEOUT: Duration = Duration::from_secs(12);
 pub async fn with_devices(hub: &Arc<Hub>) -> Result<()> {
     let mut peers = hub.device.peers();
     for _ in 0..ROUNDS {
-        let (own_id, head) = (hub.device.id(), caught_up_head(hub).await?);
+        let own_id = hub.device.id();
+        let head = caught_up_head(hub).await?;
         let ask = hub.change(|state| {
             state.asks += 1;
             state.asks
@@ -61,11 +62,10 @@ async fn exchange(hub: &Hub, peer: DeviceId, ask: u64, head: Head) -> Option<boo
         answered()?;
         hub.until(|| answered().is_none_or(|answered| answered >= ask)).await;
         let their_head = progress()?.head;
-        let is_level =
-            |peer: &crate::group::Peer| peer.heard.lacks(their_head) + peer.confirmed.lacks(head) == 0;
-        hub.until(|| answered().is_none() || progress().as_ref().is_none_or(is_level)).await;
+        let is_in_step = |peer: &Peer| peer.heard.lacks(their_head) + peer.confirmed.lacks(head) == 0;
+        hub.until(|| answered().is_none() || progress().as_ref().is_none_or(is_in_step)).await;
         if answered().is_some() {
-            return Some(!is_level(&before));
+            return Some(!is_in_step(&before));
         }
     }
     None

@@ -15,11 +15,11 @@ use crate::group::{Addresses, Content, DeviceId, Envelope, Group, Letter, Signin
 use crate::live::frames::{self, Frame};
 use crate::live::{Code, Invitation};
 use crate::mailbox::files::File;
-use crate::mailbox::names::{Kind, Named, new_name};
+use crate::mailbox::names::{Kind, MailboxFile, new_name};
 use crate::memory::{Data, MemoryReplica, value};
 use crate::merge::{
-    self, Body, Cause, Details, EntryBody, Head, Heard, ItemId, Lane, Load, Pin, Record, State, VariableBody,
-    VariableText,
+    self, Body, Cause, Details, EntryBody, Head, Heard, ItemId, Payload, Pin, Record, State, Stream,
+    VariableBody, VariableText,
 };
 use crate::replica::{Replica, read};
 
@@ -108,7 +108,7 @@ fn sign_members(letter: &mut Letter) {
 }
 
 fn answer(device: &Device) {
-    device.tend().unwrap();
+    device.maintain().unwrap();
     let readers = device
         .look(|group| Vec::from_iter(group.peers.iter().map(|(&id, peer)| (id, peer.confirmed.clone()))));
     device.card(&device.peers(), Vec::new()).unwrap();
@@ -118,8 +118,8 @@ fn answer(device: &Device) {
 fn check_streams(device: &Device) {
     let head = device.head().unwrap();
     let checked = read(&*device.replica, |source| {
-        for lane in Lane::ALL {
-            for Record { state, body } in merge::collect(source, lane, 0..head[lane], None)?.records {
+        for stream in Stream::ALL {
+            for Record { state, body } in merge::collect(source, stream, 0..head[stream], None)?.records {
                 let is_hidden_entry = matches!(body, Some(Body::Entry(_))) && state.marks.hiding.is_hidden();
                 assert!(!is_hidden_entry, "a hidden entry is passed on");
                 for &id in state.marks.ids.iter().filter(|_| body.is_some()) {
@@ -133,38 +133,39 @@ fn check_streams(device: &Device) {
 }
 
 pub fn steps_seeds() -> Vec<Vec<u8>> {
-    let letter = |is_from_second: bool, end: u64, lane: Lane, content| {
+    let letter = |is_from_second: bool, end: u64, stream: Stream, content| {
         let mut head = Head::default();
-        head[lane] = end;
+        head[stream] = end;
         let lineage = GROUPS[1 + usize::from(is_from_second)].lineage.clone();
         let letter = Letter { lineage, head, sent_at: NOW, content };
         Step::Letter { is_from_second, is_by_mailbox: is_from_second, letter }
     };
-    let records = |is_from_second, number: u64, lane, records| {
-        let load = Load { lane, span: number..number + 1, tombstones: Vec::new(), records };
-        letter(is_from_second, number + 1, lane, Content::Parcel(load))
+    let records = |is_from_second, number: u64, stream, records| {
+        let payload = Payload { stream, span: number..number + 1, tombstones: Vec::new(), records };
+        letter(is_from_second, number + 1, stream, Content::Parcel(payload))
     };
-    let entries = |number, list| records(false, number, Lane::Entries, list);
-    let variables = |list| records(true, 0, Lane::Variables, list);
+    let entries = |number, list| records(false, number, Stream::Entries, list);
+    let variables = |list| records(true, 0, Stream::Variables, list);
     let tombstone = |cause| {
         let tombstones = vec![(id(1), cause)];
-        let load = Load { lane: Lane::Tombstones, span: 0..1, tombstones, records: Vec::new() };
-        letter(true, 1, Lane::Tombstones, Content::Parcel(load))
+        let payload = Payload { stream: Stream::Tombstones, span: 0..1, tombstones, records: Vec::new() };
+        letter(true, 1, Stream::Tombstones, Content::Parcel(payload))
     };
-    let card = || {
+    let card = |version| {
         let mut card = GROUPS[1].card(&[GROUPS[0].id()], vec!["a file".into()]);
         for member in card.roster.members.values_mut() {
-            member.version += 1;
+            member.version = version;
+            member.parcel_key.0 = version;
             member.addresses = addresses();
             member.signature.clear();
         }
-        letter(false, 0, Lane::Entries, Content::Card(0, card))
+        letter(false, 0, Stream::Entries, Content::Card(0, card))
     };
     let first = || entries(0, vec![entry(&[1], 1, "one"), entry(&[2], 1, "two")]);
     let mut hidden = entry(&[1], 2, "one");
     hidden.state.marks.hiding.hide(NOW, 1);
     let mut scripts = vec![
-        vec![card(), Step::Answer, Step::Restart, card()],
+        vec![card(1), Step::Answer, Step::Restart, card(2)],
         vec![Step::Envelope(unsigned_card())],
         vec![first(), entries(1, vec![entry(&[1], 2, "edited")]), Step::Answer],
         vec![first(), entries(1, vec![entry(&[1, 2], 2, "joined")])],
@@ -175,6 +176,13 @@ pub fn steps_seeds() -> Vec<Vec<u8>> {
         vec![first(), variables(vec![variable(3, 1), variable(4, 2)]), Step::Answer],
         vec![entries(0, vec![full_entry()]), entries(1, vec![entry(&[1], 2, "edited")])],
     ];
+    // A mutation seldom makes a varint of ten bytes.
+    for time in [Micros::MIN, Micros::MAX] {
+        let extreme = || entries(0, vec![extreme_entry(time)]);
+        scripts.push(vec![extreme(), Step::Local(LocalChange::Copy), Step::Answer]);
+        scripts.push(vec![Step::Local(LocalChange::Copy), extreme(), Step::Local(LocalChange::Copy)]);
+    }
+    scripts.push(vec![card(u64::MAX), tombstone(Cause::Forgotten), Step::Answer]);
     for cause in [Cause::Expired, Cause::Deleted, Cause::Withdrawn, Cause::Forgotten] {
         scripts.push(vec![first(), tombstone(cause), entries(1, vec![entry(&[1, 2], 2, "one")])]);
     }
@@ -220,6 +228,23 @@ fn full_entry() -> Record {
         ..EntryBody::default()
     };
     Record { state: state(&[1], 1), body: Some(Body::Entry(body.into())) }
+}
+
+fn extreme_entry(time: Micros) -> Record {
+    let mut state = state(&[1], 1);
+    state.versions.copy.advance(time, u64::MAX);
+    state.versions.copies.insert(1, u64::MAX);
+    let body = EntryBody {
+        value: value(OWN_TEXT),
+        earlier: vec![(value("before"), time)],
+        copied_at: time,
+        first_copied_at: time,
+        jumped: time,
+        pin: Some(Pin { is_a_guests: false, name: None, position: Some(u64::MAX) }),
+        expires_at: Some(time),
+        ..EntryBody::default()
+    };
+    Record { state, body: Some(Body::Entry(body.into())) }
 }
 
 fn variable(number: u64, version: u8) -> Record {
@@ -284,14 +309,14 @@ pub fn invitation_seeds() -> Vec<Vec<u8>> {
 
 pub fn file_name(input: &[u8]) {
     let parse =
-        |name| Named::of(File { name, size: 0, changed_at: 0 }).map(|named| (named.writer, named.kind));
+        |name| MailboxFile::of(File { name, size: 0, changed_at: 0 }).map(|named| (named.writer, named.kind));
     if let Some((writer, kind)) = parse(String::from_utf8_lossy(input).into_owned()) {
         assert_eq!(parse(new_name(writer, &kind)), Some((writer, kind)));
     }
 }
 
 pub fn file_name_seeds() -> Vec<Vec<u8>> {
-    let kinds = Lane::ALL.map(|lane| Kind::Parcel(lane, 5..90)).into_iter().chain([Kind::Card]);
+    let kinds = Stream::ALL.map(|stream| Kind::Parcel(stream, 5..90)).into_iter().chain([Kind::Card]);
     kinds.map(|kind| new_name(0xab, &kind).into()).collect()
 }
 

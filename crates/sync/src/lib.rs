@@ -26,6 +26,8 @@ mod exchange;
 
 mod running;
 
+mod status;
+
 mod node;
 
 #[cfg(any(test, feature = "fuzzing"))]

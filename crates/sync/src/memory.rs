@@ -40,7 +40,7 @@ pub struct Data {
     pub last_id: u64,
     pub changes: BTreeMap<u64, Change>,
     /// The texts that were found to hold a credential after they were copied.
-    pub found_out: BTreeSet<String>,
+    pub found_secret: BTreeSet<String>,
     /// The texts that a forget trigger of this device matches start with this.
     pub refused: Option<&'static str>,
     pub flaw: Option<Flaw>,
@@ -73,7 +73,7 @@ fn digest(value: &impl std::fmt::Debug) -> u64 {
 
 impl Data {
     pub fn is_secret(&self, text: &str) -> bool {
-        text.starts_with("secret") || self.found_out.contains(text)
+        text.starts_with("secret") || self.found_secret.contains(text)
     }
 
     pub fn variable_key(name: &str) -> u64 {
@@ -136,7 +136,7 @@ impl Source for Data {
     }
 
     fn edition(&self) -> u64 {
-        self.found_out.len() as u64
+        self.found_secret.len() as u64
     }
 
     fn outgoing(&self, key: Key) -> Result<Option<Body>> {

@@ -12,16 +12,16 @@ use tokio::sync::watch;
 use crate::device::{Alone, Device, Stored, head_of};
 use crate::group::{Group, check_name};
 use crate::live::{self, Invitation};
-use crate::mailbox::{Place, describe};
+use crate::mailbox::{Client, describe};
 use crate::replica::Replica;
 use crate::running::{Running, new_runtime};
 
-const POLL: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Node {
     replica: Arc<dyn Replica>,
     state: Mutex<State>,
-    pairing_moved: Condvar,
+    pairing_changed: Condvar,
     /// Locked while sync is turned on or off.
     switching: Mutex<()>,
 }
@@ -49,7 +49,7 @@ impl Node {
         let node = Self {
             replica,
             state: Mutex::default(),
-            pairing_moved: Condvar::new(),
+            pairing_changed: Condvar::new(),
             switching: Mutex::default(),
         };
         let node = Arc::new(node);
@@ -67,12 +67,14 @@ impl Node {
     pub fn stop(&self) {
         let _turn = self.switching.lock();
         let running = self.state.lock().running.take();
-        running.inspect(|running| running.stop());
+        if let Some(running) = running {
+            running.stop();
+        }
     }
 
     /// It counts nothing, and so is quick.
     pub fn status(&self) -> Result<SyncStatus> {
-        self.describe(false)
+        self.status_with(false)
     }
 
     pub fn obey(
@@ -92,7 +94,7 @@ impl Node {
             SyncCommand::Remove { name } => self.remove(&name)?,
             SyncCommand::Leave => return self.leave(is_cancelled),
         }
-        self.describe(counts)
+        self.status_with(counts)
     }
 
     fn running(&self) -> Option<Arc<Running>> {
@@ -105,7 +107,7 @@ impl Node {
             .ok_or_else(not_paired)
     }
 
-    fn describe(&self, counts: bool) -> Result<SyncStatus> {
+    fn status_with(&self, counts: bool) -> Result<SyncStatus> {
         if self.state.lock().running.as_ref().is_some_and(|running| running.hub.device.is_out()) {
             self.stop_if_alone();
         }
@@ -115,12 +117,9 @@ impl Node {
         }
         let state = self.state.lock();
         let removed = |by| format!("This device was removed, as {by} has told it. Its history is kept.");
+        let place = state.alone.mailbox.as_ref().map(describe);
         Ok(SyncStatus {
-            mailbox: state
-                .alone
-                .mailbox
-                .as_ref()
-                .map(|mailbox| MailboxStatus { place: describe(mailbox), problem: None }),
+            mailbox: place.map(|place| MailboxStatus { place, problem: None }),
             note: state.alone.removal_told_by.as_ref().map(removed),
             problem: state.problem.clone(),
             pairing,
@@ -130,7 +129,11 @@ impl Node {
 
     fn run(self: &Arc<Self>, group: Group) -> Result<Arc<Running>> {
         let node = Arc::downgrade(self);
-        let on_removal = move || node.upgrade().into_iter().for_each(|node| node.stop_if_alone());
+        let on_removal = move || {
+            if let Some(node) = node.upgrade() {
+                node.stop_if_alone();
+            }
+        };
         let running = Running::start(Device::new(self.replica.clone(), group)?, on_removal)?;
         self.state.lock().running = Some(running.clone());
         Ok(running)
@@ -170,13 +173,13 @@ impl Node {
         let cancel = Arc::new(AtomicBool::new(false));
         let mut state = self.state.lock();
         state.pairing = invitation.as_ref().map(|_| Pairing::Joining);
-        if let Some(rival) = state.cancel.replace(cancel.clone()) {
-            rival.store(true, Ordering::SeqCst);
+        if let Some(earlier) = state.cancel.replace(cancel.clone()) {
+            earlier.store(true, Ordering::SeqCst);
         }
         drop(turn);
         let node = self.clone();
-        std::thread::spawn(move || node.see_pairing_through(&running, invitation, &cancel));
-        self.pairing_moved.wait_while(&mut state, |state| state.pairing.is_none());
+        std::thread::spawn(move || node.run_pairing(&running, invitation, &cancel));
+        self.pairing_changed.wait_while(&mut state, |state| state.pairing.is_none());
         Ok(())
     }
 
@@ -195,21 +198,16 @@ impl Node {
         }
         let host = gethostname::gethostname().to_string_lossy().split('.').next().map(str::to_owned);
         let name = name.or(host).filter(|name| check_name(name).is_ok()).unwrap_or_else(|| "computer".into());
-        let mut group = Group::found(name, head_of(&*self.replica)?, self.replica.now());
+        let mut group = Group::new(name, head_of(&*self.replica)?, self.replica.now());
         group.mailbox.clone_from(&state.alone.mailbox);
         Ok(group)
     }
 
-    fn see_pairing_through(
-        &self,
-        running: &Running,
-        invitation: Option<Invitation>,
-        cancel: &Arc<AtomicBool>,
-    ) {
+    fn run_pairing(&self, running: &Running, invitation: Option<Invitation>, cancel: &Arc<AtomicBool>) {
         let show = |code, ticket| {
             let is_announced = self.replica.network().discovery;
             self.state.lock().pairing = Some(Pairing::Inviting { code, ticket, is_announced });
-            self.pairing_moved.notify_all();
+            self.pairing_changed.notify_all();
         };
         let is_cancelled = || cancel.load(Ordering::SeqCst);
         let outcome = match invitation {
@@ -223,10 +221,11 @@ impl Node {
                 problem: "The pairing was called off, by you, a stop or a newer one.".into(),
             },
         };
-        if self.state.lock().cancel.take_if(|current| Arc::ptr_eq(current, cancel)).is_some() {
+        let is_latest = self.state.lock().cancel.take_if(|current| Arc::ptr_eq(current, cancel)).is_some();
+        if is_latest {
             self.stop_if_alone();
             self.state.lock().pairing = Some(ending);
-            self.pairing_moved.notify_all();
+            self.pairing_changed.notify_all();
         }
     }
 
@@ -236,14 +235,15 @@ impl Node {
             if let Some(cancel) = state.cancel.as_ref().filter(|_| is_cancelled()) {
                 cancel.store(true, Ordering::SeqCst);
             }
-            self.pairing_moved.wait_for(&mut state, POLL);
+            self.pairing_changed.wait_for(&mut state, POLL_INTERVAL);
         }
     }
 
     fn set_mailbox(&self, mailbox: Option<Mailbox>) -> Result<()> {
         if let Some(mailbox) = &mailbox {
-            let (runtime, (_never_stopped, is_stopped)) = (new_runtime()?, watch::channel(false));
-            Place::open(mailbox.clone(), runtime.handle().clone(), is_stopped)?.probe()?;
+            let runtime = new_runtime()?;
+            let (_never_stopped, is_stopped) = watch::channel(false);
+            Client::open(mailbox.clone(), runtime.handle().clone(), is_stopped)?.probe()?;
         }
         let turn = self.switching.lock();
         if self.paired().is_err() {
@@ -283,7 +283,7 @@ impl Node {
             self.state.lock().problem.take().ok_or_else(not_paired)?;
             Stored::Alone(Alone::default()).save(&*self.replica)?;
             self.replica.set_tracking(false)?;
-            return self.describe(false);
+            return self.status_with(false);
         };
         running.exchange(is_cancelled)?;
         let mut last = running.status(true)?;
@@ -291,8 +291,8 @@ impl Node {
             return Ok(last);
         }
         running.hub.device.change(|group| group.is_leaving = true);
-        running.say_goodbye();
-        running.hub.device.drop_out(None)?;
+        running.announce_leaving();
+        running.hub.device.leave_group(None)?;
         self.stop_if_alone();
         last.on = false;
         Ok(last)

@@ -6,7 +6,7 @@ use cliplog_protocol::Result;
 
 use crate::device::Device;
 use crate::group::{Card, DeviceId};
-use crate::merge::Lane;
+use crate::merge::Stream;
 
 /// The parcels that may wait to be confirmed. It bounds the memory, and the wait of a fresh copy.
 const WINDOW: usize = 3;
@@ -14,7 +14,7 @@ const WINDOW: usize = 3;
 pub struct Outbox {
     peer: DeviceId,
     last_card: Option<Card>,
-    unconfirmed: Vec<(Lane, Range<u64>)>,
+    unconfirmed: Vec<(Stream, Range<u64>)>,
 }
 
 impl Outbox {
@@ -30,25 +30,23 @@ impl Outbox {
 
     /// Parcels must wait until the peer's own card has come, which says what it has.
     pub fn next(&mut self, device: &Device, sends_parcels: bool) -> Result<Option<Vec<u8>>> {
-        let (card, confirmed) = device.look(|group| {
-            (
-                group.card(&[self.peer], Vec::new()),
-                group.peers.get(&self.peer).map(|peer| peer.confirmed.clone()),
-            )
+        let known = device.look(|group| {
+            let confirmed = group.peers.get(&self.peer)?.confirmed.clone();
+            Some((group.card(&[self.peer], Vec::new()), confirmed))
         });
-        let Some(mut has) = confirmed else { return Ok(None) };
+        let Some((card, mut has)) = known else { return Ok(None) };
         if self.last_card != Some(card) {
             return self.card(device).map(Some);
         }
-        self.unconfirmed.retain(|(lane, span)| !has[*lane].covers(span));
+        self.unconfirmed.retain(|(stream, span)| !has[*stream].covers(span));
         if !sends_parcels || self.unconfirmed.len() >= WINDOW {
             return Ok(None);
         }
-        for (lane, span) in &self.unconfirmed {
-            has[*lane].add(span.clone());
+        for (stream, span) in &self.unconfirmed {
+            has[*stream].add(span.clone());
         }
         let Some(parcel) = device.parcel(&[(self.peer, has)])? else { return Ok(None) };
-        self.unconfirmed.push((parcel.lane, parcel.span));
+        self.unconfirmed.push((parcel.stream, parcel.span));
         Ok(Some(parcel.bytes))
     }
 }

@@ -48,6 +48,15 @@ pub trait Replica: Send + Sync {
 /// As [`Replica::read`], with a result.
 pub(crate) fn read<T>(replica: &dyn Replica, mut work: impl FnMut(&dyn Source) -> Result<T>) -> Result<T> {
     let mut value = None;
-    replica.read(&mut |source| work(source).map(|made| value = Some(made)))?;
+    replica.read(&mut |source| {
+        value = Some(work(source)?);
+        Ok(())
+    })?;
     Ok(value.expect("a replica does the work that it is given"))
+}
+
+/// As [`Replica::write`], for work that can be done only once.
+pub(crate) fn write(replica: &dyn Replica, work: impl FnOnce(&mut dyn Target) -> Result<()>) -> Result<()> {
+    let mut work = Some(work);
+    replica.write(&mut |target| work.take().map_or(Ok(()), |work| work(target)))
 }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cliplog_protocol::model::{DeviceStatus, Mailbox, MailboxStatus, SyncStatus};
-use cliplog_protocol::time::timestamp;
+use cliplog_protocol::model::Mailbox;
 use cliplog_protocol::{Error, Reason, Result, without_panic};
 use parking_lot::Mutex;
 use tokio::runtime::{Builder, Handle, Runtime};
@@ -13,14 +12,12 @@ use tokio::time::{sleep, timeout};
 
 use crate::device::Device;
 use crate::exchange;
-use crate::group::{DeviceId, Group, Refusal};
+use crate::group::Group;
 use crate::live::{Hub, blocking, keep_listening};
-use crate::mailbox::{Place, Visitor, describe};
-use crate::merge;
-use crate::replica::read;
+use crate::mailbox::{Client, Visitor, describe};
 
 const SAVING_INTERVAL: Duration = Duration::from_secs(2);
-const TENDING_INTERVAL: Duration = Duration::from_secs(3600);
+const MAINTENANCE_INTERVAL: Duration = Duration::from_secs(3600);
 const STOPPING_TIMEOUT: Duration = Duration::from_secs(2);
 /// The least and the most time between two visits. A request to a server may cost money.
 const FOLDER_VISITS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(3));
@@ -31,10 +28,10 @@ pub struct Running {
     pub runtime: Handle,
     threads: Mutex<Option<(Runtime, JoinHandle<()>)>>,
     /// Locked during a visit.
-    mailbox: Mutex<Option<(Place, Visitor)>>,
-    mailbox_problem: Mutex<Option<String>>,
+    mailbox: Mutex<Option<(Client, Visitor)>>,
+    pub mailbox_problem: Mutex<Option<String>>,
     /// Why the history cannot be read for sync, or its state not be saved.
-    fault: Mutex<Option<String>>,
+    pub fault: Mutex<Option<String>>,
 }
 
 pub fn new_runtime() -> Result<Runtime> {
@@ -45,7 +42,8 @@ pub fn new_runtime() -> Result<Runtime> {
 impl Running {
     /// `on_removal` is called on a thread of its own, once the device is out of its group.
     pub fn start(device: Device, on_removal: impl FnOnce() + Send + 'static) -> Result<Arc<Self>> {
-        let (runtime, hub) = (new_runtime()?, Hub::new(device));
+        let runtime = new_runtime()?;
+        let hub = Hub::new(device);
         let listening = runtime.spawn(keep_listening(hub.clone()));
         let running = Arc::new(Self {
             hub,
@@ -56,10 +54,10 @@ impl Running {
             fault: Mutex::default(),
         });
         running.runtime.spawn(running.clone().keep_visiting());
-        let tended = running.clone();
+        let maintained = running.clone();
         running.runtime.spawn_blocking(move || {
-            tended.keep_tending();
-            if tended.hub.device.is_out() {
+            maintained.keep_maintaining();
+            if maintained.hub.device.is_out() {
                 std::thread::spawn(on_removal);
             }
         });
@@ -79,7 +77,7 @@ impl Running {
     }
 
     /// Turns the history's changes into records, and saves the progress.
-    fn keep_tending(&self) {
+    fn keep_maintaining(&self) {
         let device = &self.hub.device;
         let mut saved_at = Instant::now();
         loop {
@@ -87,9 +85,9 @@ impl Running {
             if *self.hub.is_stopped.borrow() || device.is_out() {
                 return self.hub.announce();
             }
-            let tended = without_panic(|| {
+            let outcome = without_panic(|| {
                 device.catch_up()?;
-                device.tend()?;
+                device.maintain()?;
                 self.hub.announce();
                 if device.is_unsaved() && saved_at.elapsed() >= SAVING_INTERVAL {
                     saved_at = Instant::now();
@@ -97,9 +95,9 @@ impl Running {
                 }
                 Ok(())
             });
-            let has_work = device.is_unsaved() || tended.is_err();
-            *self.fault.lock() = tended.err().map(|error| error.message.into());
-            device.replica.await_change(seen, if has_work { SAVING_INTERVAL } else { TENDING_INTERVAL });
+            let has_work = device.is_unsaved() || outcome.is_err();
+            *self.fault.lock() = outcome.err().map(|error| error.message.into());
+            device.replica.await_change(seen, if has_work { SAVING_INTERVAL } else { MAINTENANCE_INTERVAL });
         }
     }
 
@@ -121,25 +119,33 @@ impl Running {
     fn visit(&self, is_thorough: bool) -> Result<()> {
         let mut open = self.mailbox.lock();
         let Some(mailbox) = self.hub.device.look(|group| group.mailbox.clone()) else { return Ok(()) };
-        let visited = (|| {
-            // A folder on a disk that is not mounted must not be made anew.
-            let is_gone = matches!(&mailbox, Mailbox::Folder(folder) if !folder.is_dir());
-            let (place, visitor) =
-                match open.take().filter(|(place, _)| *place.mailbox() == mailbox && !is_gone) {
-                    Some(known) => open.insert(known),
-                    None => open.insert((self.open(mailbox)?, Visitor::default())),
-                };
+        let visited = self.keep_open(&mut open, mailbox).and_then(|(client, visitor)| {
             if is_thorough {
                 visitor.try_all_again();
             }
-            visitor.visit(&self.hub.device, place, &self.hub.connected())
-        })();
+            visitor.visit(&self.hub.device, client, &self.hub.connected())
+        });
         *self.mailbox_problem.lock() = visited.as_ref().err().map(|error| error.message.to_string());
         visited
     }
 
-    fn open(&self, mailbox: Mailbox) -> Result<Place> {
-        Place::open(mailbox, self.runtime.clone(), self.hub.is_stopped.subscribe())
+    /// The one that is open, unless that is another or is gone.
+    fn keep_open<'o>(
+        &self,
+        open: &'o mut Option<(Client, Visitor)>,
+        mailbox: Mailbox,
+    ) -> Result<&'o mut (Client, Visitor)> {
+        // A folder on a disk that is not mounted must not be made anew.
+        let is_gone = matches!(&mailbox, Mailbox::Folder(folder) if !folder.is_dir());
+        let known = open.take().filter(|(client, _)| *client.mailbox() == mailbox && !is_gone);
+        Ok(match known {
+            Some(known) => open.insert(known),
+            None => open.insert((self.open(mailbox)?, Visitor::default())),
+        })
+    }
+
+    fn open(&self, mailbox: Mailbox) -> Result<Client> {
+        Client::open(mailbox, self.runtime.clone(), self.hub.is_stopped.subscribe())
     }
 
     pub fn set_mailbox(&self, mailbox: Option<Mailbox>) -> Result<()> {
@@ -147,8 +153,9 @@ impl Running {
         let device = &self.hub.device;
         let before = device.change(|group| std::mem::replace(&mut group.mailbox, mailbox.clone()));
         device.save()?;
-        if let Some(before) = before.filter(|before| Some(describe(before)) != mailbox.as_ref().map(describe))
-            && let Err(error) = self.open(before).and_then(|place| Visitor::clear_out(device, &place))
+        let is_elsewhere = |before: &Mailbox| Some(describe(before)) != mailbox.as_ref().map(describe);
+        if let Some(before) = before.filter(is_elsewhere)
+            && let Err(error) = self.open(before).and_then(|client| Visitor::clear_out(device, &client))
         {
             tracing::warn!("files are left in the old mailbox: {}", error.message);
         }
@@ -176,7 +183,7 @@ impl Running {
     }
 
     /// For a device that leaves. Those that are connected end the connection once they have read its card.
-    pub fn say_goodbye(&self) {
+    pub fn announce_leaving(&self) {
         _ = self.visit(false);
         self.hub.announce();
         let all_know = self.hub.until(|| self.hub.device.is_out() || self.hub.connected().is_empty());
@@ -197,59 +204,6 @@ impl Running {
                 value = work => Some(value),
                 () = cancelled => None,
             }
-        })
-    }
-
-    /// With `counts`, it says what each device has yet to confirm.
-    pub fn status(&self, counts: bool) -> Result<SyncStatus> {
-        if counts {
-            self.hub.device.catch_up()?;
-        }
-        let group = self.hub.device.look(Group::clone);
-        let mut devices =
-            group.peers.keys().map(|&id| self.describe(&group, id, counts)).collect::<Result<Vec<_>>>()?;
-        devices.sort_by(|one, other| one.name.cmp(&other.name));
-        let mailbox = group.mailbox.as_ref().map(describe);
-        let cannot_listen = self.hub.look(|state| state.endpoint.clone()?.err());
-        let note = group.copy_of.and_then(|id| group.roster.name_of(id)).map(|old| {
-            format!(
-                "This history is a backup or a clone of {old}, and goes on as {}. Where {old} is no more, run \
-                 `cliplog sync remove \"{old}\"`.",
-                group.name()
-            )
-        });
-        Ok(SyncStatus {
-            on: true,
-            name: group.roster.name_of(group.id()),
-            devices,
-            mailbox: mailbox
-                .map(|place| MailboxStatus { place, problem: self.mailbox_problem.lock().clone() }),
-            pairing: None,
-            problem: cannot_listen.or_else(|| self.fault.lock().clone()),
-            note,
-        })
-    }
-
-    fn describe(&self, group: &Group, id: DeviceId, counts: bool) -> Result<DeviceStatus> {
-        let (device, peer) = (&self.hub.device, &group.peers[&id]);
-        let count =
-            || read(&*device.replica, |source| merge::unconfirmed(source, &peer.confirmed, id.writer()));
-        let (connected, unreached) = self.hub.look(|state| {
-            (state.session_with(id).is_some(), state.links.get(&id).and_then(|link| link.unreached.clone()))
-        });
-        let problem = device.refusal_of(id).filter(|_| !connected).map(|refusal| match refusal {
-            Refusal::NewerFormat => "it runs a newer cliplog; upgrade this one, and all that waits will come",
-            _ => "a backup or a clone of it was refused, and will join as a new device",
-        });
-        let last_heard = if connected { Some(device.replica.now()) } else { peer.last_heard };
-        Ok(DeviceStatus {
-            name: group.roster.name_of(id).unwrap_or_default(),
-            connected,
-            last_heard: last_heard.map(timestamp),
-            unconfirmed: counts.then(count).transpose()?,
-            incoming: peer.heard.lacks(peer.head),
-            unreached: (!connected).then(|| unreached.unwrap_or_else(|| "it is being sought".into())),
-            problem: problem.map(str::to_owned),
         })
     }
 }

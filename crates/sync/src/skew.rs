@@ -2,7 +2,7 @@
 
 use cliplog_protocol::time::Micros;
 
-use crate::merge::{EntryBody, Load};
+use crate::merge::{EntryBody, Payload};
 use crate::replica::FRESH_FOR;
 
 const SECOND: Micros = 1_000_000;
@@ -44,8 +44,8 @@ impl Skew {
         Self { ahead, offset, now }
     }
 
-    pub fn correct(self, load: &mut Load) {
-        load.entries().for_each(|entry| self.correct_entry(entry));
+    pub fn correct(self, payload: &mut Payload) {
+        payload.entries().for_each(|entry| self.correct_entry(entry));
     }
 
     fn correct_entry(self, entry: &mut EntryBody) {

@@ -11,17 +11,18 @@ use parking_lot::Mutex;
 use super::stored::{Alone, Stored};
 use crate::codec::random_number;
 use crate::group::{DeviceId, Group, Lineage, Refusal};
-use crate::merge::{self, Context, Head, Load, Progress};
+use crate::merge::{self, Context, Head, Payload, Progress};
 use crate::replica::{Replica, read};
 
 /// The items that one transaction notices, so that recording never waits for long.
-const STEP: usize = if cfg!(test) { 3 } else { 2000 };
+const STEP_SIZE: usize = if cfg!(test) { 3 } else { 2000 };
 /// More records than this at once are a backlog.
-const A_FEW: usize = 10;
+const BACKLOG_SIZE: usize = 10;
 
 pub struct Device {
     pub replica: Arc<dyn Replica>,
     pub(super) group: Mutex<Group>,
+    /// For the ids of the items that are made in this run.
     prefix: u64,
     /// What was copied before the last pairing is a backlog, however young.
     paired_at: AtomicI64,
@@ -126,18 +127,21 @@ impl Device {
         if alone.is_some() || !is_due.load(Ordering::SeqCst) {
             return Ok(());
         }
-        let mark =
-            |is_due| [&self.is_unsaved, &self.must_save].map(|flag| flag.store(is_due, Ordering::SeqCst));
         let group = self.look(|group| {
-            mark(false);
+            self.set_unsaved(false);
             group.has_ever_paired().then(|| group.clone())
         });
         let Some(group) = group else { return Ok(()) };
-        Stored::Member(group.into()).save(&*self.replica).inspect_err(|_| _ = mark(true))
+        Stored::Member(group.into()).save(&*self.replica).inspect_err(|_| self.set_unsaved(true))
+    }
+
+    fn set_unsaved(&self, is_unsaved: bool) {
+        self.is_unsaved.store(is_unsaved, Ordering::SeqCst);
+        self.must_save.store(is_unsaved, Ordering::SeqCst);
     }
 
     /// Erases its keys. It writes and takes no letter from then on.
-    pub fn drop_out(&self, removal_told_by: Option<DeviceId>) -> Result<()> {
+    pub fn leave_group(&self, removal_told_by: Option<DeviceId>) -> Result<()> {
         let mut saved = self.saving.lock();
         let name = self.look(|group| group.roster.name_of(removal_told_by?).filter(|_| !group.is_leaving));
         let alone = Alone { mailbox: None, removal_told_by: name };
@@ -189,16 +193,20 @@ impl Device {
     }
 
     pub(super) fn advance(&self) -> Result<()> {
-        self.replica.write(&mut |target| merge::catch_up(target, self.context(), STEP))
+        self.replica.write(&mut |target| merge::catch_up(target, self.context(), STEP_SIZE))
     }
 
-    /// Renews keys, and lets go of devices that have left.
-    pub fn tend(&self) -> Result<()> {
+    /// Removes devices that have left, and rotates the key.
+    pub fn maintain(&self) -> Result<()> {
         let (head, now) = (self.head()?, self.replica.now());
         let mut group = self.group.lock();
-        if group.has_ever_paired() && group.tend(head, now) {
-            self.must_save.store(true, Ordering::SeqCst);
-            self.is_unsaved.store(true, Ordering::SeqCst);
+        if !group.has_ever_paired() {
+            return Ok(());
+        }
+        let has_removed = group.remove_leavers();
+        let has_rotated = group.rotate_key(head, now);
+        if has_removed || has_rotated {
+            self.set_unsaved(true);
         }
         Ok(())
     }
@@ -208,14 +216,14 @@ impl Device {
     }
 
     /// A backlog sets no clipboard, and is not evicted before all of it is there.
-    pub(super) fn treat_backlog(&self, load: &mut Load) {
+    pub(super) fn handle_backlog(&self, payload: &mut Payload) {
         let paired_at = self.paired_at.load(Ordering::SeqCst);
         // The clock may have been set back since.
         let has_paired = paired_at <= self.replica.now();
-        for entry in load.entries() {
+        for entry in payload.entries() {
             entry.fresh_at.take_if(|at| has_paired && *at < paired_at);
         }
-        if load.records.len() > A_FEW {
+        if payload.records.len() > BACKLOG_SIZE {
             self.replica.hold_limits();
         }
     }

@@ -6,8 +6,9 @@ use cliplog_protocol::Result;
 use cliplog_protocol::time::Micros;
 
 use super::state::Device;
-use crate::group::{Card, Content, DeviceId, Envelope, Group, Letter, Refusal};
-use crate::merge::{self, Head, Lane, Load};
+use crate::group::{Card, Content, DeviceId, Envelope, Group, Letter, Peer, Refusal};
+use crate::merge::{self, Head, Payload, Stream};
+use crate::replica::write;
 use crate::skew::{self, Skew};
 
 /// The most that is read from a device that is not known yet.
@@ -34,14 +35,14 @@ impl Device {
         };
         let (from, own_id) = (envelope.header.from, self.id());
         if envelope.header.removed.contains(&own_id) {
-            self.drop_out(Some(from))?;
+            self.leave_group(Some(from))?;
         }
         if self.is_out() {
             return Ok(Err(Refusal::NotForThisDevice));
         }
         let Some(key) = self.look(|group| group.key_for(&envelope)) else {
             if let Some(card) = self.look(|group| group.open_as_former(envelope)) {
-                self.take_news_of_the_group(&card)?;
+                self.take_roster_of(&card)?;
             }
             return Ok(Err(Refusal::NotForThisDevice));
         };
@@ -74,24 +75,11 @@ impl Device {
 
     pub(crate) fn take(&self, from: DeviceId, letter: Letter, via: Via, now: Micros) -> Received {
         if let Content::Card(_, card) = &letter.content {
-            self.take_news_of_the_group(card)?;
+            self.take_roster_of(card)?;
         }
         let followed = self.note(|group| {
             let peer = group.peers.get_mut(&from).ok_or(Refusal::Stranger)?;
-            let is_latest = peer.follow(&letter.lineage, letter.head)?;
-            if via == Via::Mailbox {
-                let written_at = letter.sent_at.saturating_add(peer.offset).min(now);
-                peer.last_heard = peer.last_heard.max(is_latest.then_some(written_at));
-                return Ok(Skew::in_mailbox(letter.sent_at, now, peer.offset));
-            }
-            peer.last_heard = Some(now);
-            // A card is small, and so has not been long on its way.
-            if let Content::Card(..) = letter.content {
-                let known = peer.is_offset_recent.then_some(peer.offset);
-                peer.offset = skew::measure(known, letter.sent_at, now);
-                peer.is_offset_recent = true;
-            }
-            Ok(Skew::on_network(letter.sent_at, now, peer.offset))
+            note_arrival(peer, &letter, via, now)
         });
         let Letter { lineage, head, content, .. } = letter;
         match (followed, content) {
@@ -100,17 +88,17 @@ impl Device {
                 self.note(|group| group.take_card(from, (lineage.point(head), number), card));
                 Ok(Ok(()))
             }
-            (Ok(skew), Content::Parcel(load)) => self.take_parcel(from, head, load, skew),
+            (Ok(skew), Content::Parcel(payload)) => self.take_parcel(from, head, payload, skew),
         }
     }
 
-    fn take_news_of_the_group(&self, card: &Card) -> Result<()> {
+    fn take_roster_of(&self, card: &Card) -> Result<()> {
         let head = self.head()?;
-        self.part_from_its_past_if(|group| group.is_disowned_by(card, head))?;
+        self.become_new_device_if(|group| group.is_exposed_as_copy_by(card, head))?;
         let has_news = self.look(|group| {
             let mut merged = group.roster.clone();
             merged.merge(&card.roster, group.id());
-            merged != group.roster || group.rival_in(&card.roster).is_some()
+            merged != group.roster || group.clones_entry_in(&card.roster).is_some()
         });
         if has_news {
             self.change(|group| group.merge_roster(&card.roster));
@@ -119,12 +107,13 @@ impl Device {
     }
 
     fn check_own_letter(&self, letter: &Letter) -> Result<()> {
-        let (id, head, point) = (self.id(), self.head()?, letter.lineage.point(letter.head));
-        self.part_from_its_past_if(|group| group.id() == id && !group.lineage.has_passed(point, head))
+        let (id, head) = (self.id(), self.head()?);
+        let point = letter.lineage.point(letter.head);
+        self.become_new_device_if(|group| group.id() == id && !group.lineage.has_passed(point, head))
     }
 
     /// A backup or a clone goes on as a new device.
-    fn part_from_its_past_if(&self, is_a_copy: impl Fn(&Group) -> bool) -> Result<()> {
+    fn become_new_device_if(&self, is_a_copy: impl Fn(&Group) -> bool) -> Result<()> {
         if !self.look(&is_a_copy) {
             return Ok(());
         }
@@ -138,35 +127,57 @@ impl Device {
         self.save()
     }
 
-    fn take_parcel(&self, from: DeviceId, head: Head, mut load: Load, skew: Skew) -> Received {
+    fn take_parcel(&self, from: DeviceId, head: Head, mut payload: Payload, skew: Skew) -> Received {
         let Some(peer) = self.look(|group| group.peers.get(&from).cloned()) else {
             return Ok(Err(Refusal::Stranger));
         };
-        let (lane, span) = (load.lane, load.span.clone());
-        if span.end > head[lane] {
+        let (stream, span) = (payload.stream, payload.span.clone());
+        if span.end > head[stream] {
             return Ok(Err(Refusal::Damaged));
         }
-        if peer.heard[lane].covers(&span) {
+        if peer.heard[stream].covers(&span) {
             return Ok(Ok(()));
         }
-        let mut lanes_before = Lane::ALL.into_iter().take_while(|&before| before != lane);
-        if lanes_before.any(|before| !peer.heard[before].covers(&(0..head[before]))) {
+        let mut streams_before = Stream::ALL.into_iter().take_while(|&before| before != stream);
+        if streams_before.any(|before| !peer.heard[before].covers(&(0..head[before]))) {
             return Ok(Err(Refusal::Early));
         }
-        if !load.records.is_empty() || !load.tombstones.is_empty() {
+        if !payload.records.is_empty() || !payload.tombstones.is_empty() {
             self.catch_up()?;
-            skew.correct(&mut load);
-            self.treat_backlog(&mut load);
-            let mut load = Some(load);
-            self.replica.write(&mut |target| {
+            skew.correct(&mut payload);
+            self.handle_backlog(&mut payload);
+            write(&*self.replica, |target| {
                 // What it gave is never sent back, so an earlier backup of it must be noticed, even after a kill.
                 if let Some(moment) = peer.moment() {
                     merge::set_moment(target, from.writer(), &moment)?;
                 }
-                load.take().map_or(Ok(()), |load| merge::take(target, load, from.writer(), self.context()))
+                merge::take(target, payload, from.writer(), self.context())
             })?;
         }
-        self.note(|group| group.peers.get_mut(&from).map(|peer| peer.heard[lane].add(span)));
+        self.note(|group| group.peers.get_mut(&from).map(|peer| peer.heard[stream].add(span)));
         Ok(Ok(()))
     }
+}
+
+/// Notes what a letter tells of its sender, and gives how to read its times.
+fn note_arrival(
+    peer: &mut Peer,
+    letter: &Letter,
+    via: Via,
+    now: Micros,
+) -> std::result::Result<Skew, Refusal> {
+    let is_latest = peer.follow(&letter.lineage, letter.head)?;
+    if via == Via::Mailbox {
+        let written_at = letter.sent_at.saturating_add(peer.offset).min(now);
+        peer.last_heard = peer.last_heard.max(is_latest.then_some(written_at));
+        return Ok(Skew::in_mailbox(letter.sent_at, now, peer.offset));
+    }
+    peer.last_heard = Some(now);
+    // A card is small, and so has not been long on its way.
+    if let Content::Card(..) = letter.content {
+        let known = peer.is_offset_recent.then_some(peer.offset);
+        peer.offset = skew::measure(known, letter.sent_at, now);
+        peer.is_offset_recent = true;
+    }
+    Ok(Skew::on_network(letter.sent_at, now, peer.offset))
 }

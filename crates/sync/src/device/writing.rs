@@ -8,12 +8,12 @@ use cliplog_protocol::{Error, Result};
 
 use super::state::Device;
 use crate::group::{Card, Content, DeviceId, Envelope, Group, Letter};
-use crate::merge::{self, Head, Heard, Lane, Load};
+use crate::merge::{self, Head, Heard, Payload, Stream};
 use crate::replica::read;
 
 pub struct Parcel {
     pub bytes: Vec<u8>,
-    pub lane: Lane,
+    pub stream: Stream,
     pub span: Range<u64>,
     /// Each with the number of the key that it is sealed to.
     pub recipients: BTreeMap<DeviceId, u64>,
@@ -24,9 +24,9 @@ impl Device {
         Letter { lineage: group.lineage.clone(), head, sent_at: self.replica.now(), content }
     }
 
-    fn release<T>(&self, letter: T) -> Result<T> {
+    fn save_before_sending(&self) -> Result<()> {
         self.save_if(&self.must_save)?;
-        if self.is_out() { Err(Error::not_allowed("This device no longer syncs.")) } else { Ok(letter) }
+        if self.is_out() { Err(Error::not_allowed("This device no longer syncs.")) } else { Ok(()) }
     }
 
     /// Also gives what it says.
@@ -35,47 +35,52 @@ impl Device {
         let group = self.group.lock();
         let card = group.card(to, damaged);
         let number = self.cards_written.fetch_add(1, Ordering::SeqCst);
-        let bytes = group.seal_card(&self.letter(&group, head, Content::Card(number, card.clone())), to);
+        let letter = self.letter(&group, head, Content::Card(number, card.clone()));
+        let bytes = group.seal_card(&letter, to);
         drop(group);
-        self.release((bytes, card))
+        self.save_before_sending()?;
+        Ok((bytes, card))
     }
 
     /// The most urgent of what any of `readers` lacks, for all of them that lack it.
     /// Each comes with what it has, or has been sent.
     pub fn parcel(&self, readers: &[(DeviceId, Heard)]) -> Result<Option<Parcel>> {
-        let (mut load, head, to) = loop {
+        let (mut payload, head, to) = loop {
             if self.is_out() {
                 return Ok(None);
             }
             self.number_changes()?;
-            match read(&*self.replica, |source| next_load(source, readers))? {
+            match read(&*self.replica, |source| next_payload(source, readers))? {
                 None => return Ok(None),
-                Some((load, ..)) if load.span.is_empty() => self.advance()?,
+                Some((payload, ..)) if payload.span.is_empty() => self.advance()?,
                 Some(next) => break next,
             }
         };
-        self.treat_backlog(&mut load);
-        let (lane, span) = (load.lane, load.span.clone());
+        self.handle_backlog(&mut payload);
+        let (stream, span) = (payload.stream, payload.span.clone());
         let (letter, key, to) = self.look(|group| {
-            (self.letter(group, head, Content::Parcel(load)), group.key.clone(), group.parcel_recipients(&to))
+            let letter = self.letter(group, head, Content::Parcel(payload));
+            (letter, group.key.clone(), group.parcel_recipients(&to))
         });
         let bytes = Envelope::seal(&letter, &key, &to, Vec::new(), Vec::new());
         let recipients = to.iter().map(|to| (to.id, to.key_number)).collect();
-        self.release(Some(Parcel { bytes, lane, span, recipients }))
+        self.save_before_sending()?;
+        Ok(Some(Parcel { bytes, stream, span, recipients }))
     }
 }
 
 /// With the head that it was read at, and the readers that lack it.
-fn next_load(
+fn next_payload(
     source: &dyn merge::Source,
     readers: &[(DeviceId, Heard)],
-) -> Result<Option<(Load, Head, Vec<DeviceId>)>> {
+) -> Result<Option<(Payload, Head, Vec<DeviceId>)>> {
     let head = merge::counters(source)?.head;
-    let newest_gap =
-        |lane: Lane| readers.iter().find_map(|(_, has)| Some((lane, has[lane].gaps(head[lane]).pop()?)));
-    let Some((lane, gap)) = Lane::ALL.into_iter().find_map(newest_gap) else { return Ok(None) };
-    let lacking = readers.iter().filter(|(_, has)| !has[lane].covers(&gap));
+    let newest_gap = |stream: Stream| {
+        readers.iter().find_map(|(_, has)| Some((stream, has[stream].gaps(head[stream]).pop()?)))
+    };
+    let Some((stream, gap)) = Stream::ALL.into_iter().find_map(newest_gap) else { return Ok(None) };
+    let lacking = readers.iter().filter(|(_, has)| !has[stream].covers(&gap));
     let to = Vec::from_iter(lacking.map(|&(id, _)| id));
     let only_reader = (to.len() == 1).then(|| to[0].writer());
-    Ok(Some((merge::collect(source, lane, gap, only_reader)?, head, to)))
+    Ok(Some((merge::collect(source, stream, gap, only_reader)?, head, to)))
 }

@@ -1,6 +1,7 @@
 //! The one sealed and signed form of all that devices send, on the network and in a mailbox.
 
 use ring::aead::{AES_256_GCM, Aad, LessSafeKey, Nonce, UnboundKey};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::keys::{DeviceId, PrivateKey, PublicKey, SIGNATURE_LEN, SigningKey, Voucher, WrappedKey};
@@ -107,11 +108,13 @@ impl Envelope {
         self.header.keys.iter().find(|(to, ..)| *to == device.writer()).map(|&(_, number, _)| number)
     }
 
-    pub fn open<T: for<'d> Deserialize<'d>>(mut self, device: DeviceId, key: &PrivateKey) -> Option<T> {
+    pub fn open<T: DeserializeOwned>(mut self, device: DeviceId, key: &PrivateKey) -> Option<T> {
         let (.., wrapped) = self.header.keys.iter().find(|(to, ..)| *to == device.writer())?;
-        let (cipher, nonce) = cipher(&key.unwrap(wrapped, self.header.from)?)?;
+        let secret = key.unwrap(wrapped, self.header.from)?;
+        let (cipher, nonce) = cipher(&secret)?;
         let (header, sealed) = self.bytes.split_at_mut(self.header_end);
-        postcard::from_bytes(cipher.open_in_place(nonce, Aad::from(header), sealed).ok()?).ok()
+        let plain = cipher.open_in_place(nonce, Aad::from(header), sealed).ok()?;
+        postcard::from_bytes(plain).ok()
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::keys::DeviceId;
 use super::lineage::{Lineage, Point};
 use super::roster::Roster;
-use crate::merge::{Head, Heard, Load};
+use crate::merge::{Head, Heard, Payload};
 
 #[derive(Serialize, Deserialize)]
 pub struct Letter {
@@ -22,7 +22,7 @@ pub struct Letter {
 pub enum Content {
     /// With a number that rises within a run, so that a replayed one is known.
     Card(u64, Card),
-    Parcel(Load),
+    Parcel(Payload),
 }
 
 /// How a device stands. Its size does not grow with the history.

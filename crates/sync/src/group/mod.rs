@@ -10,7 +10,13 @@ mod envelope;
 
 mod letter;
 
+mod peer;
+
 mod state;
+
+mod sealing;
+
+mod rotation;
 
 pub(crate) use envelope::Envelope;
 pub use envelope::Refusal;
@@ -20,5 +26,6 @@ pub(crate) use keys::Voucher;
 pub(crate) use keys::{SIGNATURE_LEN, SigningKey};
 pub(crate) use letter::{Card, Content, Letter};
 pub(crate) use lineage::Lineage;
+pub(crate) use peer::{Peer, Posted};
 pub(crate) use roster::{Addresses, Roster, check_name};
-pub(crate) use state::{Group, Peer, Posted};
+pub(crate) use state::Group;

@@ -76,7 +76,8 @@ impl Roster {
                 Some(known) => known.version < member.version,
                 None => !self.is_full() && !self.removed.contains(&id),
             };
-            if is_news && id != own && check_name(&member.name).is_ok() && member.is_signed_by(id) {
+            let is_valid = || check_name(&member.name).is_ok() && member.is_signed_by(id);
+            if is_news && id != own && is_valid() {
                 self.members.insert(id, member.clone());
             }
         }

@@ -9,13 +9,13 @@ use crate::codec::{encode, random_number};
 use crate::group::{Addresses, DeviceId};
 
 const TICKET_PREFIX: &str = "cliplog1";
-const PLATES: u64 = 100;
+const PUBLIC_PARTS: u64 = 100;
 const SECRETS: u64 = 100_000_000;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Code {
     /// Is announced on the network, to tell one invitation from another.
-    pub plate: u8,
+    pub public_part: u8,
     /// Is never sent. A guess at it uses the invitation up.
     secret: u32,
 }
@@ -29,25 +29,25 @@ pub struct Invitation {
 
 impl Code {
     pub fn generate() -> Self {
-        Self { plate: (random_number() % PLATES) as u8, secret: (random_number() % SECRETS) as u32 }
+        Self {
+            public_part: (random_number() % PUBLIC_PARTS) as u8,
+            secret: (random_number() % SECRETS) as u32,
+        }
     }
 }
 
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:02}-{:04}-{:04}", self.plate, self.secret / 10_000, self.secret % 10_000)
+        write!(f, "{:02}-{:04}-{:04}", self.public_part, self.secret / 10_000, self.secret % 10_000)
     }
 }
 
 impl Invitation {
-    /// It ends in a checksum, so that a slip in copying it does not use the invitation up.
+    /// It ends in a checksum, so that a mistake in copying it does not use the invitation up.
     pub fn ticket(&self) -> String {
         let bytes = encode(self);
-        format!(
-            "{TICKET_PREFIX}{}{}",
-            hex::encode(&bytes),
-            hex::encode(&blake3::hash(&bytes).as_bytes()[..2])
-        )
+        let checksum = hex::encode(&blake3::hash(&bytes).as_bytes()[..2]);
+        format!("{TICKET_PREFIX}{}{checksum}", hex::encode(&bytes))
     }
 
     /// Spaces, line breaks and dashes do not count.
@@ -63,7 +63,7 @@ impl Invitation {
         let problem = "it has ten digits, such as 12-3456-7890, and a ticket starts with cliplog1";
         let number = number.ok_or_else(|| Error::invalid("code", problem))?;
         Ok(Self {
-            code: Code { plate: (number / SECRETS) as u8, secret: (number % SECRETS) as u32 },
+            code: Code { public_part: (number / SECRETS) as u8, secret: (number % SECRETS) as u32 },
             inviter: None,
         })
     }
@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn a_code_and_a_ticket_are_read_as_people_pass_them_on() {
-        let code = Code { plate: 7, secret: 120_034 };
+        let code = Code { public_part: 7, secret: 120_034 };
         for typed in ["07-0012-0034", "07 0012 0034", "0700120034\n", "07–0012–0034"] {
             assert!(Invitation::parse(typed).is_ok_and(|read| read.code == code), "{typed}");
         }

@@ -16,7 +16,7 @@ pub struct Broken;
 
 /// Why a device closes a connection.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Goodbye {
+pub enum CloseReason {
     Done = 0,
     /// The other device has been removed.
     Removed = 1,
@@ -29,12 +29,12 @@ pub enum Goodbye {
     NoInvitation = 6,
 }
 
-impl Goodbye {
-    pub fn say(self, connection: &Connection) {
+impl CloseReason {
+    pub fn close(self, connection: &Connection) {
         connection.close((self as u32).into(), b"");
     }
 
-    pub fn was_said_on(self, connection: &Connection) -> bool {
+    pub fn has_closed(self, connection: &Connection) -> bool {
         let Some(ConnectionError::ApplicationClosed(close)) = connection.close_reason() else { return false };
         close.error_code == (self as u32).into()
     }

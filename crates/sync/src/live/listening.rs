@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 
 use super::dialing::keep_dialing;
 use super::endpoint::{self, PAIRING, addresses_of};
-use super::frames::Goodbye;
+use super::frames::CloseReason;
 use super::hub::Hub;
 use super::session::Conversation;
 use crate::replica::Network;
@@ -19,7 +19,7 @@ use crate::replica::Network;
 /// So many may have dialled and not yet shown who they are.
 const UNPROVEN_LIMIT: usize = 8;
 const PROOF_TIMEOUT: Duration = Duration::from_secs(5);
-/// A stranger keeps its place for this long, which limits how many can come.
+/// A stranger keeps its permit for this long, which limits how many can come.
 const STRANGER_DELAY: Duration = Duration::from_secs(2);
 const REOPENING_DELAY: Duration = Duration::from_secs(5);
 const CLOSING_TIMEOUT: Duration = Duration::from_millis(500);
@@ -50,7 +50,7 @@ pub async fn keep_listening(hub: Arc<Hub>) {
         if let Ok(endpoint) = opened {
             hub.change(|state| {
                 state.endpoint = None;
-                state.sessions.drain(..).for_each(|session| Goodbye::Done.say(&session.connection));
+                state.sessions.drain(..).for_each(|session| CloseReason::Done.close(&session.connection));
             });
             _ = timeout(CLOSING_TIMEOUT, endpoint.close()).await;
         }
@@ -79,23 +79,23 @@ async fn follow_addresses(hub: &Hub, endpoint: &Endpoint, network: &Network) {
 }
 
 async fn keep_accepting(hub: &Arc<Hub>, endpoint: &Endpoint) {
-    let places = Arc::new(Semaphore::new(UNPROVEN_LIMIT));
+    let permits = Arc::new(Semaphore::new(UNPROVEN_LIMIT));
     let mut tasks = JoinSet::new();
     while let Some(incoming) = endpoint.accept().await {
         while tasks.try_join_next().is_some() {}
-        let is_crowded = places.available_permits() <= UNPROVEN_LIMIT / 2;
+        let is_crowded = permits.available_permits() <= UNPROVEN_LIMIT / 2;
         if is_crowded && !incoming.remote_addr_validated() {
             // A forged address never comes back.
             _ = incoming.retry();
-        } else if let Ok(place) = places.clone().try_acquire_owned() {
-            tasks.spawn(answer(hub.clone(), incoming, place));
+        } else if let Ok(permit) = permits.clone().try_acquire_owned() {
+            tasks.spawn(answer(hub.clone(), incoming, permit));
         } else {
             incoming.ignore();
         }
     }
 }
 
-async fn answer(hub: Arc<Hub>, incoming: Incoming, place: OwnedSemaphorePermit) {
+async fn answer(hub: Arc<Hub>, incoming: Incoming, permit: OwnedSemaphorePermit) {
     let proof = async {
         let connection = incoming.await.ok()?;
         if connection.alpn() != PAIRING {
@@ -107,13 +107,13 @@ async fn answer(hub: Arc<Hub>, incoming: Incoming, place: OwnedSemaphorePermit) 
             None => false,
         };
         if !is_awaited {
-            Goodbye::NoInvitation.say(&connection);
+            CloseReason::NoInvitation.close(&connection);
         }
         None
     };
     let Ok(Some(conversation)) = timeout(PROOF_TIMEOUT, proof).await else {
         return sleep(STRANGER_DELAY).await;
     };
-    drop(place);
+    drop(permit);
     conversation.run().await;
 }

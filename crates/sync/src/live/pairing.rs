@@ -17,25 +17,25 @@ use tokio::time::timeout;
 
 use super::code::{Code, Invitation};
 use super::endpoint::{PAIRING, address_of, addresses_of, device_of};
-use super::frames::{self, Frame, Goodbye};
+use super::frames::{self, CloseReason, Frame};
 use super::hub::{Hub, blocking};
 use crate::codec::encode;
 use crate::device::CARD_LIMIT;
 use crate::group::{DeviceId, Roster, Voucher};
 
 const VERSION: u8 = 1;
-const INVITATION_LIFE: Duration = Duration::from_secs(600);
-const SEEKING_TIMEOUT: Duration = Duration::from_secs(10);
+const INVITATION_LIFETIME: Duration = Duration::from_secs(600);
+const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(10);
 const GREETING_TIMEOUT: Duration = Duration::from_secs(2);
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(30);
 const JOINER: &str = "cliplog sync 1 proof of the joiner";
 const INVITER: &str = "cliplog sync 1 proof of the inviter";
-const ANEW: &str = "Run `cliplog sync invite` for a new code.";
+const NEW_CODE_HINT: &str = "Run `cliplog sync invite` for a new code.";
 
 #[derive(Serialize, Deserialize)]
 struct Greeting {
     version: u8,
-    plate: u8,
+    public_part: u8,
     message: Vec<u8>,
 }
 
@@ -45,24 +45,27 @@ fn failure(message: &str, hint: &str) -> Error {
 
 /// Opens an invitation, gives its code and ticket to `show`, and returns the name of the device that joined.
 pub async fn invite(hub: &Arc<Hub>, show: impl FnOnce(String, String)) -> Result<String> {
-    let (endpoint, network) = (endpoint_of(hub).await?, hub.device.replica.network());
+    let endpoint = endpoint_of(hub).await?;
+    let network = hub.device.replica.network();
     let (code, addresses) = (Code::generate(), addresses_of(&endpoint, &network));
-    let announcer = if network.discovery { lookup(&endpoint, true) } else { None };
-    if let (Some(announcer), Ok(plate)) = (&announcer, code.plate.to_string().parse()) {
+    let announcer = if network.discovery { mdns(&endpoint, true) } else { None };
+    if let (Some(announcer), Ok(public_part)) = (&announcer, code.public_part.to_string().parse()) {
         let direct = addresses.direct.iter().copied().map(TransportAddr::Ip);
-        announcer.publish(&EndpointData::new(direct.collect()).with_user_data(plate));
+        announcer.publish(&EndpointData::new(direct.collect()).with_user_data(public_part));
     }
     let (sender, mut connections) = mpsc::channel(1);
     hub.change(|state| state.invitation = Some(sender));
-    show(code.to_string(), Invitation { code, inviter: Some((hub.device.id(), addresses)) }.ticket());
-    let attempt = timeout(INVITATION_LIFE, first_attempt(&mut connections, code)).await.ok().flatten();
+    let invitation = Invitation { code, inviter: Some((hub.device.id(), addresses)) };
+    show(code.to_string(), invitation.ticket());
+    let attempt = timeout(INVITATION_LIFETIME, first_attempt(&mut connections, code)).await.ok().flatten();
     drop((connections, announcer));
-    let (mut channel, greeting) = attempt.ok_or_else(|| failure("No device joined in ten minutes.", ANEW))?;
-    let paired = timeout(ATTEMPT_TIMEOUT, welcome(hub, &mut channel, code, greeting)).await;
+    let (mut channel, greeting) =
+        attempt.ok_or_else(|| failure("No device joined in ten minutes.", NEW_CODE_HINT))?;
+    let paired = timeout(ATTEMPT_TIMEOUT, pair_as_inviter(hub, &mut channel, code, greeting)).await;
     paired.unwrap_or_else(|_| Err(broken_off()))
 }
 
-/// One with another plate is for an older invitation, and does not use this one up.
+/// One with another public part is for an older invitation, and does not use this one up.
 async fn first_attempt(
     connections: &mut mpsc::Receiver<Connection>,
     code: Code,
@@ -76,27 +79,35 @@ async fn first_attempt(
             Some((channel, greeting))
         });
         match greeted.await {
-            Ok(Some((_, greeting))) if greeting.version > VERSION => Goodbye::NewerFormat.say(&connection),
-            Ok(Some(attempt)) if attempt.1.plate == code.plate => return Some(attempt),
-            _ => Goodbye::NoInvitation.say(&connection),
+            Ok(Some((_, greeting))) if greeting.version > VERSION => {
+                CloseReason::NewerFormat.close(&connection)
+            }
+            Ok(Some(attempt)) if attempt.1.public_part == code.public_part => return Some(attempt),
+            _ => CloseReason::NoInvitation.close(&connection),
         }
     }
 }
 
-async fn welcome(hub: &Arc<Hub>, channel: &mut Channel, code: Code, greeting: Greeting) -> Result<String> {
+async fn pair_as_inviter(
+    hub: &Arc<Hub>,
+    channel: &mut Channel,
+    code: Code,
+    greeting: Greeting,
+) -> Result<String> {
     let (joiner, inviter) = (channel.remote(), hub.device.id());
     let (exchange, message) =
         Spake2::<Ed25519Group>::start_b(&password(code), &identity(joiner), &identity(inviter));
     let key = exchange.finish(&greeting.message).map_err(|_| broken_off())?;
     channel.send(&message).await?;
-    if proof(JOINER, &key) != channel.receive::<[u8; 32]>().await? {
-        Goodbye::WrongCode.say(&channel.connection);
-        return Err(failure("A device tried a wrong code, which has used the invitation up.", ANEW));
+    let their_proof: [u8; 32] = channel.receive().await?;
+    if proof(JOINER, &key) != their_proof {
+        CloseReason::WrongCode.close(&channel.connection);
+        return Err(failure("A device tried a wrong code, which has used the invitation up.", NEW_CODE_HINT));
     }
     hub.device.note_pairing();
     channel.send(&(proof(INVITER, &key).as_bytes(), roster_of(hub))).await?;
     let (roster, voucher): (Roster, Voucher) = channel.receive().await?;
-    let name = take_in(hub, joiner, roster).await?;
+    let name = add_to_group(hub, joiner, roster).await?;
     hub.device.change(|group| group.add_voucher(voucher));
     if channel.send(&voucher_for(hub, joiner)).await.is_ok() {
         _ = timeout(GREETING_TIMEOUT, channel.connection.closed()).await;
@@ -106,45 +117,52 @@ async fn welcome(hub: &Arc<Hub>, channel: &mut Channel, code: Code, greeting: Gr
 
 /// Returns the inviter's name.
 pub async fn join(hub: &Arc<Hub>, Invitation { code, inviter }: Invitation) -> Result<String> {
-    let (endpoint, network) = (endpoint_of(hub).await?, hub.device.replica.network());
+    let endpoint = endpoint_of(hub).await?;
+    let network = hub.device.replica.network();
     let address = match inviter {
         Some((id, addresses)) => address_of(id, &addresses, &network),
-        None if network.discovery => timeout(SEEKING_TIMEOUT, seek(&endpoint, code)).await.ok().flatten(),
+        None if network.discovery => {
+            timeout(DISCOVERY_TIMEOUT, discover(&endpoint, code)).await.ok().flatten()
+        }
         None => return Err(failure("A code needs discovery, which is off under [sync].", "Use the ticket.")),
     };
     let hint = "Check the code, and that `cliplog sync invite` still waits; or use the ticket.";
     let address = address.ok_or_else(|| failure("No device on this network offers that code.", hint))?;
     let connection =
-        timeout(SEEKING_TIMEOUT, endpoint.connect(address, PAIRING)).await.ok().and_then(|made| made.ok());
+        timeout(DISCOVERY_TIMEOUT, endpoint.connect(address, PAIRING)).await.ok().and_then(|made| made.ok());
     let hint = "Check that `cliplog sync invite` still waits there, and that no firewall blocks UDP. \
         On a Mac, allow cliplog under Privacy & Security, Local Network.";
     let connection = connection.ok_or_else(|| failure("The other device does not answer.", hint))?;
-    let paired = timeout(ATTEMPT_TIMEOUT, ask_in(hub, connection.clone(), code)).await;
-    paired.unwrap_or_else(|_| Err(broken_off())).map_err(|error| match () {
-        () if Goodbye::WrongCode.was_said_on(&connection) => {
-            failure("The code is wrong, and each has one attempt.", ANEW)
-        }
-        () if Goodbye::NoInvitation.was_said_on(&connection) => {
-            failure("That invitation is no longer open.", ANEW)
-        }
-        () if Goodbye::NewerFormat.was_said_on(&connection) => {
-            failure("The other device runs an older cliplog.", "Upgrade it.")
-        }
-        () => error,
-    })
+    let paired = timeout(ATTEMPT_TIMEOUT, pair_as_joiner(hub, connection.clone(), code)).await;
+    let paired = paired.unwrap_or_else(|_| Err(broken_off()));
+    paired.map_err(|error| refusal_on(&connection).unwrap_or(error))
 }
 
-async fn ask_in(hub: &Arc<Hub>, connection: Connection, code: Code) -> Result<String> {
+/// Why the inviter has closed the connection, where it says so.
+fn refusal_on(connection: &Connection) -> Option<Error> {
+    if CloseReason::WrongCode.has_closed(connection) {
+        Some(failure("The code is wrong, and each has one attempt.", NEW_CODE_HINT))
+    } else if CloseReason::NoInvitation.has_closed(connection) {
+        Some(failure("That invitation is no longer open.", NEW_CODE_HINT))
+    } else if CloseReason::NewerFormat.has_closed(connection) {
+        Some(failure("The other device runs an older cliplog.", "Upgrade it."))
+    } else {
+        None
+    }
+}
+
+async fn pair_as_joiner(hub: &Arc<Hub>, connection: Connection, code: Code) -> Result<String> {
     let mut channel = Channel { streams: connection.open_bi().await.map_err(|_| broken_off())?, connection };
     let (joiner, inviter) = (hub.device.id(), channel.remote());
     let (exchange, message) =
         Spake2::<Ed25519Group>::start_a(&password(code), &identity(joiner), &identity(inviter));
-    channel.send(&Greeting { version: VERSION, plate: code.plate, message }).await?;
-    let key = exchange.finish(&channel.receive::<Vec<u8>>().await?).map_err(|_| broken_off())?;
+    channel.send(&Greeting { version: VERSION, public_part: code.public_part, message }).await?;
+    let answer: Vec<u8> = channel.receive().await?;
+    let key = exchange.finish(&answer).map_err(|_| broken_off())?;
     channel.send(proof(JOINER, &key).as_bytes()).await?;
     let (their_proof, theirs): ([u8; 32], Roster) = channel.receive().await?;
     if proof(INVITER, &key) != their_proof {
-        return Err(failure("The device that answered does not know the code.", ANEW));
+        return Err(failure("The device that answered does not know the code.", NEW_CODE_HINT));
     }
     hub.device.note_pairing();
     hub.device.change(|group| {
@@ -153,26 +171,29 @@ async fn ask_in(hub: &Arc<Hub>, connection: Connection, code: Code) -> Result<St
             group.change_own(|own| own.name = name);
         }
     });
-    let name = take_in(hub, inviter, theirs).await?;
+    let name = add_to_group(hub, inviter, theirs).await?;
     channel.send(&(roster_of(hub), voucher_for(hub, inviter))).await?;
     let voucher = channel.receive().await?;
     hub.device.change(|group| group.add_voucher(voucher));
-    Goodbye::Done.say(&channel.connection);
+    CloseReason::Done.close(&channel.connection);
     Ok(name)
 }
 
-async fn seek(endpoint: &Endpoint, code: Code) -> Option<EndpointAddr> {
-    let seeker = lookup(endpoint, false)?;
-    let mut events = seeker.subscribe().await;
+async fn discover(endpoint: &Endpoint, code: Code) -> Option<EndpointAddr> {
+    let lookup = mdns(endpoint, false)?;
+    let mut events = lookup.subscribe().await;
     loop {
         let DiscoveryEvent::Discovered { endpoint_info, .. } = events.next().await? else { continue };
-        if endpoint_info.user_data().is_some_and(|plate| plate.as_ref() == code.plate.to_string()) {
+        if endpoint_info
+            .user_data()
+            .is_some_and(|public_part| public_part.as_ref() == code.public_part.to_string())
+        {
             return Some(endpoint_info.into_endpoint_addr());
         }
     }
 }
 
-fn lookup(endpoint: &Endpoint, announces: bool) -> Option<MdnsAddressLookup> {
+fn mdns(endpoint: &Endpoint, announces: bool) -> Option<MdnsAddressLookup> {
     MdnsAddressLookup::builder().service_name("cliplog-pair").advertise(announces).build(endpoint.id()).ok()
 }
 
@@ -191,7 +212,7 @@ fn voucher_for(hub: &Hub, device: DeviceId) -> Voucher {
 }
 
 /// Returns the other device's name.
-async fn take_in(hub: &Arc<Hub>, other: DeviceId, roster: Roster) -> Result<String> {
+async fn add_to_group(hub: &Arc<Hub>, other: DeviceId, roster: Roster) -> Result<String> {
     let name = blocking(hub, move |device| {
         let mut merged = device.look(|group| group.roster.clone());
         merged.merge(&roster, device.id());
@@ -224,7 +245,7 @@ fn proof(side: &str, key: &[u8]) -> blake3::Hash {
 }
 
 fn broken_off() -> Error {
-    failure("The other device broke the pairing off.", ANEW)
+    failure("The other device broke the pairing off.", NEW_CODE_HINT)
 }
 
 struct Channel {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use iroh::endpoint::{Connection, RecvStream, SendStream};
 
 use super::endpoint::device_of;
-use super::frames::{self, Broken, Frame, Goodbye};
+use super::frames::{self, Broken, CloseReason, Frame};
 use super::hub::{Hub, Session, blocking};
 use crate::device::{CARD_LIMIT, PARCEL_LIMIT, Via};
 use crate::group::{DeviceId, Refusal};
@@ -48,7 +48,7 @@ impl Conversation {
         hub.change(|state| {
             let mut others = state.sessions.iter().filter(|session| session.peer == peer).rev();
             if let Some(oldest) = others.nth(SESSIONS_PER_PEER - 1) {
-                Goodbye::Done.say(&oldest.connection);
+                CloseReason::Done.close(&oldest.connection);
             }
             state.sessions.push(Session {
                 peer,
@@ -62,17 +62,17 @@ impl Conversation {
             _ = keep_reading(&hub, &connection, &mut receive) => {}
             _ = keep_writing(&hub, &connection, &mut send) => {}
         }
-        let said = |goodbye: Goodbye| goodbye.was_said_on(&connection);
-        if said(Goodbye::Removed) && hub.device.peers().contains(&peer) {
-            report(blocking(&hub, move |device| device.drop_out(Some(peer))).await, &connection).ok();
+        let closed_for = |reason: CloseReason| reason.has_closed(&connection);
+        if closed_for(CloseReason::Removed) && hub.device.peers().contains(&peer) {
+            report(blocking(&hub, move |device| device.leave_group(Some(peer))).await, &connection).ok();
         }
         let problem = [
-            (Goodbye::Stranger, "it does not know this device yet; it will once it has met another"),
-            (Goodbye::NewerFormat, "it runs an older cliplog; upgrade it"),
-            (Goodbye::Fault, "it cannot use its own history; run `cliplog doctor` there"),
+            (CloseReason::Stranger, "it does not know this device yet; it will once it has met another"),
+            (CloseReason::NewerFormat, "it runs an older cliplog; upgrade it"),
+            (CloseReason::Fault, "it cannot use its own history; run `cliplog doctor` there"),
         ];
-        let problem = problem.into_iter().find_map(|(goodbye, problem)| said(goodbye).then_some(problem));
-        Goodbye::Done.say(&connection);
+        let problem = problem.into_iter().find_map(|(reason, problem)| closed_for(reason).then_some(problem));
+        CloseReason::Done.close(&connection);
         hub.change(|state| {
             state.sessions.retain(|session| session.connection.stable_id() != connection.stable_id())
         });
@@ -83,7 +83,7 @@ impl Conversation {
 fn report<T>(outcome: cliplog_protocol::Result<T>, connection: &Connection) -> Result<T, Broken> {
     outcome.map_err(|error| {
         tracing::warn!("an exchange was broken off: {}", error.message);
-        Goodbye::Fault.say(connection);
+        CloseReason::Fault.close(connection);
         Broken
     })
 }
@@ -92,18 +92,18 @@ fn report<T>(outcome: cliplog_protocol::Result<T>, connection: &Connection) -> R
 async fn take(hub: &Arc<Hub>, connection: &Connection, bytes: Vec<u8>) -> Result<bool, Broken> {
     let peer = device_of(connection.remote_id());
     let received = blocking(hub, move |device| device.receive(bytes, Via::Network(peer))).await;
-    let goodbye = match report(received, connection)? {
+    let reason = match report(received, connection)? {
         Ok(()) => return Ok(true),
         Err(Refusal::Forked) => return Ok(false),
-        Err(Refusal::Removed) => Goodbye::Removed,
-        Err(Refusal::Stranger) => Goodbye::Stranger,
+        Err(Refusal::Removed) => CloseReason::Removed,
+        Err(Refusal::Stranger) => CloseReason::Stranger,
         Err(Refusal::NewerFormat) => {
             hub.device.note_refusal(peer, Refusal::NewerFormat);
-            Goodbye::NewerFormat
+            CloseReason::NewerFormat
         }
-        Err(Refusal::Damaged | Refusal::NotForThisDevice | Refusal::Early) => Goodbye::Done,
+        Err(Refusal::Damaged | Refusal::NotForThisDevice | Refusal::Early) => CloseReason::Done,
     };
-    goodbye.say(connection);
+    reason.close(connection);
     Err(Broken)
 }
 
@@ -114,7 +114,8 @@ async fn keep_reading(
 ) -> Result<(), Broken> {
     loop {
         let frame = frames::read(stream, PARCEL_LIMIT).await?;
-        let (mut is_taken, mut asked, mut answered) = (false, 0, 0);
+        let mut is_taken = false;
+        let (mut asked, mut answered) = (0, 0);
         match frame {
             Frame::Bytes(bytes) => is_taken = take(hub, connection, bytes).await?,
             Frame::Ask(number) => asked = number,
@@ -142,7 +143,7 @@ async fn keep_writing(
     while hub.device.id() == own_id && !hub.device.is_out() {
         changes.mark_unchanged();
         if hub.device.look(|group| group.roster.removed.contains(&peer)) {
-            Goodbye::Removed.say(connection);
+            CloseReason::Removed.close(connection);
             return Err(Broken);
         }
         let (asks, asked, sends_parcels) = hub.look(|state| {

@@ -6,12 +6,12 @@ use std::collections::HashMap;
 use cliplog_protocol::Result;
 
 use super::files::{File, Files};
-use super::names::{Kind, Named};
+use super::names::{Kind, MailboxFile};
 use crate::device::{CARD_LIMIT, Device, PARCEL_LIMIT, Via};
 use crate::group::{DeviceId, Refusal};
-use crate::merge::Lane;
+use crate::merge::Stream;
 
-const COMPLAINT_LIMIT: usize = 32;
+const DAMAGED_LIMIT: usize = 32;
 const NAME_LIMIT: usize = 100;
 
 /// What became of the files that were read, so that none is fetched twice for nothing.
@@ -22,7 +22,7 @@ pub struct Collector {
 }
 
 impl Collector {
-    pub fn keep_only(&mut self, listing: &[Named]) {
+    pub fn keep_only(&mut self, listing: &[MailboxFile]) {
         let mut before = std::mem::take(&mut self.read);
         self.read.extend(listing.iter().filter_map(|named| before.remove_entry(&named.file)));
     }
@@ -37,7 +37,7 @@ impl Collector {
         let mut names = Vec::from_iter(damaged.map(|(file, _)| file.name.clone()));
         names.retain(|name| name.len() <= NAME_LIMIT);
         names.sort();
-        names.truncate(COMPLAINT_LIMIT);
+        names.truncate(DAMAGED_LIMIT);
         names
     }
 
@@ -46,7 +46,7 @@ impl Collector {
         &mut self,
         device: &Device,
         files: &dyn Files,
-        listing: &[Named],
+        listing: &[MailboxFile],
         own: Option<&str>,
     ) -> Result<()> {
         let cards = Vec::from_iter(listing.iter().filter(|named| named.kind == Kind::Card));
@@ -65,19 +65,16 @@ impl Collector {
         &mut self,
         device: &Device,
         files: &dyn Files,
-        listing: &[Named],
-        lane: Lane,
+        listing: &[MailboxFile],
+        stream: Stream,
     ) -> Result<()> {
         let mut parcels = Vec::from_iter(listing.iter().filter_map(|named| match &named.kind {
-            Kind::Parcel(own, span) if *own == lane => Some((span, named)),
+            Kind::Parcel(own, span) if *own == stream => Some((span, named)),
             _ => None,
         }));
         parcels.sort_by_key(|(span, _)| Reverse(span.end));
-        for (span, parcel) in parcels {
-            let Some(writer) = writer_of(device, parcel) else { continue };
-            if device
-                .look(|group| group.peers.get(&writer).is_some_and(|peer| !peer.heard[lane].covers(span)))
-            {
+        for (_, parcel) in parcels {
+            if is_heard(device, parcel) == Some(false) {
                 self.read(device, files, parcel, PARCEL_LIMIT)?;
             }
         }
@@ -85,7 +82,13 @@ impl Collector {
     }
 
     /// Says whether it was taken.
-    fn read(&mut self, device: &Device, files: &dyn Files, named: &Named, limit: usize) -> Result<bool> {
+    fn read(
+        &mut self,
+        device: &Device,
+        files: &dyn Files,
+        named: &MailboxFile,
+        limit: usize,
+    ) -> Result<bool> {
         let is_worth_reading = match self.read.get(&named.file) {
             None => true,
             Some(&Some((Refusal::Early | Refusal::Stranger, taken))) => taken != device.letters_taken(),
@@ -109,6 +112,13 @@ impl Collector {
     }
 }
 
-pub fn writer_of(device: &Device, named: &Named) -> Option<DeviceId> {
+/// Whether the device has all that a parcel holds. `None` for a card, and for a file that is no peer's.
+pub fn is_heard(device: &Device, named: &MailboxFile) -> Option<bool> {
+    let Kind::Parcel(stream, span) = &named.kind else { return None };
+    let writer = writer_of(device, named)?;
+    device.look(|group| Some(group.peers.get(&writer)?.heard[*stream].covers(span)))
+}
+
+fn writer_of(device: &Device, named: &MailboxFile) -> Option<DeviceId> {
     device.peers().into_iter().find(|peer| peer.writer() == named.writer)
 }

@@ -13,7 +13,9 @@ mod posting;
 
 mod visit;
 
-mod place;
+mod errors;
 
-pub(crate) use place::{Place, describe};
+mod client;
+
+pub(crate) use client::{Client, describe};
 pub(crate) use visit::Visitor;

@@ -4,11 +4,11 @@ use cliplog_protocol::Result;
 
 use super::collecting::Collector;
 use super::files::Files;
-use super::names::Named;
+use super::names::MailboxFile;
 use super::posting::{Poster, delete_where};
 use crate::device::Device;
 use crate::group::DeviceId;
-use crate::merge::Lane;
+use crate::merge::Stream;
 
 /// What is remembered from one visit to the next.
 #[derive(Default)]
@@ -17,8 +17,8 @@ pub struct Visitor {
     poster: Poster,
 }
 
-fn listing_of(files: &dyn Files) -> Result<Vec<Named>> {
-    Ok(files.list()?.into_iter().filter_map(Named::of).collect())
+fn listing_of(files: &dyn Files) -> Result<Vec<MailboxFile>> {
+    Ok(files.list()?.into_iter().filter_map(MailboxFile::of).collect())
 }
 
 impl Visitor {
@@ -27,13 +27,13 @@ impl Visitor {
         let mut listing = listing_of(files)?;
         self.collector.keep_only(&listing);
         self.collector.cards(device, files, &listing, self.poster.card_name())?;
-        self.collector.parcels(device, files, &listing, Lane::Tombstones)?;
+        self.collector.parcels(device, files, &listing, Stream::Tombstones)?;
         self.poster.check_card(files, &listing)?;
         // Its own entries are written before a backlog can push them out of a small history.
         // A failure here must not stop the reading, and comes again below.
         drop(self.post(device, files, &mut listing, connected));
-        self.collector.parcels(device, files, &listing, Lane::Entries)?;
-        self.collector.parcels(device, files, &listing, Lane::Variables)?;
+        self.collector.parcels(device, files, &listing, Stream::Entries)?;
+        self.collector.parcels(device, files, &listing, Stream::Variables)?;
         self.post(device, files, &mut listing, connected)
     }
 
@@ -51,7 +51,7 @@ impl Visitor {
         &mut self,
         device: &Device,
         files: &dyn Files,
-        listing: &mut Vec<Named>,
+        listing: &mut Vec<MailboxFile>,
         connected: &[DeviceId],
     ) -> Result<()> {
         if device.is_out() {

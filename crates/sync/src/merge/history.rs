@@ -18,6 +18,12 @@ pub enum Key {
     Absent(ItemId),
 }
 
+impl Key {
+    pub(super) fn is_absent(self) -> bool {
+        matches!(self, Self::Absent(_))
+    }
+}
+
 /// What was done on this device.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Change {

@@ -18,13 +18,15 @@ mod sweeping;
 
 mod sending;
 
+mod updating;
+
 mod receiving;
 
 pub use history::{Change, Copies, Facts, Key, Reach, Source, Target, Update, Visit};
 pub(crate) use noticing::Context;
 pub(crate) use receiving::take;
 pub use record::{Body, Details, EntryBody, Pin, Value, VariableBody, VariableText};
-pub(crate) use record::{Head, Heard, Lane, Load};
+pub(crate) use record::{Head, Heard, Payload, Stream};
 pub(crate) use sending::{collect, unconfirmed};
 pub use serde_bytes::ByteBuf;
 pub use state::ItemId;

@@ -56,14 +56,14 @@ impl Tables<'_> {
         // An expiry holds by the clock that set it. Another, which may be years off, speaks for itself only.
         if cause == Cause::Expired && !share.is_home {
             self.retract(&share);
-            return self.let_go(key, share);
+            return self.remove_locally(key, share);
         }
-        self.bury(&share, cause)?;
+        self.add_tombstones_for(&share, cause)?;
         self.remove(key, &share)
     }
 
     /// For an item that is gone from this device alone. A hide must still be passed on.
-    pub fn let_go(&mut self, key: Key, share: Share) -> Result<()> {
+    pub fn remove_locally(&mut self, key: Key, share: Share) -> Result<()> {
         self.remove(key, &share)?;
         let marks = share.state.marks;
         let is_owed = share.numbers.is_some() && !share.is_withdrawn && marks.hiding.was_ever_hidden();
@@ -79,9 +79,12 @@ impl Tables<'_> {
     pub fn notice(&mut self, key: Key, context: Context) -> Result<Option<Share>> {
         let mut known = self.share(key)?;
         let Some(facts) = self.target.facts(key)? else {
-            return known.map_or(Ok(()), |share| self.let_go(key, share)).map(|()| None);
+            if let Some(share) = known {
+                self.remove_locally(key, share)?;
+            }
+            return Ok(None);
         };
-        // An edit may have taken the credential out, or a pattern was a slip. The old ids have their tombstones.
+        // An edit may have taken the credential out, or a pattern was wrong. The old ids have tombstones.
         let is_cleared = |seen: Facts| {
             seen.value != facts.value || (seen.reach == Reach::Private && facts.reach != Reach::Private)
         };
@@ -94,11 +97,11 @@ impl Tables<'_> {
             None => self.new_share(key, context)?,
         };
         let mut share = before.clone();
-        share.take_in(facts, context);
+        share.stamp_changes(facts, context);
         let turned_private = facts.reach == Reach::Private && before.seen.reach != Reach::Private;
         let has_left_as_it_is = before.numbers.is_some() && facts.value == before.seen.value;
         if turned_private && has_left_as_it_is && share.is_home {
-            self.bury(&share, Cause::Withdrawn)?;
+            self.add_tombstones_for(&share, Cause::Withdrawn)?;
             share.is_withdrawn = true;
         }
         self.publish(key, &before, &mut share, None)?;
@@ -128,7 +131,8 @@ impl Tables<'_> {
             before.state != share.state || before.seen.value != share.seen.value || !before.seen.may_leave();
         let is_known_elsewhere = share.numbers.is_some() || share.state.marks.ids.len() > 1 || from.is_some();
         let has_new_marks = is_known_elsewhere && before.state.marks != share.state.marks;
-        if !share.is_withdrawn && (has_new_marks || (has_new_content && share.seen.may_leave())) {
+        let has_news = has_new_marks || (has_new_content && share.seen.may_leave());
+        if has_news && !share.is_withdrawn {
             self.list(key, share, from)?;
         }
         self.save(key, share)
@@ -137,7 +141,7 @@ impl Tables<'_> {
 
 impl Share {
     /// Stamps each part that differs from what was seen.
-    fn take_in(&mut self, facts: Facts, Context { writer, now, .. }: Context) {
+    fn stamp_changes(&mut self, facts: Facts, Context { writer, now, .. }: Context) {
         let seen = std::mem::replace(&mut self.seen, facts);
         let versions = &mut self.state.versions;
         if facts.value != seen.value {

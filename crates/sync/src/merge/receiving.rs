@@ -5,19 +5,20 @@ use std::collections::BTreeSet;
 use cliplog_protocol::Result;
 use cliplog_protocol::time::Micros;
 
-use super::history::{Copies, Key, Reach, Target, Update};
+use super::history::{Key, Reach, Target};
 use super::noticing::Context;
-use super::record::{Body, EntryBody, Load, Record};
+use super::record::{Body, Payload, Record};
 use super::state::{Cause, ItemId, Marks, Versions, Writer};
 use super::tables::{Share, Tables, cause_of, key_of, shared_variables};
+use super::updating::update_of;
 
-/// The load's times must be by this device's clock. Taking one twice changes nothing.
-pub fn take(target: &mut dyn Target, load: Load, from: Writer, context: Context) -> Result<()> {
+/// The payload's times must be by this device's clock. Taking one twice changes nothing.
+pub fn take(target: &mut dyn Target, payload: Payload, from: Writer, context: Context) -> Result<()> {
     Tables::change(target, |tables| {
         tables.notice_changes(context, usize::MAX)?;
         let mut merge = Merge { tables, from, context };
-        merge.take_tombstones(load.tombstones, Some(from))?;
-        load.records.into_iter().try_for_each(|record| merge.take_record(record))
+        merge.take_tombstones(payload.tombstones, Some(from))?;
+        payload.records.into_iter().try_for_each(|record| merge.take_record(record))
     })
 }
 
@@ -32,9 +33,12 @@ impl Merge<'_, '_> {
         let mut to_erase = Vec::new();
         for (id, cause) in tombstones {
             let is_news = self.tables.add_tombstone(id, cause, from)?;
-            let Some(key) = key_of(self.tables.target, id)?.filter(|_| is_news) else { continue };
+            if !is_news {
+                continue;
+            }
+            let Some(key) = key_of(self.tables.target, id)? else { continue };
             let Some(mut share) = self.tables.share(key)? else { continue };
-            self.tables.bury(&share, cause)?;
+            self.tables.add_tombstones_for(&share, cause)?;
             if cause == Cause::Withdrawn && share.is_home {
                 share.is_withdrawn = true;
                 self.tables.save(key, &share)?;
@@ -70,7 +74,7 @@ impl Merge<'_, '_> {
             }
             self.tables.retract(&before);
             let Some(seen) = facts else {
-                self.tables.let_go(key, before)?;
+                self.tables.remove_locally(key, before)?;
                 continue;
             };
             let mut share = Share { seen, ..before.clone() };
@@ -90,8 +94,9 @@ impl Merge<'_, '_> {
             return self.take_tombstones(ids.iter().map(|&id| (id, cause)).collect(), None);
         }
         let mut shares = self.shares_of(ids)?;
-        let is_held = |(key, _): &(Key, Share)| !matches!(key, Key::Absent(_));
-        if let Some(body) = record.body.as_ref().filter(|_| !ids.is_empty() && !shares.iter().any(is_held)) {
+        let is_held = |(key, _): &(Key, Share)| !key.is_absent();
+        let is_new_here = !ids.is_empty() && !shares.iter().any(is_held);
+        if is_new_here && let Some(body) = &record.body {
             shares.extend(self.twin_of(body)?);
         }
         shares.sort_by_key(|known| (!is_held(known), !known.1.is_home));
@@ -106,7 +111,7 @@ impl Merge<'_, '_> {
         let mut shares: Vec<(Key, Share)> = Vec::new();
         for &id in ids {
             let Some(key) = key_of(self.tables.target, id)? else { continue };
-            let is_gone = !matches!(key, Key::Absent(_)) && !self.tables.target.holds(key)?;
+            let is_gone = !key.is_absent() && !self.tables.target.holds(key)?;
             if is_gone {
                 // It was evicted while sync was off.
                 self.tables.notice(key, self.context)?;
@@ -131,7 +136,9 @@ impl Merge<'_, '_> {
     /// For an item that this device does not hold. `absent` has the marks that it knows of it.
     fn add(&mut self, absent: Vec<(Key, Share)>, Record { state, body }: Record) -> Result<()> {
         let mut marks = state.marks.clone();
-        absent.iter().for_each(|(_, share)| marks.merge(&share.state.marks));
+        for (_, share) in &absent {
+            marks.merge(&share.state.marks);
+        }
         let Some(&first_id) = marks.ids.first() else { return Ok(()) };
         let mut share = Share::default();
         let mut key = Key::Absent(first_id);
@@ -144,10 +151,12 @@ impl Merge<'_, '_> {
             share.state.versions = state.versions;
         }
         let is_known = matches!(&absent[..], [(_, known)] if known.state.marks == marks);
-        if matches!(key, Key::Absent(_)) && (is_known || !marks.hiding.was_ever_hidden()) {
+        if key.is_absent() && (is_known || !marks.hiding.was_ever_hidden()) {
             return Ok(());
         }
-        absent.iter().try_for_each(|(key, share)| self.tables.remove(*key, share))?;
+        for (key, share) in &absent {
+            self.tables.remove(*key, share)?;
+        }
         let from = (marks == state.marks).then_some(self.from);
         share.state.marks = marks;
         self.tables.link(key, &share)?;
@@ -166,7 +175,7 @@ impl Merge<'_, '_> {
         let mut share = before.clone();
         let mut has_more_than_sender = !others.is_empty();
         for (other_key, other) in others {
-            self.fold(key, &mut share, other_key, other)?;
+            self.absorb(key, &mut share, other_key, other)?;
         }
         let Record { state, body } = record;
         let has_earlier_values = matches!(&body, Some(Body::Entry(entry)) if !entry.earlier.is_empty());
@@ -175,7 +184,8 @@ impl Merge<'_, '_> {
         }
         self.merge_marks(key, &mut share, &state.marks)?;
         if let Some(body) = body {
-            has_more_than_sender |= self.merge_body(key, &mut share, &state.versions, body)? != Taken::All;
+            let taken = self.merge_body(key, &mut share, &state.versions, body)?;
+            has_more_than_sender |= taken != Taken::All;
         }
         share.seen = self.tables.target.facts(key)?.unwrap_or_default();
         if share.state.marks.ids != before.state.marks.ids || has_more_than_sender {
@@ -185,7 +195,7 @@ impl Merge<'_, '_> {
         self.tables.publish(key, &before, &mut share, from)
     }
 
-    fn fold(&mut self, key: Key, share: &mut Share, other_key: Key, other: Share) -> Result<()> {
+    fn absorb(&mut self, key: Key, share: &mut Share, other_key: Key, other: Share) -> Result<()> {
         self.tables.remove(other_key, &other)?;
         self.merge_marks(key, share, &other.state.marks)?;
         // The other's records lie in the mailbox too, should this one be retracted.
@@ -193,7 +203,9 @@ impl Merge<'_, '_> {
             *lowest = other_lowest.min(*lowest);
         }
         let Some(body) = self.tables.target.body(other_key)? else { return Ok(()) };
-        if let (Key::Entry(id), true) = (key, other.seen.is_hidden) {
+        if other.seen.is_hidden
+            && let Key::Entry(id) = key
+        {
             self.tables.target.set_hidden(id, true)?;
         }
         if self.merge_body(key, share, &other.state.versions, body)? != Taken::Nothing {
@@ -250,65 +262,4 @@ enum Taken {
     /// This device has values that the other lacks.
     BesideOwnValues,
     All,
-}
-
-/// Of each part, the later change wins. A value that loses becomes an earlier one.
-fn update_of(
-    (own_versions, own): (&Versions, &EntryBody),
-    (versions, other): (&Versions, EntryBody),
-    now: Micros,
-) -> Update {
-    let mut update =
-        Update { copies: copies_of((own_versions, own), (versions, &other)), ..Update::default() };
-    let is_same_value = other.value == own.value;
-    let replaces_value = versions.value > own_versions.value && !is_same_value;
-    if versions.details > own_versions.details || replaces_value {
-        let mut details = other.details;
-        // An application's formats belong to one value, and would paste as that.
-        if !is_same_value && !replaces_value {
-            details.formats.clone_from(&own.details.formats);
-        }
-        update.details = Some(details);
-    }
-    if versions.pin > own_versions.pin {
-        update.pin = Some(other.pin);
-    }
-    if versions.expiry > own_versions.expiry {
-        update.expires_at = other.expires_at;
-    }
-    let mut earlier = other.earlier;
-    if replaces_value {
-        let replaced_at = earlier.iter().rfind(|(value, _)| *value == own.value).map_or(now, |(_, at)| *at);
-        update.value = Some((other.value, replaced_at));
-        update.is_written_by_guest = other.is_written_by_guest;
-    } else {
-        earlier.push((other.value, now));
-    }
-    for (value, replaced_at) in earlier {
-        let is_taken = update.earlier.iter().any(|(taken, _)| *taken == value);
-        if !is_taken && own.values().all(|known| *known != value) {
-            update.earlier.push((value, replaced_at));
-        }
-    }
-    update
-}
-
-fn copies_of(
-    (own_versions, own): (&Versions, &EntryBody),
-    (versions, other): (&Versions, &EntryBody),
-) -> Option<Copies> {
-    let mut merged = own_versions.clone();
-    merged.merge(versions);
-    let has_new_copy = merged.copies != own_versions.copies;
-    let is_later = versions.copy > own_versions.copy;
-    let last = if is_later { other } else { own };
-    (has_new_copy || is_later).then(|| Copies {
-        device: last.device.clone(),
-        app: last.app.clone(),
-        last_at: other.copied_at,
-        first_at: other.first_copied_at,
-        count: merged.copy_count(),
-        fresh_at: other.fresh_at.filter(|_| has_new_copy),
-        is_a_guests: other.is_a_guests,
-    })
 }

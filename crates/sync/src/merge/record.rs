@@ -109,40 +109,40 @@ impl Record {
 
 /// One of a device's three streams.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Lane {
+pub enum Stream {
     Tombstones,
     Entries,
     Variables,
 }
 
-impl Lane {
+impl Stream {
     /// In the order in which they are taken. A fresh copy must not merge with a twin that was forgotten, and
     /// a variable names the entries that it was made from.
     pub const ALL: [Self; 3] = [Self::Tombstones, Self::Entries, Self::Variables];
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct ByLane<T>([T; 3]);
+pub struct ByStream<T>([T; 3]);
 
-impl<T> Index<Lane> for ByLane<T> {
+impl<T> Index<Stream> for ByStream<T> {
     type Output = T;
 
-    fn index(&self, lane: Lane) -> &T {
-        &self.0[lane as usize]
+    fn index(&self, stream: Stream) -> &T {
+        &self.0[stream as usize]
     }
 }
 
-impl<T> IndexMut<Lane> for ByLane<T> {
-    fn index_mut(&mut self, lane: Lane) -> &mut T {
-        &mut self.0[lane as usize]
+impl<T> IndexMut<Stream> for ByStream<T> {
+    fn index_mut(&mut self, stream: Stream) -> &mut T {
+        &mut self.0[stream as usize]
     }
 }
 
 /// How many numbers a device has given out.
-pub type Head = ByLane<u64>;
+pub type Head = ByStream<u64>;
 
 /// The numbers of one device that another has taken.
-pub type Heard = ByLane<Spans>;
+pub type Heard = ByStream<Spans>;
 
 impl Head {
     pub fn total(&self) -> u64 {
@@ -153,22 +153,22 @@ impl Head {
 impl Heard {
     /// How many numbers below `head` it lacks.
     pub fn lacks(&self, head: Head) -> u64 {
-        let gaps = Lane::ALL.into_iter().flat_map(|lane| self[lane].gaps(head[lane]));
+        let gaps = Stream::ALL.into_iter().flat_map(|stream| self[stream].gaps(head[stream]));
         gaps.fold(0, |sum, gap| u64::saturating_add(sum, gap.end - gap.start))
     }
 }
 
 /// All that a stream still holds of a run of its numbers.
 #[derive(Serialize, Deserialize)]
-pub struct Load {
-    pub lane: Lane,
+pub struct Payload {
+    pub stream: Stream,
     pub span: Range<u64>,
     pub tombstones: Vec<(ItemId, Cause)>,
     /// Oldest first.
     pub records: Vec<Record>,
 }
 
-impl Load {
+impl Payload {
     pub fn entries(&mut self) -> impl Iterator<Item = &mut EntryBody> {
         self.records.iter_mut().filter_map(|record| match &mut record.body {
             Some(Body::Entry(entry)) => Some(&mut **entry),

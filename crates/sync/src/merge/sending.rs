@@ -6,11 +6,11 @@ use cliplog_protocol::Result;
 use cliplog_protocol::model::Unconfirmed;
 
 use super::history::{Key, Source};
-use super::record::{Heard, Lane, Load, Record};
+use super::record::{Heard, Payload, Record, Stream};
 use super::state::{Cause, ItemId, State, Writer};
 use super::tables::{Listed, counters, share, visit_stream};
 
-/// A load is full once it has passed one of these. They keep the receiver's transaction short.
+/// A payload is full once it has passed one of these. They keep the receiver's transaction short.
 const BYTE_LIMIT: usize = 2 << 20;
 const COUNT_LIMIT: usize = 2000;
 
@@ -18,46 +18,48 @@ const COUNT_LIMIT: usize = 2000;
 /// The span is empty where a change has to be noticed first, or a sweep has to go on.
 pub fn collect(
     source: &dyn Source,
-    lane: Lane,
+    stream: Stream,
     mut gap: Range<u64>,
     receiver: Option<Writer>,
-) -> Result<Load> {
+) -> Result<Payload> {
     let reserved = counters(source)?.reserved;
-    if lane == Lane::Entries && !reserved.is_empty() && gap.end > reserved.start {
+    if stream == Stream::Entries && !reserved.is_empty() && gap.end > reserved.start {
         gap.start = reserved.end.clamp(gap.start, gap.end);
     }
-    let mut load = Load { lane, span: gap.clone(), tombstones: Vec::new(), records: Vec::new() };
+    let mut payload = Payload { stream, span: gap.clone(), tombstones: Vec::new(), records: Vec::new() };
     let is_wanted = |from: Option<Writer>| from.is_none() || from != receiver;
-    if lane == Lane::Tombstones {
-        visit_stream(source, lane, &gap, |number, Listed { what, from }| {
-            if load.tombstones.len() == COUNT_LIMIT {
-                load.span.start = number + 1;
+    if stream == Stream::Tombstones {
+        visit_stream(source, stream, &gap, |number, Listed { what, from }| {
+            if payload.tombstones.len() == COUNT_LIMIT {
+                payload.span.start = number + 1;
                 return Ok(false);
             }
-            load.tombstones.extend(is_wanted(from).then_some::<(ItemId, Cause)>(what));
+            if is_wanted(from) {
+                payload.tombstones.push(what);
+            }
             Ok(true)
         })?;
-        return Ok(load);
+        return Ok(payload);
     }
     let mut bytes = 0;
-    visit_stream(source, lane, &gap, |number, Listed { what: key, from }| {
+    visit_stream(source, stream, &gap, |number, Listed { what: key, from }| {
         if !is_wanted(from) {
             return Ok(true);
         }
-        let is_full = bytes > BYTE_LIMIT || load.records.len() == COUNT_LIMIT;
+        let is_full = bytes > BYTE_LIMIT || payload.records.len() == COUNT_LIMIT;
         // Its content would be newer than its state says.
         if is_full || source.has_change_to(key)? {
-            load.span.start = number + 1;
+            payload.span.start = number + 1;
             return Ok(false);
         }
         if let Some(record) = record_of(source, key)? {
             bytes += record.size();
-            load.records.push(record);
+            payload.records.push(record);
         }
         Ok(true)
     })?;
-    load.records.reverse();
-    Ok(load)
+    payload.records.reverse();
+    Ok(payload)
 }
 
 fn record_of(source: &dyn Source, key: Key) -> Result<Option<Record>> {
@@ -72,15 +74,15 @@ fn record_of(source: &dyn Source, key: Key) -> Result<Option<Record>> {
 pub fn unconfirmed(source: &dyn Source, confirmed: &Heard, device: Writer) -> Result<Unconfirmed> {
     let head = counters(source)?.head;
     let mut counts = Unconfirmed::default();
-    let gaps = |lane| confirmed[lane].gaps(head[lane]).into_iter().map(move |gap| (lane, gap));
-    for (lane, gap) in gaps(Lane::Entries).chain(gaps(Lane::Variables)) {
-        visit_stream(source, lane, &gap, |_, listed: Listed<Key>| {
+    let gaps = |stream| confirmed[stream].gaps(head[stream]).into_iter().map(move |gap| (stream, gap));
+    for (stream, gap) in gaps(Stream::Entries).chain(gaps(Stream::Variables)) {
+        visit_stream(source, stream, &gap, |_, listed: Listed<Key>| {
             counts.changes += u64::from(listed.from != Some(device));
             Ok(true)
         })?;
     }
-    for (lane, gap) in gaps(Lane::Tombstones) {
-        visit_stream(source, lane, &gap, |_, listed: Listed<(ItemId, Cause)>| {
+    for (stream, gap) in gaps(Stream::Tombstones) {
+        visit_stream(source, stream, &gap, |_, listed: Listed<(ItemId, Cause)>| {
             counts.forgets += u64::from(listed.from != Some(device));
             Ok(true)
         })?;

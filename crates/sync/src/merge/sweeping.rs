@@ -4,7 +4,7 @@ use cliplog_protocol::Result;
 
 use super::history::{Key, Source, Target};
 use super::noticing::Context;
-use super::record::Lane;
+use super::record::Stream;
 use super::tables::{Sweep, Tables, counters};
 
 #[derive(PartialEq, PartialOrd)]
@@ -31,9 +31,9 @@ pub fn progress(source: &dyn Source) -> Result<Progress> {
 /// For when changes have gone unnoted. The newest entries get the highest numbers, and so are sent first.
 pub fn sweep_again(target: &mut dyn Target) -> Result<()> {
     Tables::change(target, |Tables { target, counters, .. }| {
-        let first = counters.head[Lane::Entries];
-        counters.head[Lane::Entries] += target.entry_count()?;
-        counters.reserved = first..counters.head[Lane::Entries];
+        let first = counters.head[Stream::Entries];
+        counters.head[Stream::Entries] += target.entry_count()?;
+        counters.reserved = first..counters.head[Stream::Entries];
         counters.sweep = Sweep::default();
         Ok(())
     })

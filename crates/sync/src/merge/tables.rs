@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::history::{Facts, Key, Source, Target};
-use super::record::{ByLane, Head, Lane};
+use super::record::{ByStream, Head, Stream};
 use super::state::{Cause, ItemId, State, Writer};
 use crate::codec::{decode, encode};
 use crate::spans::Spans;
@@ -31,7 +31,7 @@ pub struct Counters {
     /// The history's edition at the start of the last sweep.
     pub(super) edition: u64,
     /// The numbers of records whose content must no longer lie in a mailbox.
-    pub retracted: ByLane<Spans>,
+    pub retracted: ByStream<Spans>,
 }
 
 /// A walk through all entries, newest first, to notice those that no change has named.
@@ -67,8 +67,8 @@ impl Share {
         Self { is_variable: matches!(key, Key::Variable(_)), ..Self::default() }
     }
 
-    fn lane(&self) -> Lane {
-        if self.is_variable { Lane::Variables } else { Lane::Entries }
+    fn stream(&self) -> Stream {
+        if self.is_variable { Stream::Variables } else { Stream::Entries }
     }
 }
 
@@ -96,8 +96,8 @@ fn share_key(key: Key) -> Vec<u8> {
     }
 }
 
-fn stream_key(lane: Lane, number: u64) -> Vec<u8> {
-    [&[STREAMS, lane as u8], &number.to_be_bytes()[..]].concat()
+fn stream_key(stream: Stream, number: u64) -> Vec<u8> {
+    [&[STREAMS, stream as u8], &number.to_be_bytes()[..]].concat()
 }
 
 fn last_number_in(key: &[u8]) -> u64 {
@@ -128,7 +128,7 @@ pub fn ids_of(source: &dyn Source, key: Key) -> Result<Vec<ItemId>> {
     Ok(share(source, key)?.into_iter().flat_map(|share| share.state.marks.ids).collect())
 }
 
-/// Where `sender` was when the last of its loads was taken.
+/// Where `sender` was when the last of its payloads was taken.
 pub fn moment_of<T: DeserializeOwned>(source: &dyn Source, sender: Writer) -> Result<Option<T>> {
     get(source, &key_in(MOMENTS, &[sender]))
 }
@@ -153,19 +153,19 @@ pub(super) fn shared_variables(source: &dyn Source) -> Result<Vec<Key>> {
 /// Visits a stream's rows from the highest number down, while `visit` says to go on.
 pub(super) fn visit_stream<T: DeserializeOwned>(
     source: &dyn Source,
-    lane: Lane,
+    stream: Stream,
     numbers: &Range<u64>,
     mut visit: impl FnMut(u64, Listed<T>) -> Result<bool>,
 ) -> Result<()> {
-    let (start, end) = (stream_key(lane, numbers.start), stream_key(lane, numbers.end));
+    let (start, end) = (stream_key(stream, numbers.start), stream_key(stream, numbers.end));
     source.visit_rows(&start..&end, &mut |key, row| visit(last_number_in(key), decode(row)?))
 }
 
 /// For once the mailbox holds none of `retracted`.
-pub fn clear_retracted(target: &mut dyn Target, retracted: &ByLane<Spans>) -> Result<()> {
+pub fn clear_retracted(target: &mut dyn Target, retracted: &ByStream<Spans>) -> Result<()> {
     Tables::change(target, |tables| {
         if tables.counters.retracted == *retracted {
-            tables.counters.retracted = ByLane::default();
+            tables.counters.retracted = ByStream::default();
         }
         Ok(())
     })
@@ -212,22 +212,23 @@ impl Tables<'_> {
     /// Gives the item's record the next number.
     pub fn list(&mut self, key: Key, share: &mut Share, from: Option<Writer>) -> Result<()> {
         self.unlist(share)?;
-        let is_swept_in = self.is_sweeping && share.lane() == Lane::Entries && share.numbers.is_none();
+        let is_swept_in = self.is_sweeping && share.stream() == Stream::Entries && share.numbers.is_none();
         let reserved = if is_swept_in { self.counters.reserved.next_back() } else { None };
-        let number = reserved.unwrap_or_else(|| self.next_number(share.lane()));
-        share.numbers = Some((share.numbers.map_or(number, |(lowest, _)| lowest), number));
-        self.target.set_row(&stream_key(share.lane(), number), Some(&encode(&Listed { what: key, from })))
+        let number = reserved.unwrap_or_else(|| self.next_number(share.stream()));
+        let lowest = share.numbers.map_or(number, |(lowest, _)| lowest);
+        share.numbers = Some((lowest, number));
+        self.target.set_row(&stream_key(share.stream(), number), Some(&encode(&Listed { what: key, from })))
     }
 
     pub fn unlist(&mut self, share: &Share) -> Result<()> {
         let Some((_, number)) = share.numbers else { return Ok(()) };
-        self.target.set_row(&stream_key(share.lane(), number), None)
+        self.target.set_row(&stream_key(share.stream(), number), None)
     }
 
     /// Notes that the item's records must leave the mailbox.
     pub fn retract(&mut self, share: &Share) {
         let Some((lowest, highest)) = share.numbers else { return };
-        let retracted = &mut self.counters.retracted[share.lane()];
+        let retracted = &mut self.counters.retracted[share.stream()];
         retracted.add(lowest..highest + 1);
         retracted.coarsen(RETRACTED_LIMIT);
     }
@@ -238,13 +239,14 @@ impl Tables<'_> {
             return Ok(false);
         }
         self.target.set_row(&id_key(CAUSES, id), Some(&encode(&cause)))?;
-        let key = stream_key(Lane::Tombstones, self.next_number(Lane::Tombstones));
+        let number = self.next_number(Stream::Tombstones);
+        let key = stream_key(Stream::Tombstones, number);
         self.target.set_row(&key, Some(&encode(&Listed { what: (id, cause), from })))?;
         Ok(true)
     }
 
     /// Gives the item its tombstones, where another device may know of it.
-    pub fn bury(&mut self, share: &Share, cause: Cause) -> Result<()> {
+    pub fn add_tombstones_for(&mut self, share: &Share, cause: Cause) -> Result<()> {
         if share.numbers.is_some() {
             for &id in &share.state.marks.ids {
                 self.add_tombstone(id, cause, None)?;
@@ -254,8 +256,8 @@ impl Tables<'_> {
         self.unlist(share)
     }
 
-    fn next_number(&mut self, lane: Lane) -> u64 {
-        self.counters.head[lane] += 1;
-        self.counters.head[lane] - 1
+    fn next_number(&mut self, stream: Stream) -> u64 {
+        self.counters.head[stream] += 1;
+        self.counters.head[stream] - 1
     }
 }

@@ -41,7 +41,7 @@ fn after_a_backup() -> (World, Data) {
     person.copy(0, &mut data, "copy 1", 1);
     let mut world = World::paired(vec![data, Data::default()]);
     world.heal(false);
-    (0..2).for_each(|place| world.tend(place));
+    (0..2).for_each(|place| world.maintain(place));
     let own = world.computers[0].history.clone();
     let backup = own.data.lock().clone();
     own.data.lock().forget(1);
@@ -68,8 +68,8 @@ fn a_backup_is_noticed_by_a_device_that_was_killed_before_it_saved_its_progress(
 fn a_backup_that_reads_parcels_before_it_is_noticed_still_gets_what_it_had_lost() {
     let (mut world, backup) = after_a_backup();
     world.visit_mailbox(1);
-    for card in world.shelf.names().iter().filter(|name| name.contains("-card-")) {
-        world.shelf.delete(card).unwrap();
+    for card in world.mailbox.names().iter().filter(|name| name.contains("-card-")) {
+        world.mailbox.delete(card).unwrap();
     }
     world.restore(0, backup);
     world.visit_mailbox(0);

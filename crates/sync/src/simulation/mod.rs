@@ -2,7 +2,7 @@
 //!
 //! All but the carriers' I/O is the real code. A seed fixes each step, and the devices' keys.
 
-mod shelf;
+mod mailbox;
 
 mod world;
 
@@ -18,20 +18,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
-use checks::{Verdict, Watch, check_the_end};
+use checks::{Outcome, Watch, check_the_end};
 use fastrand::Rng;
 use parking_lot::MutexGuard;
 use person::Person;
 use world::{Computer, World};
 
 use crate::memory::{Data, Flaw};
-use crate::merge::Lane;
+use crate::merge::Stream;
 use crate::replica::Replica;
 
 const STEPS: usize = 250;
 const DAY: i64 = 24 * 3600 * 1_000_000;
 
-fn run(seed: u64, flaw: Option<Flaw>) -> Verdict {
+fn run(seed: u64, flaw: Option<Flaw>) -> Outcome {
     fastrand::seed(seed);
     let mut random = Rng::with_seed(seed);
     let count = random.usize(3..=5);
@@ -43,7 +43,7 @@ fn run(seed: u64, flaw: Option<Flaw>) -> Verdict {
         (0..6).for_each(|step| person.act(place, data, 1 + step, &mut random));
     }
     let mut world = World::paired(histories);
-    world.shelf.trouble.replace(Some(random.fork()));
+    world.mailbox.trouble.replace(Some(random.fork()));
     let (mut watch, mut backup) = (Watch::default(), None);
     for _ in 0..STEPS {
         let one = random.usize(..count);
@@ -57,15 +57,17 @@ fn run(seed: u64, flaw: Option<Flaw>) -> Verdict {
             64..71 => world.talk(one, other),
             71..74 => world.cut(one, other),
             74..82 => world.visit_mailbox(one),
-            82..87 => world.shelf.do_harm(&mut random),
-            87..92 => world.tend(one),
+            82..87 => world.mailbox.damage_a_file(&mut random),
+            87..92 => world.maintain(one),
             92..94 => world.restart(one),
             94..96 => history.writes_left.store(random.i64(0..3), Relaxed),
             96..98 => history.skew.store(random.i64(-3..=3) * 365 * DAY, Relaxed),
             _ => match backup.take() {
                 Some((place, data)) => {
-                    let stories = person.stories.values_mut();
-                    stories.for_each(|story| story.is_open |= story.touched_on.contains(&place));
+                    let expectations = person.expectations.values_mut();
+                    expectations.for_each(|expectation| {
+                        expectation.is_open |= expectation.touched_on.contains(&place)
+                    });
                     world.restore(place, data);
                     watch.restore(place);
                 }
@@ -117,7 +119,7 @@ fn the_mailbox_is_left_with_a_card_for_each_device() {
         world.visit_mailbox(random.usize(..3));
     }
     world.heal(true);
-    let names = world.shelf.names();
+    let names = world.mailbox.names();
     assert!(names.len() == 3 && names.iter().all(|name| name.contains("-card-")), "{names:?}");
 }
 
@@ -139,6 +141,6 @@ fn threads_that_meet_a_new_pairing_together_start_one_sweep() {
             thread::sleep(Duration::from_millis(5));
             MutexGuard::unlock_fair(gate);
         });
-        assert_eq!(device.head().unwrap()[Lane::Entries], count, "seed {seed}");
+        assert_eq!(device.head().unwrap()[Stream::Entries], count, "seed {seed}");
     }
 }

@@ -12,7 +12,7 @@ use crate::running::Running;
 
 /// A device that believes itself to be of the group, and that no member has heard of.
 fn stranger_to(member: &Device) -> Device {
-    let mut group = Group::found("stranger".into(), Head::default(), 0);
+    let mut group = Group::new("stranger".into(), Head::default(), 0);
     group.merge_roster(&member.look(|group| group.roster.clone()));
     Device::new(World::paired(vec![Data::default()]).computers.remove(0).history, group).unwrap()
 }

@@ -10,7 +10,7 @@ use crate::merge::{Change, Pin, VariableBody, VariableText};
 
 /// What has been done to one copy, on any device.
 #[derive(Default)]
-pub struct Story {
+pub struct Expectation {
     pub home: usize,
     pub values: BTreeSet<String>,
     pub is_forgotten: bool,
@@ -27,7 +27,7 @@ pub struct Story {
 #[derive(Default)]
 pub struct Person {
     /// By the text of the copy. An edit adds to that text.
-    pub stories: BTreeMap<String, Story>,
+    pub expectations: BTreeMap<String, Expectation>,
     count: u64,
 }
 
@@ -57,11 +57,13 @@ impl Person {
             return;
         }
         data.copy(copied, now);
-        let story =
-            self.stories.entry(copied.into()).or_insert_with(|| Story { home: place, ..Story::default() });
-        story.values.insert(copied.into());
-        story.touched_on.insert(place);
-        story.is_open |= copied.starts_with("common");
+        let expectation = self
+            .expectations
+            .entry(copied.into())
+            .or_insert_with(|| Expectation { home: place, ..Expectation::default() });
+        expectation.values.insert(copied.into());
+        expectation.touched_on.insert(place);
+        expectation.is_open |= copied.starts_with("common");
     }
 
     fn change_variable(&mut self, data: &mut Data, now: Micros, random: &mut Rng) {
@@ -79,17 +81,17 @@ impl Person {
     fn change_entry(&mut self, place: usize, data: &mut Data, id: u64, now: Micros, random: &mut Rng) {
         let entry = data.entries.get_mut(&id).unwrap();
         let subject = subject_of(entry).to_owned();
-        let story = self.stories.get_mut(&subject).unwrap();
-        let is_plain = subject.starts_with("copy") && !story.is_withdrawn;
-        let is_untouched_here = !story.touched_on.contains(&place);
+        let expectation = self.expectations.get_mut(&subject).unwrap();
+        let is_plain = subject.starts_with("copy") && !expectation.is_withdrawn;
+        let is_untouched_here = !expectation.touched_on.contains(&place);
         let mut change = Change::Entry(id);
-        story.is_open |= story.is_revived;
+        expectation.is_open |= expectation.is_revived;
         match random.u8(..12) {
-            0..3 if !story.is_withdrawn => {
+            0..3 if !expectation.is_withdrawn => {
                 let edited = format!("{subject}/{}", self.count);
                 let before = std::mem::replace(&mut entry.body.value, value(&edited));
                 entry.body.earlier.push((before, now));
-                story.values.insert(edited);
+                expectation.values.insert(edited);
             }
             3 | 4 => {
                 let pin = Pin {
@@ -102,25 +104,35 @@ impl Person {
             5 => entry.copies += 1,
             6 | 7 => {
                 entry.is_hidden = !entry.is_hidden;
-                *if entry.is_hidden { &mut story.was_hidden } else { &mut story.was_unhidden } = true;
+                *if entry.is_hidden { &mut expectation.was_hidden } else { &mut expectation.was_unhidden } =
+                    true;
             }
             8 | 9 => {
                 data.forget(id);
-                let revives = is_plain && !story.is_forgotten && !story.is_revived && random.bool();
-                story.is_forgotten = true;
-                story.touched_on.insert(place);
+                let revives =
+                    is_plain && !expectation.is_forgotten && !expectation.is_revived && random.bool();
+                expectation.is_forgotten = true;
+                expectation.touched_on.insert(place);
                 if revives {
-                    let touched_on = std::mem::take(&mut story.touched_on);
-                    *story =
-                        Story { is_revived: true, is_open: story.is_open, touched_on, ..Story::default() };
+                    let touched_on = std::mem::take(&mut expectation.touched_on);
+                    *expectation = Expectation {
+                        is_revived: true,
+                        is_open: expectation.is_open,
+                        touched_on,
+                        ..Expectation::default()
+                    };
                     self.copy(place, data, &subject, now);
                 }
                 return;
             }
-            10 if is_plain && story.home == place && story.values.len() == 1 && !story.is_revived => {
-                data.found_out.insert(subject);
-                story.is_withdrawn = true;
-                story.touched_on.insert(place);
+            10 if is_plain
+                && expectation.home == place
+                && expectation.values.len() == 1
+                && !expectation.is_revived =>
+            {
+                data.found_secret.insert(subject);
+                expectation.is_withdrawn = true;
+                expectation.touched_on.insert(place);
                 return;
             }
             // The device with a forget trigger is also small.
@@ -130,7 +142,7 @@ impl Person {
             }
             _ => change = Change::Variables,
         }
-        story.touched_on.insert(place);
+        expectation.touched_on.insert(place);
         data.note(change);
     }
 }

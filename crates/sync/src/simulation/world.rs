@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 
 use cliplog_protocol::Result;
 
-use super::shelf::Shelf;
+use super::mailbox::FlakyMailbox;
 use crate::device::{Device, Stored, Via};
 use crate::group::{DeviceId, Group, Refusal};
 use crate::mailbox::Visitor;
@@ -32,7 +32,7 @@ struct Pipe {
 
 pub struct World {
     pub computers: Vec<Computer>,
-    pub shelf: Shelf,
+    pub mailbox: FlakyMailbox,
     pub time: Arc<AtomicI64>,
     pipes: BTreeMap<(usize, usize), Pipe>,
 }
@@ -46,7 +46,7 @@ impl World {
             // None is noted before the first pairing.
             data.changes.clear();
             let history = Arc::new(MemoryReplica::new(data, time.clone()));
-            let group = Group::found(format!("computer {place}"), Head::default(), history.now());
+            let group = Group::new(format!("computer {place}"), Head::default(), history.now());
             let device = Device::new(history.clone(), group).unwrap();
             if let Some(Computer { device: inviter, .. }) = computers.last() {
                 for (one, other) in [(&device, inviter), (inviter, &device)] {
@@ -61,7 +61,7 @@ impl World {
             }
             computers.push(Computer { history, device, visitor: Visitor::default() });
         }
-        Self { computers, shelf: Shelf::default(), time, pipes: BTreeMap::new() }
+        Self { computers, mailbox: FlakyMailbox::default(), time, pipes: BTreeMap::new() }
     }
 
     /// With only what it had saved.
@@ -144,14 +144,14 @@ impl World {
 
     pub fn visit_mailbox(&mut self, place: usize) {
         let Computer { device, visitor, .. } = &mut self.computers[place];
-        let visited = visitor.visit(device, &self.shelf, &[]);
+        let visited = visitor.visit(device, &self.mailbox, &[]);
         self.survive(place, visited.or_else(|error| if error.is_disk_full() { Ok(()) } else { Err(error) }));
     }
 
-    pub fn tend(&mut self, place: usize) {
+    pub fn maintain(&mut self, place: usize) {
         let device = &self.computers[place].device;
-        let tended = device.catch_up().and_then(|()| device.tend()).and_then(|()| device.save());
-        self.survive(place, tended);
+        let maintained = device.catch_up().and_then(|()| device.maintain()).and_then(|()| device.save());
+        self.survive(place, maintained);
     }
 
     pub fn restore(&mut self, place: usize, backup: Data) {
@@ -162,7 +162,7 @@ impl World {
     /// Either carrier alone must be enough.
     pub fn heal(&mut self, by_mailbox: bool) {
         let count = self.computers.len();
-        self.shelf.trouble.take();
+        self.mailbox.trouble.take();
         self.cut_all();
         self.computers
             .iter()

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use crate::mailbox::files::{File, Files};
 
 #[derive(Default)]
-pub struct Shelf {
+pub struct FlakyMailbox {
     /// By the order of writing.
     files: RefCell<BTreeMap<i64, (String, Vec<u8>)>>,
     deleted: RefCell<Vec<(String, Vec<u8>)>>,
@@ -18,7 +18,7 @@ pub struct Shelf {
     pub trouble: RefCell<Option<Rng>>,
 }
 
-impl Shelf {
+impl FlakyMailbox {
     fn has_trouble(&self, one_in: u8) -> bool {
         self.trouble.borrow_mut().as_mut().is_some_and(|random| random.u8(..one_in) == 0)
     }
@@ -34,12 +34,12 @@ impl Shelf {
         self.files.borrow().values().map(|(name, _)| name.clone()).collect()
     }
 
-    pub fn do_harm(&self, random: &mut Rng) {
-        let (harm, share) = (random.u8(..6), random.f64());
+    pub fn damage_a_file(&self, random: &mut Rng) {
+        let (kind, share) = (random.u8(..6), random.f64());
         let Some((name, mut bytes)) = random.choice(self.files.borrow().values()).cloned() else { return };
         let place = (bytes.len() as f64 * share) as usize;
         let conflict_copy = name.replace(".bin", ".sync-conflict-20260301.bin");
-        match harm {
+        match kind {
             0 => self.store(name, bytes[..place].into()),
             1 if place < bytes.len() => {
                 bytes[place] ^= 0x10;
@@ -59,7 +59,7 @@ impl Shelf {
     }
 }
 
-impl Files for Shelf {
+impl Files for FlakyMailbox {
     fn list(&self) -> Result<Vec<File>> {
         let files = self.files.borrow();
         let arrived = files.iter().filter(|_| !self.has_trouble(8));

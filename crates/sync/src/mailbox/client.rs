@@ -1,11 +1,10 @@
 //! A mailbox in a folder, in S3 or on WebDAV, through object_store.
 
-use std::error::Error as _;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use cliplog_protocol::Result;
 use cliplog_protocol::model::{Login, Mailbox};
-use cliplog_protocol::{Error, Reason, Result};
 use futures_util::TryStreamExt;
 use object_store::aws::AmazonS3Builder;
 use object_store::http::HttpBuilder;
@@ -15,6 +14,7 @@ use object_store::{ClientOptions, HeaderMap, HeaderValue, ObjectStore, ObjectSto
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 
+use super::errors::{failure, unanswered};
 use super::files::{File, Files};
 use crate::codec::random_number;
 
@@ -22,9 +22,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// For a whole request, which may carry the largest entry.
 const TIMEOUT: Duration = Duration::from_secs(600);
 const LISTING_TIMEOUT: Duration = Duration::from_secs(30);
-const CAUSE_LIMIT: usize = 200;
 
-pub struct Place {
+pub struct Client {
     store: Box<dyn ObjectStore>,
     folder: Path,
     mailbox: Mailbox,
@@ -41,7 +40,7 @@ pub fn describe(mailbox: &Mailbox) -> String {
     }
 }
 
-impl Place {
+impl Client {
     pub fn open(mailbox: Mailbox, runtime: Handle, is_stopped: watch::Receiver<bool>) -> Result<Self> {
         let (store, folder) = store_of(&mailbox).map_err(|error| failure(&mailbox, "opened", &error))?;
         Ok(Self { store, folder, mailbox, runtime, is_stopped })
@@ -72,7 +71,6 @@ impl Place {
         request: impl Future<Output = object_store::Result<T>>,
     ) -> Result<T> {
         let mut is_stopped = self.is_stopped.clone();
-        let unanswered = || Error::new(Reason::StorageFailed, "The mailbox did not answer.", HINT);
         self.runtime.block_on(async {
             tokio::select! {
                 biased;
@@ -84,7 +82,7 @@ impl Place {
     }
 }
 
-impl Files for Place {
+impl Files for Client {
     fn list(&self) -> Result<Vec<File>> {
         let listed =
             self.run("listed", LISTING_TIMEOUT, self.store.list_with_delimiter(Some(&self.folder)))?;
@@ -156,10 +154,8 @@ fn store_of(mailbox: &Mailbox) -> object_store::Result<(Box<dyn ObjectStore>, Pa
                 headers.insert("authorization", value);
             }
             let builder = HttpBuilder::new().with_url(url).with_retry(retry);
-            (
-                Box::new(builder.with_client_options(options.with_default_headers(headers)).build()?),
-                Path::default(),
-            )
+            let builder = builder.with_client_options(options.with_default_headers(headers));
+            (Box::new(builder.build()?), Path::default())
         }
     })
 }
@@ -169,34 +165,4 @@ fn basic_authorization(Login { user, password }: &Login) -> Option<HeaderValue> 
     let mut value = HeaderValue::from_str(&format!("Basic {encoded}")).ok()?;
     value.set_sensitive(true);
     Some(value)
-}
-
-const HINT: &str = "Check its place and its login, and run `cliplog sync mailbox` again.";
-
-fn failure(mailbox: &Mailbox, verb: &str, error: &object_store::Error) -> Error {
-    let cause = match error {
-        object_store::Error::PermissionDenied { .. } | object_store::Error::Unauthenticated { .. } => {
-            "it refuses the login".to_owned()
-        }
-        _ => root_cause(mailbox, error),
-    };
-    Error::new(Reason::StorageFailed, format!("The mailbox cannot be {verb}: {cause}."), HINT)
-}
-
-/// A server's answer may quote the login, and may hold anything.
-fn root_cause(mailbox: &Mailbox, error: &object_store::Error) -> String {
-    let root = std::iter::successors(error.source(), |&cause| cause.source()).last();
-    let cause = root.map_or_else(|| error.to_string(), ToString::to_string);
-    let (login, token) = match mailbox {
-        Mailbox::Folder(_) => (None, None),
-        Mailbox::S3 { login, token, .. } => (Some(login), token.as_ref()),
-        Mailbox::WebDav { login, .. } => (login.as_ref(), None),
-    };
-    let secrets = login.into_iter().flat_map(|login| [&login.password, &login.user]).chain(token);
-    let before_body = cause.split(['<', '\n']).next().unwrap_or_default().to_owned();
-    let cause = secrets
-        .filter(|secret| !secret.is_empty())
-        .fold(before_body, |cause, secret| cause.replace(secret, "…"));
-    let cause = String::from_iter(cause.chars().filter(|c| !c.is_control()).take(CAUSE_LIMIT));
-    cause.trim_end_matches([' ', ':', '.']).to_owned()
 }
