@@ -32,8 +32,24 @@ impl Group {
             let (private, public) = PrivateKey::generate();
             self.old_parcel_key = Some(std::mem::replace(&mut self.parcel_key, private));
             self.key_made = (now, head[Stream::Tombstones]);
-            self.change_own(|own| own.parcel_key = (number + 1, public));
+            self.change_own(|own| own.parcel_key = (number.saturating_add(1), public));
         }
         is_due
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Zero would stand for the key of cards.
+    #[test]
+    fn the_number_that_a_clone_has_given_its_key_does_not_wrap() {
+        let mut group = Group::new("one".into(), Head::default(), 0);
+        let mut clone = group.clone();
+        clone.change_own(|own| own.parcel_key.0 = u64::MAX);
+        group.merge_roster(&clone.roster);
+        assert!(group.rotate_key(Head::default(), 2 * DAY));
+        assert_eq!(group.own().parcel_key.0, u64::MAX);
     }
 }
