@@ -1,4 +1,4 @@
-//! One history on several devices. `docs/sync.md` has the protocol and the threat model.
+//! One history on several devices. `docs/sync-protocol.md` has the protocol, and `docs/security.md` the threat model.
 //!
 //! A [`Node`] syncs a [`Replica`]. Each module uses only those declared above it.
 
