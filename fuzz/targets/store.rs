@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 use cliplog_formats::Content;
 use cliplog_fuzz::{Parser, copy_folder, fields, fixture, fixture_path, joined, scratch_folder, target};
 use cliplog_store::disk::{DATABASE_FILE, Folder};
-use cliplog_store::{Event, MasterKey, Origin, Provenance, Remains, Shelf, Store, fuzzing};
+use cliplog_store::{Event, MasterKey, Origin, Provenance, Salvage, Shelf, Store, fuzzing};
 
 target!(&[
     Parser { check: event, seeds: events },
@@ -124,7 +124,7 @@ fn rescue(input: &[u8]) {
         write(COMMIT_CHECKSUM, &[0; 16]);
     }
 
-    let remains = Remains::find(folder, &KEY).unwrap();
+    let remains = Salvage::find(folder, &KEY).unwrap();
     for entry in remains.entries() {
         entry.parts.iter().for_each(|part| _ = remains.holds(part));
     }

@@ -136,7 +136,7 @@ fn frames_seeds() -> Vec<Vec<u8>> {
 /// Valid JSON stays as it is, and no half of a pair is left.
 fn surrogates(input: &[u8]) {
     let mut mended = input.to_vec();
-    cliplog_api::fuzzing::mend_surrogates(&mut mended);
+    cliplog_api::fuzzing::replace_lone_surrogates(&mut mended);
     match serde_json::from_slice::<Value>(&mended) {
         Ok(_) if serde_json::from_slice::<Value>(input).is_ok() => assert_eq!(mended, input),
         Ok(_) => {}

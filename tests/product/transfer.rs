@@ -137,3 +137,8 @@ fn bytes_that_are_not_utf8_are_refused_and_never_replaced() {
     }
     assert!(cliplog.texts().is_empty());
 }
+
+#[test]
+fn a_managers_name_in_place_of_a_file_gets_a_hint() {
+    assert_holds(&in_memory().fails(2, &["import", "CopyQ"]), "cliplog import --from copyq");
+}

@@ -1,5 +1,5 @@
 //! What the fuzz targets need of this crate.
 
-pub fn mend_surrogates(json: &mut [u8]) {
+pub fn replace_lone_surrogates(json: &mut [u8]) {
     crate::mcp::surrogates::replace_lone(json);
 }

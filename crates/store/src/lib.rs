@@ -30,8 +30,8 @@ pub use index::Document;
 pub use log::{
     Actor, AppFormat, Batch, BlobId, Change, Copies, Derivation, Derived, Device, EARLIER_LIMIT,
     EarlierValue, Entry, EntryId, Event, GlobalId, Mode, Origin, Part, Parts, Position, Provenance, Reader,
-    Retention, Shelf, Stamp, Tracking, Unshared, VectorEditions, Writing, is_much,
+    Retention, Shelf, Stamp, Tracking, Unshared, VectorEditions, Writing, is_large_share,
 };
-pub use rescue::Remains;
+pub use rescue::Salvage;
 pub use sealing::MasterKey;
-pub use store::{LOOSE_LIMIT, Lens, Opening, Progress, Report, Sacrifice, Snapshot, Store, loose_weight};
+pub use store::{LOOSE_LIMIT, Lens, Opening, Progress, Reclaim, Report, Snapshot, Store, loose_weight};

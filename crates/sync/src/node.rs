@@ -116,7 +116,7 @@ impl Node {
             return Ok(SyncStatus { pairing, ..running.status(counts)? });
         }
         let state = self.state.lock();
-        let removed = |by| format!("This device was removed, as {by} has told it. Its history is kept.");
+        let removed = |by| format!("This device was removed, as {by} reports. Its history is kept.");
         let place = state.alone.mailbox.as_ref().map(describe);
         Ok(SyncStatus {
             mailbox: place.map(|place| MailboxStatus { place, problem: None }),

@@ -184,8 +184,8 @@ impl Resident {
                 }
             }
             Signal::Tell(message) => self.tell(message),
-            Signal::Untold(message) if is_shown => self.tell(message),
-            Signal::Untold(message) => self.untold = Some(message),
+            Signal::Undelivered(message) if is_shown => self.tell(message),
+            Signal::Undelivered(message) => self.undelivered = Some(message),
         }
         self.redraw();
     }

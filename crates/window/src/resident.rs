@@ -39,7 +39,7 @@ pub struct Resident {
     pub tray: Tray,
     pub prefers_dark: bool,
     /// A message that no notification could show. It waits for the next opening.
-    pub untold: Option<String>,
+    pub undelivered: Option<String>,
     /// A hotkey comes by another way than keys do, and may have overtaken some. It waits a turn of the loop.
     pub early_hotkeys: Vec<Pressed>,
     pub signals: Signals,
@@ -79,7 +79,7 @@ impl Resident {
             watcher: Watcher::start(&folders, signals.clone()),
             tray: Tray::start(signals.clone()),
             prefers_dark: false,
-            untold: None,
+            undelivered: None,
             early_hotkeys: Vec::new(),
             hotkeys: Hotkeys::start(signals.clone()),
             folders,
@@ -153,7 +153,7 @@ impl Resident {
         let signals = self.signals.clone();
         thread::spawn(move || {
             if cliplog_desktop::notify(&Session::from_env(), &message).is_err() {
-                signals.send(Signal::Untold(message));
+                signals.send(Signal::Undelivered(message));
             }
         });
     }
@@ -184,7 +184,7 @@ impl Resident {
         let surface = Surface::open(event_loop, &target, token, &self.signals)
             .inspect_err(|_| self.context.chooser.close())?;
         self.shown = Some(Shown::new(surface, target, keyboard, &mut self.fonts));
-        if let Some(message) = self.untold.take() {
+        if let Some(message) = self.undelivered.take() {
             self.tell(message);
         }
         self.reconfigure();

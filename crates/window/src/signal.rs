@@ -32,7 +32,7 @@ pub enum Signal {
     /// For the user, where the window may be hidden.
     Tell(String),
     /// No notification could show it.
-    Untold(String),
+    Undelivered(String),
 }
 
 /// A hotkey that was pressed.

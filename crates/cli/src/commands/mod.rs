@@ -95,7 +95,7 @@ pub fn run(Cli { command, json, reveal }: Cli) -> Result<()> {
             rules::manage(RuleKind::Abbreviation, command, rules::abbreviation, json, masks)
         }
         Command::Run { action, id } => clipboard::finish(Link::open()?.call(call::Run(action, id))?, json),
-        Command::Try { text, app } => rules::rehearse(&text, app, json),
+        Command::Try { text, app } => rules::try_rules(&text, app, json),
         Command::Api(command) => access::api(command),
         Command::Sync(command) => sync::run(command, json),
         Command::Import { file, from } => transfer::import(file, from, json),

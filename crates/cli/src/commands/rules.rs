@@ -142,7 +142,7 @@ pub fn abbreviation(
 }
 
 /// `cliplog try`: what the rules would make of a text.
-pub fn rehearse(text: &str, app: Option<String>, json: bool) -> Result<()> {
+pub fn try_rules(text: &str, app: Option<String>, json: bool) -> Result<()> {
     let trial = Link::open()?.call(call::Try(app, text.into()))?;
     if json {
         return Ok(print_json(&trial)?);

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{process, thread};
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
 use cliplog_importers::{Host, LeftOut, Sink, cliphist, copyq, ditto, gpaste, maccy, ringboard};
 use cliplog_protocol::IMPORT_LINE_LIMIT;
 use cliplog_protocol::call::{self, ExportChunk};
@@ -155,6 +156,18 @@ impl Sender {
     }
 }
 
+fn cannot_open(path: &Path) -> String {
+    let name = path.to_string_lossy();
+    if Manager::from_str(&name, true).is_ok() {
+        format!(
+            "to import from that program, run `cliplog import --from {}`; it is no file",
+            name.to_lowercase()
+        )
+    } else {
+        format!("cannot open {name}")
+    }
+}
+
 pub fn import(file: Option<PathBuf>, from: Option<Manager>, json: bool) -> Result<()> {
     let mut sender = Sender {
         link: Link::open()?,
@@ -170,7 +183,7 @@ pub fn import(file: Option<PathBuf>, from: Option<Manager>, json: bool) -> Resul
     match (from, file) {
         (Some(manager), file) => sender.read_manager(manager, file)?,
         (None, Some(path)) if path.as_os_str() != "-" => {
-            let file = File::open(&path).with_context(|| format!("cannot open {}", path.display()))?;
+            let file = File::open(&path).with_context(|| cannot_open(&path))?;
             sender.bar = ProgressBar::new(file.metadata()?.len());
             sender.read(BufReader::new(sender.bar.wrap_read(file)))?;
         }

@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::atomic::Ordering;
 
 use cliplog_protocol::Result;
-use cliplog_store::{Actor, Batch, EntryId, Sacrifice, Shelf};
+use cliplog_store::{Actor, Batch, EntryId, Reclaim, Shelf};
 
 use super::definitions::{load_variables, save_variable};
 use super::log_notes::Note;
@@ -21,22 +21,22 @@ const SMALLEST_CHUNK: usize = 8;
 #[derive(Clone, Copy)]
 struct Chunk {
     entries: usize,
-    sacrifice: Sacrifice,
+    reclaim: Reclaim,
 }
 
 impl Chunk {
     fn after_success(self) -> Self {
-        Self { entries: (self.entries * 2).min(LARGEST_CHUNK), sacrifice: Sacrifice::Nothing }
+        Self { entries: (self.entries * 2).min(LARGEST_CHUNK), reclaim: Reclaim::Nothing }
     }
 
     fn after_full_disk(self) -> Option<Self> {
-        Some(match self.sacrifice {
+        Some(match self.reclaim {
             _ if self.entries > SMALLEST_CHUNK => {
                 Self { entries: (self.entries / 16).max(SMALLEST_CHUNK), ..self }
             }
-            Sacrifice::Nothing => Self { sacrifice: Sacrifice::Reserve, ..self },
-            Sacrifice::Reserve => Self { sacrifice: Sacrifice::Index, ..self },
-            Sacrifice::Index => return None,
+            Reclaim::Nothing => Self { reclaim: Reclaim::Reserve, ..self },
+            Reclaim::Reserve => Self { reclaim: Reclaim::Index, ..self },
+            Reclaim::Index => return None,
         })
     }
 }
@@ -63,9 +63,9 @@ impl History {
     ) -> Result<usize> {
         let guest_view = View::guest(self.policy());
         let mut erased = 0;
-        let mut chunk = Chunk { entries: LARGEST_CHUNK, sacrifice: Sacrifice::Nothing };
+        let mut chunk = Chunk { entries: LARGEST_CHUNK, reclaim: Reclaim::Nothing };
         let outcome = loop {
-            let attempt = self.store.write_sacrificing(chunk.sacrifice, |batch| {
+            let attempt = self.store.write_reclaiming(chunk.reclaim, |batch| {
                 batch.act_as(actor);
                 let ids = choose(batch, chunk.entries)?;
                 erase_in(batch, &guest_view, erasure, &ids)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cliplog_protocol::time::{Micros, Span};
 use cliplog_protocol::{Result, without_panic};
-use cliplog_store::{Actor, Batch, Retention, is_much};
+use cliplog_store::{Actor, Batch, Retention, is_large_share};
 
 use super::erasing::Erasure;
 use super::limits::{Import, LimitKind, Limits};
@@ -98,7 +98,7 @@ impl History {
                 snapshot.over_the_limits(&alone, &moment, usize::MAX).map(|ids| ids.len())
             };
             let newly_erased = erased_by(wanted)?.saturating_sub(erased_by(in_force)?);
-            if !is_much(newly_erased, snapshot.entry_count()?) {
+            if !is_large_share(newly_erased, snapshot.entry_count()?) {
                 in_force = kind.copy(wanted, in_force);
             }
         }

@@ -65,7 +65,7 @@ pub(crate) use migration::{Readiness, prepare};
 pub use position::Position;
 pub(crate) use position::{intersect, overlap};
 pub use reader::Reader;
-pub use retention::is_much;
+pub use retention::is_large_share;
 pub(crate) use segments::{SegmentRecord, Stretch};
 pub(crate) use tables::{EVENT_HOLDER, Reading, Tables, chunk_key};
 pub use tables::{Mode, Writing};

@@ -23,7 +23,7 @@ const A_FEW: u64 = 5;
 const BATCH_LIMIT: usize = 50_000;
 
 /// Whether `count` entries are a large part of a history of `total`.
-pub fn is_much(count: usize, total: u64) -> bool {
+pub fn is_large_share(count: usize, total: u64) -> bool {
     count as u64 > A_FEW.max(total / SHARE_DIVISOR)
 }
 
@@ -227,7 +227,7 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
     /// Where the room for a few large entries would cost many small ones, the large ones go instead.
     fn take_oldest(&mut self) -> Result<()> {
         let mut oldest = self.oldest_to_fit()?;
-        if self.used.weight > self.limit.weight && is_much(oldest.len(), self.used.entries) {
+        if self.used.weight > self.limit.weight && is_large_share(oldest.len(), self.used.entries) {
             let outliers = self.heavier_than(self.average_weight.saturating_mul(OUTLIER_FACTOR))?;
             self.take_until_it_fits(&outliers);
             oldest = self.oldest_to_fit()?;
@@ -248,7 +248,8 @@ impl<'r, 's, M: Mode> Eviction<'r, 's, M> {
         let mut left = self.used;
         let mut room_for_guests_pins = self.limit.share();
         for entry in self.log.oldest_unpinned()? {
-            let has_enough = oldest.len() >= self.max_count && is_much(oldest.len(), self.used.entries);
+            let has_enough =
+                oldest.len() >= self.max_count && is_large_share(oldest.len(), self.used.entries);
             if !left.exceeds(goal) || has_enough {
                 break;
             }

@@ -26,7 +26,7 @@ use crate::log::{BlobId, Entry, Part, Position, Shelf};
 use crate::sealing::{Keys, MasterKey, Slots, Vault};
 
 /// All that can be found of a history.
-pub struct Remains {
+pub struct Salvage {
     pages: Pages,
     blobs: Blobs,
     /// Encoded, which takes a fraction of the memory.
@@ -67,7 +67,7 @@ fn estimate_count(
     found + (unnamed as f64 / keys_per_entry).round() as usize
 }
 
-impl Remains {
+impl Salvage {
     pub fn find(folder: &Path, master: &MasterKey) -> Result<Self> {
         let keys = Keys::new(master);
         let slot_file = open_for_reading(folder, SLOT_FILE)?;

@@ -18,7 +18,7 @@ pub use opening::{Opening, Progress};
 pub use packing::{LOOSE_LIMIT, loose_weight};
 use parking_lot::{Mutex, RwLock};
 use redb::{Database, ReadableDatabase};
-pub use reserve::Sacrifice;
+pub use reserve::Reclaim;
 use shared_reader::SharedReader;
 pub use snapshot::Snapshot;
 pub use verify::Report;

@@ -14,7 +14,7 @@ const BLOCK: usize = 4096;
 
 /// What a write may give up to find room. Each takes in the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sacrifice {
+pub enum Reclaim {
     Nothing,
     Reserve,
     /// It is built again.
@@ -38,17 +38,17 @@ impl Store {
     }
 
     /// As [`Self::write`]. No other write can take the room that it makes.
-    pub fn write_sacrificing<T, E: From<Error>>(
+    pub fn write_reclaiming<T, E: From<Error>>(
         &self,
-        sacrifice: Sacrifice,
+        reclaim: Reclaim,
         work: impl FnOnce(&mut Batch) -> StdResult<T, E>,
     ) -> StdResult<T, E> {
         let mut writer = self.writer.lock();
-        if sacrifice >= Sacrifice::Reserve {
+        if reclaim >= Reclaim::Reserve {
             // An earlier try may have used it up.
             drop(self.disk.remove(FILE));
         }
-        if sacrifice >= Sacrifice::Index {
+        if reclaim >= Reclaim::Index {
             for record in self.snapshot()?.segment_list()? {
                 self.index.report_damage(&record);
             }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 
 use cliplog_formats::Content;
 use cliplog_store::disk::{Folder, Memory};
-use cliplog_store::{Actor, Change, Derivation, Derived, Event, Opening, Part, Remains, Store};
+use cliplog_store::{Actor, Change, Derivation, Derived, Event, Opening, Part, Salvage, Store};
 
 use crate::common::*;
 use crate::forgetting::recoverable;
@@ -106,7 +106,7 @@ fn a_rescue_takes_no_name_for_a_copy() {
     let store = Store::open(Arc::new(Folder(folder.path().into())), &master()).unwrap();
     add(&store, "a note").unwrap();
     drop(store);
-    let remains = Remains::find(folder.path(), &master()).unwrap();
+    let remains = Salvage::find(folder.path(), &master()).unwrap();
     let entry = remains.entries().next().unwrap();
     let stale = Part { blob: entry.app.unwrap(), ..entry.parts[0] };
     assert_eq!(remains.blob(stale.blob).unwrap().len(), stale.size as usize);

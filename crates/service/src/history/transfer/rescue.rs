@@ -6,7 +6,7 @@ use std::io::Write;
 
 use cliplog_protocol::model::Rescued;
 use cliplog_protocol::{Error, Folders, Reason, Result};
-use cliplog_store::{Entry, EntryId, Part, Remains, Shelf};
+use cliplog_store::{Entry, EntryId, Part, Salvage, Shelf};
 
 use super::export::{append, entry_line, rule_lines};
 use super::line::Line;
@@ -16,13 +16,13 @@ use crate::settings::keys;
 
 /// A damaged history, opened to save what can still be read.
 pub struct Rescue {
-    remains: Remains,
+    salvage: Salvage,
     /// Keeps a daemon from starting meanwhile.
     _lock: Option<File>,
 }
 
 struct Writer<'w> {
-    remains: &'w Remains,
+    salvage: &'w Salvage,
     output: &'w mut dyn Write,
     report: Rescued,
     /// Whether each entry that was written is hidden.
@@ -43,14 +43,14 @@ impl Rescue {
                 "Run `cliplog stop` first.",
             ));
         }
-        Ok(Self { remains: Remains::find(&folders.data, &keys::load(folders)?)?, _lock: lock })
+        Ok(Self { salvage: Salvage::find(&folders.data, &keys::load(folders)?)?, _lock: lock })
     }
 
     pub fn write(&self, output: &mut dyn Write, with_secrets: bool) -> Result<Rescued> {
-        let remains = &self.remains;
-        let mut writer = Writer { remains, output, report: Rescued::default(), is_hidden: HashMap::new() };
+        let salvage = &self.salvage;
+        let mut writer = Writer { salvage, output, report: Rescued::default(), is_hidden: HashMap::new() };
         writer.entries()?;
-        if remains.doubts_key && writer.report.entries == 0 {
+        if salvage.doubts_key && writer.report.entries == 0 {
             return Err(cliplog_store::Error::WrongKey.into());
         }
         writer.variables()?;
@@ -69,28 +69,28 @@ impl Writer<'_> {
     }
 
     fn entries(&mut self) -> Result<()> {
-        let remains = self.remains;
+        let salvage = self.salvage;
         let mut twins: HashMap<Vec<Part>, usize> = HashMap::new();
-        for whole in remains.entries() {
+        for whole in salvage.entries() {
             let entry = self.readable_part_of(&whole);
             if entry.parts.is_empty() {
                 continue;
             }
             let rank = twins.entry(entry.parts.clone()).or_default();
-            self.write(entry_line(&entry, *rank, &|blob| remains.blob(blob))?)?;
+            self.write(entry_line(&entry, *rank, &|blob| salvage.blob(blob))?)?;
             *rank += 1;
             self.report.entries += 1;
             self.report.incomplete += u64::from(entry != whole);
             self.is_hidden.insert(entry.id, entry.hidden);
         }
-        self.report.lost = remains.entry_count.saturating_sub(self.report.entries);
-        self.report.may_be_outdated = remains.may_be_outdated;
-        self.report.lost_is_estimate = remains.count_is_estimate;
+        self.report.lost = salvage.entry_count.saturating_sub(self.report.entries);
+        self.report.may_be_outdated = salvage.may_be_outdated;
+        self.report.lost_is_estimate = salvage.count_is_estimate;
         Ok(())
     }
 
     fn readable_part_of(&self, entry: &Entry) -> Entry {
-        let is_readable = |part: &Part| self.remains.holds(part);
+        let is_readable = |part: &Part| self.salvage.holds(part);
         let mut entry = entry.clone();
         entry.parts.retain(is_readable);
         entry.earlier.retain(|value| value.parts.iter().all(is_readable));
@@ -101,7 +101,7 @@ impl Writer<'_> {
     /// The last value of each name on a shelf.
     fn shelf<T>(&mut self, shelf: Shelf, decode: impl Fn(&str, &[u8]) -> Option<T>) -> BTreeMap<String, T> {
         let mut named = BTreeMap::new();
-        for definition in self.remains.definitions(shelf) {
+        for definition in self.salvage.definitions(shelf) {
             match definition.and_then(|(name, body)| Some((decode(&name, &body)?, name))) {
                 Some((value, name)) => {
                     named.insert(name, value);
