@@ -96,8 +96,12 @@ fn a_cancelled_wait_frees_its_place() {
     let wait = json!({"name": "search_clipboard_history", "arguments": {"waitSeconds": 50}});
     let mut is_refused =
         || other.call("search_clipboard_history", json!({"waitSeconds": 0.01}))["result"]["isError"] == true;
-    let calls = Vec::from_iter((0..80).map(|_| mcp.begin("tools/call", wait.clone())));
-    eventually("every place is taken", &mut is_refused);
+    let mut calls = Vec::from_iter((0..80).map(|_| mcp.begin("tools/call", wait.clone())));
+    eventually("every place is taken", || {
+        // The probe itself may have held the last place while the others came.
+        calls.push(mcp.begin("tools/call", wait.clone()));
+        is_refused()
+    });
     calls.iter().for_each(|id| {
         mcp.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}))
     });

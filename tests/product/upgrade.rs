@@ -161,9 +161,9 @@ fn the_login_item_follows_the_upgrade_and_keeps_its_edits() {
 fn the_old_daemon_stays_where_there_is_no_room_for_a_migration() {
     let old = released().in_memory().started();
     old.copy("kept");
-    let mut search = old.beside("sh");
-    search.args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$0\" search", PROGRAM]);
-    let output = output_of(&mut search, b"");
+    let mut paste = old.beside("sh");
+    paste.args(["-c", "trap '' XFSZ; ulimit -f 1000; exec \"$0\" paste", PROGRAM]);
+    let output = output_of(&mut paste, b"");
     assert_holds(&String::from_utf8(output.stderr).unwrap(), "was not replaced: cannot write in");
     assert_holds(&String::from_utf8(output.stdout).unwrap(), "kept");
     assert_eq!(old.status()["version"], OLD_VERSION);

@@ -92,7 +92,7 @@ pub(super) fn clear_arrangement(batch: &mut Batch, entry: Entry) -> Result<Entry
 
 fn rename(batch: &mut Batch, entry: &Entry, name: &str) -> Result<()> {
     if let Some(other) = batch.pin_named(name)?.filter(|&other| other != entry.id) {
-        return Err(Error::invalid("name", format!("another snippet has it already (entry {other})")));
+        return Err(Error::invalid("name", format!("the snippet of entry {other} has it already")));
     }
     let name = Some(name).filter(|name| !name.is_empty());
     if name != name_of(batch, entry).as_deref() {
