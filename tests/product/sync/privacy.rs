@@ -13,6 +13,8 @@ fn what_is_withheld_hidden_or_masked_stays_at_home() {
     desktop.run(&["trigger", "set", "never", "--regex", "never", "--forget"]);
     desktop.feed(&["secret", "set", "pin"], "a secret's value");
     desktop.copy("open");
+    // A copy that is replaced before it is sent sets no other clipboard.
+    eventually("it follows", || laptop.output(&["paste"], b"").stdout == b"open");
     desktop.copy("my diary");
     desktop.run(&["copy", "never kept"]);
     let allowed = desktop.copy(&format!("allowed {key}"));
