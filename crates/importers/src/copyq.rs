@@ -47,15 +47,22 @@ pub fn read(host: &dyn Host, sink: Sink) -> Result<()> {
     let script = SCRIPT.replace("LIMIT", &REPRESENTATION_LIMIT.to_string());
     let mut program = start(host, &["eval", &script])?;
     let mut empty_tabs = 0;
+    let mut has_notes = false;
     for line in BufReader::new(&mut program).split(b'\n') {
         // The parser's message could quote an item.
         let printed = serde_json::from_slice(&line?).ok();
         match printed.context("copyq gave something other than its items")? {
-            Printed::Item(encoded) => sink(item(encoded))?,
+            Printed::Item(encoded) => {
+                has_notes |= encoded.iter().any(|(name, _)| NAMES.contains(&name.as_str()));
+                sink(item(encoded))?;
+            }
             Printed::EmptyTab => empty_tabs += 1,
         }
     }
     ensure!(program.has_succeeded()?, "`copyq eval` failed; start CopyQ, and import again");
+    if has_notes {
+        host.tell("notes and tags stay in CopyQ; only a pinned item keeps their first line, as its name");
+    }
     if empty_tabs > 0 {
         let tabs = if empty_tabs == 1 { "tab" } else { "tabs" };
         host.tell(&format!(

@@ -73,6 +73,7 @@ fn a_copyq_history_is_read() {
     {
         assert_holds(&said, part);
     }
+    assert_holds(&said, "notes and tags stay in CopyQ");
     assert_eq!(cliplog.texts(), ["bold", "tagged", "noted"]);
     assert_eq!(pins(&cliplog), json!([["noted", "Note"], ["tagged", "work"]]));
     assert_eq!(shown(&cliplog, 3, "html"), b"<b>bold</b>");
