@@ -88,6 +88,14 @@ fn a_pause_for_a_span_ends_by_itself() {
     eventually("it records", || cliplog.status()["recording"] == true);
 }
 
+#[cfg(unix)]
+#[test]
+fn the_end_of_a_pause_is_given_in_local_time() {
+    let cliplog = unstarted().in_memory().with("TZ", "IST-5:30").started();
+    cliplog.run(&["pause", "1h"]);
+    assert_holds(cliplog.status()["reason"].as_str().unwrap(), "+05:30");
+}
+
 #[test]
 fn a_config_gone_bad_keeps_the_settings_and_shows() {
     let cliplog =

@@ -5,6 +5,7 @@ use cliplog_protocol::model::{Access, Check, OwnerStatus, Status, Verification};
 use cliplog_protocol::time::{Micros, Span, timestamp};
 use cliplog_protocol::{Result, VERSION};
 use cliplog_store::disk::DATABASE_FILE;
+use jiff::tz::TimeZone;
 
 use super::caller::{Caller, Owner};
 use crate::embedding::Installed;
@@ -59,7 +60,10 @@ impl Caller {
         }
         match self.history().paused_until() {
             Some(Micros::MAX) => Some("paused until `cliplog resume`".into()),
-            Some(until) => Some(format!("paused until {:.0}", timestamp(until))),
+            Some(until) => {
+                let local = timestamp(until).to_zoned_datetime(TimeZone::system());
+                Some(format!("paused until {}", local.strftime("%Y-%m-%dT%H:%M:%S%:z")))
+            }
             None => self.history().recording_failure(),
         }
     }
