@@ -79,6 +79,16 @@ pub fn timestamp(time: Micros) -> Timestamp {
     Timestamp::from_microsecond(time).unwrap_or(Timestamp::MAX)
 }
 
+/// The time in this machine's zone.
+pub fn local(time: Micros) -> ZonedDateTime {
+    timestamp(time).to_zoned_datetime(jiff::tz::TimeZone::system())
+}
+
+/// RFC 3339 to the second, with this machine's offset.
+pub fn local_text(time: Micros) -> String {
+    local(time).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
+}
+
 /// The first and last microsecond of what `text` names. A date is a whole local day.
 pub fn period(text: &str, now: &ZonedDateTime) -> Result<(Micros, Micros), &'static str> {
     let local = |time: DateTime| {

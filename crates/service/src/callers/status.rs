@@ -2,10 +2,9 @@
 
 use cliplog_desktop::{Desktop, Session};
 use cliplog_protocol::model::{Access, Check, OwnerStatus, Status, Verification};
-use cliplog_protocol::time::{Micros, Span, timestamp};
+use cliplog_protocol::time::{Micros, Span, local_text, timestamp};
 use cliplog_protocol::{Result, VERSION};
 use cliplog_store::disk::DATABASE_FILE;
-use jiff::tz::TimeZone;
 
 use super::caller::{Caller, Owner};
 use crate::embedding::Installed;
@@ -60,10 +59,7 @@ impl Caller {
         }
         match self.history().paused_until() {
             Some(Micros::MAX) => Some("paused until `cliplog resume`".into()),
-            Some(until) => {
-                let local = timestamp(until).to_zoned_datetime(TimeZone::system());
-                Some(format!("paused until {}", local.strftime("%Y-%m-%dT%H:%M:%S%:z")))
-            }
+            Some(until) => Some(format!("paused until {}", local_text(until))),
             None => self.history().recording_failure(),
         }
     }

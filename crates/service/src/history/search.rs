@@ -158,7 +158,7 @@ impl History {
         }
         Ok(Page {
             hint: hint(search, !page.entries.is_empty(), self.paused_until().is_some()),
-            now: self.local_now().strftime("%Y-%m-%dT%H:%M:%S%:z").to_string(),
+            now: time::local_text(self.now()),
             entries: page.entries,
             next_cursor: page.has_more.then(|| encode_cursor(&cursor)),
             latest: latest.to_string(),
@@ -169,11 +169,8 @@ impl History {
     /// The first and last microsecond of what an argument names.
     pub(super) fn period(&self, argument: &str, text: Option<&str>) -> Result<Option<(Micros, Micros)>> {
         let Some(text) = text else { return Ok(None) };
-        time::period(text, &self.local_now()).map(Some).map_err(|problem| Error::invalid(argument, problem))
-    }
-
-    fn local_now(&self) -> jiff::ZonedDateTime {
-        time::timestamp(self.now()).to_zoned_datetime(jiff::tz::TimeZone::system())
+        let now = time::local(self.now());
+        time::period(text, &now).map(Some).map_err(|problem| Error::invalid(argument, problem))
     }
 
     /// The times that a search allows, and the stretch of the order in which such entries can stand.
