@@ -13,6 +13,9 @@ fn restores_in_libreoffice(program: &str) -> String {
     let pipe = format!("cliplog-{program}-{}", std::process::id());
     let mut office = screen.command("soffice");
     office.args(["--norestore", "--nologo", "--nodefault", &format!("--accept=pipe,name={pipe};urp;")]);
+    // As root, two first starts both make the machine's cache of extensions, and the later one aborts.
+    let extensions = screen.folder().join("extensions");
+    office.arg(format!("-env:UNO_SHARED_PACKAGES_CACHE=file://{}", extensions.display()));
     let _office = Process::spawn(office.env("SAL_USE_VCLPLUGIN", "gen").stderr(Stdio::null()));
     let mut driver = screen.command("timeout");
     driver
