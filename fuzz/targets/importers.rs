@@ -19,6 +19,7 @@ target!(&[
     Parser { check: importers::copyq, seeds: copyq_seeds },
     Parser { check: |input| importers::ditto(&fields(input)), seeds: ditto_seeds },
     Parser { check: |input| importers::maccy(&FOLDER.join("store"), &fields(input)), seeds: maccy_seeds },
+    Parser { check: gpaste_row, seeds: gpaste_row_seeds },
 ]);
 
 const IMAGE: &str =
@@ -60,6 +61,20 @@ fn ringboard_seeds() -> Vec<Vec<u8>> {
 fn gpaste_xml(input: &[u8]) {
     write_files(&["history.xml"], input);
     importers::gpaste_xml(&FOLDER.join("history.xml"), fixture_path(IMAGE).to_str().unwrap());
+}
+
+fn gpaste_row(input: &[u8]) {
+    let image = fixture_path(IMAGE);
+    importers::gpaste_row(&FOLDER.join("history.db"), image.to_str().unwrap(), &fields(input));
+}
+
+fn gpaste_row_seeds() -> Vec<Vec<u8>> {
+    vec![
+        joined(["Text", "a", "1780000000", "1", "0", "text-html", "<b>a</b>"]),
+        joined(["Uris", "/a b\n/c", "1780000000", "0", "0", "gnome-copied-files", "copy\nfile:///c"]),
+        joined(["Image", "/a.png", "1780000000", "0", "0"]),
+        joined(["Password", "a", "1780000000", "0", "0"]),
+    ]
 }
 
 fn snapshot(input: &[u8]) {

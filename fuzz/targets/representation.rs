@@ -5,14 +5,14 @@
 use std::io::Cursor;
 
 use cliplog_formats::Encoding::{self, *};
-use cliplog_formats::{Content, Format, Platform, Representation, Source, offers, picture};
-use cliplog_fuzz::{Parser, fixture, literals_in, target};
+use cliplog_formats::{Content, Format, Platform, Representation, offers, picture};
+use cliplog_fuzz::{Parser, fixture, literals_in, target, texts};
 use image::{DynamicImage, ImageFormat, RgbaImage};
 
 target!(&[
     Parser { check: markup, seeds: markup_seeds },
     Parser { check: representation, seeds: representation_seeds },
-    Parser { check: raw_type, seeds: || vec![b"text/html;charset=utf-16\n\xff\xfea\0".into()] },
+    Parser { check: raw_types, seeds: raw_types_seeds },
 ]);
 
 const ENCODINGS: [Encoding; 15] = [
@@ -150,15 +150,29 @@ fn representation_seeds() -> Vec<Vec<u8>> {
 }
 
 /// The input is a type's name on one line, and then its bytes.
-fn raw_type(input: &[u8]) {
+/// The first line has the offered types, with tabs between them. The rest is the value of each.
+fn raw_types(input: &[u8]) {
     let Some(end) = input.iter().position(|&byte| byte == b'\n') else { return };
-    let names = [String::from_utf8_lossy(&input[..end]).into_owned()];
+    let names = Vec::from_iter(String::from_utf8_lossy(&input[..end]).split('\t').map(str::to_owned));
     let bytes = &input[end + 1..];
     Platform::address_in(bytes);
     for platform in PLATFORMS {
-        _ = (platform.is_marker(&names[0]), platform.app_types(&names));
-        if let Some(encoding) = platform.encoding_of(&names[0]) {
-            Source { name: &names[0], encoding }.representation(bytes.to_vec().into());
+        for name in platform.app_types(&names) {
+            assert!(!platform.is_marker(name), "a password's marker is kept as a format");
+        }
+        for format in [Format::Text, Format::Html, Format::Rtf, Format::Image, Format::Files] {
+            for source in platform.sources(&names, format) {
+                source.representation(bytes.to_vec().into());
+            }
         }
     }
+}
+
+fn raw_types_seeds() -> Vec<Vec<u8>> {
+    let others = texts(&[
+        "TARGETS\tUTF8_STRING\tx-kde-passwordManagerHint\timage/svg+xml\timage/png\na",
+        "CF_UNICODETEXT\tHTML Format\tBiff8\tExcludeClipboardContentFromMonitorProcessing\na\0",
+        "public.utf8-plain-text\tpublic.file-url\torg.nspasteboard.ConcealedType\nfile:///a",
+    ]);
+    [others, vec![b"text/html;charset=utf-16\n\xff\xfea\0".into()]].concat()
 }

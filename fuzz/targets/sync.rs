@@ -18,6 +18,7 @@ target!(&[
     Parser { check: sync::invitation, seeds: sync::invitation_seeds },
     Parser { check: sync::file_name, seeds: sync::file_name_seeds },
     Parser { check: sync::frames, seeds: sync::frames_seeds },
+    Parser { check: sync::greeting, seeds: sync::greeting_seeds },
 ]);
 
 /// It is many times quicker than the store.

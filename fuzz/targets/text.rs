@@ -1,4 +1,4 @@
-//! Short texts from people, clients and pages, the frames between processes, and a model's files.
+//! Short texts from people, clients and pages, the settings, the frames between processes, and a model's files.
 
 #![no_main]
 
@@ -7,6 +7,7 @@ use cliplog_fuzz::{Parser, fields, joined, literals_in, target, texts};
 use cliplog_protocol::embedding::{Answer, Manifest, Vector};
 use cliplog_protocol::time::{self, Span};
 use cliplog_protocol::{Request, frame};
+use cliplog_service::Config;
 use serde_json::{Value, json};
 
 target!(&[
@@ -22,6 +23,7 @@ target!(&[
     Parser { check: frames, seeds: frames_seeds },
     Parser { check: surrogates, seeds: || texts(&[r#"["\ud83d\ude00\\ud83d", "\ud83d", "\ude00\n"]"#]) },
     Parser { check: model, seeds: model_seeds },
+    Parser { check: settings, seeds: settings_seeds },
 ]);
 
 fn credentials(input: &[u8]) {
@@ -83,6 +85,22 @@ fn times_seeds() -> Vec<Vec<u8>> {
         "2026-03-01",
         "2026-03-01T14:30:00Z",
         "14:30",
+    ])
+}
+
+/// An error names a line that the file has.
+fn settings(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    if let Err((line, _)) = Config::parse(&text) {
+        assert!((1..=text.split('\n').count()).contains(&line));
+    }
+}
+
+fn settings_seeds() -> Vec<Vec<u8>> {
+    texts(&[
+        "max_size = '4GiB'\nmax_entries = 5\nmax_age = '90d'\nignored_apps = ['a b']\n[patterns]\nown = 'a\\d+'",
+        "[sync]\nmax_entry = 1024\nlisten = '127.0.0.1:0'\nrelay = 'https://relay.example'",
+        "\u{feff}recognition_timeout = '30s'\r\n[api]\r\ntools = 'all'\r\n[window]\r\nhotkey = 'Ctrl+Alt+H'",
     ])
 }
 

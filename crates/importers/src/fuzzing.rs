@@ -10,7 +10,8 @@ use rusqlite::types::Value;
 
 use crate::core_data::ExternalStorage;
 use crate::database::Columns;
-use crate::gpaste::xml;
+use crate::gpaste::stored::Stored;
+use crate::gpaste::{sqlite, xml};
 use crate::host::Host;
 use crate::item::Found;
 use crate::snapshot::Snapshot;
@@ -52,13 +53,26 @@ pub fn ringboard(folder: &Path) {
 /// `image` stands for any file that the history names.
 pub fn gpaste_xml(history: &Path, image: &str) {
     _ = xml::each_stored(history, |stored| {
-        let Ok(mut stored) = stored else { return Ok(()) };
-        if stored.kind == "Image" {
-            stored.main = image.into();
+        if let Ok(stored) = stored {
+            check_gpaste(stored, history, image);
         }
-        check(stored.into_item(&Silent, history));
         Ok(())
     });
+}
+
+/// The fields are as for [`ditto`], and `image` as for [`gpaste_xml`].
+pub fn gpaste_row(history: &Path, image: &str, fields: &[&[u8]]) {
+    let names = ["kind", "value", "date", "favourite", "image"];
+    with_row(&names, fields, Platform::Linux, |row, values| {
+        check_gpaste(sqlite::stored(row, values), history, image);
+    });
+}
+
+fn check_gpaste(mut stored: Stored, history: &Path, image: &str) {
+    if stored.kind == "Image" {
+        stored.main = image.into();
+    }
+    check(stored.into_item(&Silent, history));
 }
 
 /// The header of a database, and of any log beside it.

@@ -13,7 +13,7 @@ use crate::codec::encode;
 use crate::device::{Alone, CARD_LIMIT, Device, Stored, Via};
 use crate::group::{Addresses, Content, DeviceId, Envelope, Group, Letter, SigningKey};
 use crate::live::frames::{self, Frame};
-use crate::live::{Code, Invitation};
+use crate::live::{Code, Greeting, Invitation};
 use crate::mailbox::files::File;
 use crate::mailbox::names::{Kind, MailboxFile, new_name};
 use crate::memory::{Data, MemoryReplica, value};
@@ -305,6 +305,19 @@ pub fn invitation(input: &[u8]) {
 pub fn invitation_seeds() -> Vec<Vec<u8>> {
     let invitation = Invitation { code: Code::generate(), inviter: Some((GROUPS[1].id(), addresses())) };
     vec![invitation.code.to_string().into(), invitation.ticket().into(), encode(&invitation)]
+}
+
+/// What a stranger may send while an invitation is open. It is answered, or refused.
+pub fn greeting(input: &[u8]) {
+    let Ok(greeting) = postcard::from_bytes::<Greeting>(input) else { return };
+    if let Ok((_, key)) = greeting.answer(Code::generate(), GROUPS[1].id(), GROUPS[0].id()) {
+        assert_eq!(key.len(), 32);
+    }
+}
+
+pub fn greeting_seeds() -> Vec<Vec<u8>> {
+    let (greeting, _) = Greeting::new(Code::generate(), GROUPS[1].id(), GROUPS[0].id());
+    vec![encode(&greeting)]
 }
 
 pub fn file_name(input: &[u8]) {

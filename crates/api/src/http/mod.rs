@@ -20,7 +20,7 @@ mod openapi;
 
 mod call;
 
-mod rest;
+pub(crate) mod rest;
 
 mod keyed;
 

@@ -26,7 +26,7 @@ use crate::runtime::blocking;
 
 const EVENT_WAIT: Duration = Duration::from_secs(3600);
 
-pub(super) fn routes(guests: Guests) -> Router {
+pub(crate) fn routes(guests: Guests) -> Router {
     let mut router = Router::new()
         .route("/v1/status", get(status))
         .route("/v1/clipboard", get(read_clipboard).put(write_clipboard).delete(clear_clipboard))

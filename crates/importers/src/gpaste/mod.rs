@@ -1,8 +1,8 @@
 //! GPaste's history, in either of its plain stores.
 
-mod stored;
+pub(crate) mod stored;
 
-mod sqlite;
+pub(crate) mod sqlite;
 
 pub(crate) mod xml;
 

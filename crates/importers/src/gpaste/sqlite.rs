@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 use cliplog_formats::Platform;
 
 use super::stored::{IMAGE, Stored, WANTED};
-use crate::database::{Database, Schema};
+use crate::database::{Columns, Database, Schema};
 use crate::host::Host;
 use crate::item::Sink;
+use crate::values::Values;
 
 const NEWEST_VERSION: i64 = 3;
 const SCHEMA: Schema = Schema {
@@ -31,18 +32,21 @@ pub fn read(host: &dyn Host, path: &Path, sink: Sink) -> Result<()> {
             Ok(())
         })?;
         database.each("SELECT * FROM items ORDER BY rank", |row| {
-            let mut values = database.values(row.integer("id"))?;
-            if let Some(image) = row.bytes("image") {
-                values.add(IMAGE, Some(image.to_vec()));
-            }
-            let stored = Stored {
-                kind: row.text("kind").unwrap_or_default(),
-                main: String::from_utf8_lossy(row.bytes("value").unwrap_or_default()).into_owned(),
-                values,
-                seconds: row.integer("date"),
-                is_favourite: row.is_set("favourite"),
-            };
-            sink(stored.into_item(host, path))
+            let values = database.values(row.integer("id"))?;
+            sink(stored(&row, values).into_item(host, path))
         })
     })
+}
+
+pub fn stored(row: &Columns, mut values: Values) -> Stored {
+    if let Some(image) = row.bytes("image") {
+        values.add(IMAGE, Some(image.to_vec()));
+    }
+    Stored {
+        kind: row.text("kind").unwrap_or_default(),
+        main: String::from_utf8_lossy(row.bytes("value").unwrap_or_default()).into_owned(),
+        values,
+        seconds: row.integer("date"),
+        is_favourite: row.is_set("favourite"),
+    }
 }

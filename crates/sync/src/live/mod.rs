@@ -21,4 +21,6 @@ pub(crate) use code::Code;
 pub(crate) use code::Invitation;
 pub(crate) use hub::{Hub, blocking};
 pub(crate) use listening::keep_listening;
+#[cfg(feature = "fuzzing")]
+pub(crate) use pairing::Greeting;
 pub(crate) use pairing::{invite, join};

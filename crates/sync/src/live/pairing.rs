@@ -33,10 +33,26 @@ const INVITER: &str = "cliplog sync 1 proof of the inviter";
 const NEW_CODE_HINT: &str = "Run `cliplog sync invite` for a new code.";
 
 #[derive(Serialize, Deserialize)]
-struct Greeting {
+pub(crate) struct Greeting {
     version: u8,
     public_part: u8,
     message: Vec<u8>,
+}
+
+impl Greeting {
+    /// The joiner's first step.
+    pub fn new(code: Code, joiner: DeviceId, inviter: DeviceId) -> (Self, Spake2<Ed25519Group>) {
+        let (exchange, message) = Spake2::start_a(&password(code), &identity(joiner), &identity(inviter));
+        (Self { version: VERSION, public_part: code.public_part, message }, exchange)
+    }
+
+    /// The inviter's message in return, and its key.
+    pub fn answer(&self, code: Code, joiner: DeviceId, inviter: DeviceId) -> Result<(Vec<u8>, Vec<u8>)> {
+        let (exchange, message) =
+            Spake2::<Ed25519Group>::start_b(&password(code), &identity(joiner), &identity(inviter));
+        let key = exchange.finish(&self.message).map_err(|_| broken_off())?;
+        Ok((message, key))
+    }
 }
 
 fn failure(message: &str, hint: &str) -> Error {
@@ -95,9 +111,7 @@ async fn pair_as_inviter(
     greeting: Greeting,
 ) -> Result<String> {
     let (joiner, inviter) = (channel.remote(), hub.device.id());
-    let (exchange, message) =
-        Spake2::<Ed25519Group>::start_b(&password(code), &identity(joiner), &identity(inviter));
-    let key = exchange.finish(&greeting.message).map_err(|_| broken_off())?;
+    let (message, key) = greeting.answer(code, joiner, inviter)?;
     channel.send(&message).await?;
     let their_proof: [u8; 32] = channel.receive().await?;
     if proof(JOINER, &key) != their_proof {
@@ -154,9 +168,8 @@ fn refusal_on(connection: &Connection) -> Option<Error> {
 async fn pair_as_joiner(hub: &Arc<Hub>, connection: Connection, code: Code) -> Result<String> {
     let mut channel = Channel { streams: connection.open_bi().await.map_err(|_| broken_off())?, connection };
     let (joiner, inviter) = (hub.device.id(), channel.remote());
-    let (exchange, message) =
-        Spake2::<Ed25519Group>::start_a(&password(code), &identity(joiner), &identity(inviter));
-    channel.send(&Greeting { version: VERSION, public_part: code.public_part, message }).await?;
+    let (greeting, exchange) = Greeting::new(code, joiner, inviter);
+    channel.send(&greeting).await?;
     let answer: Vec<u8> = channel.receive().await?;
     let key = exchange.finish(&answer).map_err(|_| broken_off())?;
     channel.send(proof(JOINER, &key).as_bytes()).await?;
