@@ -149,7 +149,6 @@ fn representation_seeds() -> Vec<Vec<u8>> {
     values.iter().map(|value| [&[choice(value.encoding)], &value.bytes[..]].concat()).collect()
 }
 
-/// The input is a type's name on one line, and then its bytes.
 /// The first line has the offered types, with tabs between them. The rest is the value of each.
 fn raw_types(input: &[u8]) {
     let Some(end) = input.iter().position(|&byte| byte == b'\n') else { return };
@@ -160,7 +159,7 @@ fn raw_types(input: &[u8]) {
         for name in platform.app_types(&names) {
             assert!(!platform.is_marker(name), "a password's marker is kept as a format");
         }
-        for format in [Format::Text, Format::Html, Format::Rtf, Format::Image, Format::Files] {
+        for format in Format::OFFERED {
             for source in platform.sources(&names, format) {
                 source.representation(bytes.to_vec().into());
             }
