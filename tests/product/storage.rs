@@ -53,12 +53,13 @@ fn files_hold_no_plain_text() {
     cliplog.run(&["var", "set", "zanzibar", "zanzibar"]);
     cliplog.await_index();
     cliplog.run(&["stop"]);
-    assert!(
-        cliplog
-            .files()
-            .iter()
-            .all(|path| !String::from_utf8_lossy(&fs::read(path).unwrap()).contains("nziba"))
-    );
+    for path in cliplog.files() {
+        let bytes = fs::read(&path).unwrap();
+        let text = String::from_utf8_lossy(&bytes);
+        // What stands beside it tells a leak from chance in sealed bytes.
+        let found = text.split_once("nziba").map(|(_, after)| String::from_iter(after.chars().take(40)));
+        assert_eq!(found, None, "in {}, of {} bytes", path.display(), bytes.len());
+    }
 }
 
 #[test]
